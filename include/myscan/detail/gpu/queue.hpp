@@ -1,0 +1,115 @@
+// The engines' view of a stream and its scratch memory.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <climits>
+
+#include <myscan/detail/config.hpp>
+#include <myscan/detail/gpu/scratch.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::gpu {
+
+using runtime_detail::scratch;
+using runtime_detail::scratch_size;
+using runtime_detail::status;
+
+struct launch_shape {
+  index_t blocks;
+  int threads;
+  int shared_bytes = 0;
+};
+
+/// An engine describes its work to a queue twice. The first queue only adds up the memory that is taken; the second
+/// hands it out and launches. After a failure, further steps are skipped.
+class queue {
+ public:
+  queue() = default;
+  queue(scratch memory, scratch_size size, cudaStream_t stream, status& result)
+      : scratch_(memory), plain_offset_(size.tagged), stream_(stream), result_(&result) {}
+
+  /// Whether work is being enqueued.
+  [[nodiscard]] bool live() const { return result_ != nullptr && result_->ok(); }
+  [[nodiscard]] scratch_size taken() const { return taken_; }
+  [[nodiscard]] unsigned epoch() const { return scratch_.epoch; }
+
+  template <class T>
+  T* take_tagged(index_t count) {
+    return take<T>(taken_.tagged, 0, count);
+  }
+
+  template <class T>
+  T* take_plain(index_t count) {
+    return take<T>(taken_.plain, plain_offset_, count);
+  }
+
+  template <class T>
+  T* take_zeroed(index_t count) {
+    T* const memory = take_plain<T>(count);
+    if (live()) result_->check("clear its scratch memory", cudaMemsetAsync(memory, 0, count * sizeof(T), stream_));
+    return memory;
+  }
+
+  int device_attribute(cudaDeviceAttr attribute) {
+    int device = 0;
+    int value = 0;
+    if (live() && result_->check("query the device", cudaGetDevice(&device))) {
+      result_->check("query the device", cudaDeviceGetAttribute(&value, attribute, device));
+    }
+    return value;
+  }
+
+  /// The virtual architecture of the version of `kernel` that would run, such as 90. Loads the kernel.
+  template <class Kernel>
+  int architecture_of(Kernel kernel) {
+    cudaFuncAttributes attributes{};
+    if (live()) result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel));
+    return attributes.ptxVersion;
+  }
+
+  /// Raises the kernel's limit on shared memory. Threads share it, so every call must ask for the same.
+  template <class Kernel>
+  void allow_shared_bytes(Kernel kernel, int bytes) {
+    constexpr int default_limit = 48 * 1024;
+    if (!live() || bytes <= default_limit) return;
+    result_->check("configure its kernel",
+                   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  }
+
+  /// Fails the call unless `count` blocks or tiles can be numbered with an int.
+  void require_countable(index_t count) {
+    if (live() && count > INT_MAX) *result_ = {cudaErrorInvalidValue, "launch its kernel: the input is too long"};
+  }
+
+  template <class... Parameters, class... Args>
+  void launch(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
+    require_countable(shape.blocks);
+    if (!live()) return;
+    cudaLaunchConfig_t config{};
+    config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
+    config.blockDim = dim3(static_cast<unsigned>(shape.threads));
+    config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
+    config.stream = stream_;
+    // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
+    result_->check("launch its kernel", cudaLaunchKernelEx(&config, kernel, args...));
+  }
+
+ private:
+  template <class T>
+  T* take(std::size_t& used, std::size_t region, index_t count) {
+    static_assert(alignof(T) <= runtime_detail::scratch_alignment, "myscan supports alignments of up to 256 bytes.");
+    const std::size_t offset = region + used;
+    used += round_up(static_cast<std::size_t>(count) * sizeof(T), runtime_detail::scratch_alignment);
+    return scratch_.memory == nullptr ? nullptr : reinterpret_cast<T*>(scratch_.memory + offset);
+  }
+
+  scratch scratch_;
+  std::size_t plain_offset_ = 0;
+  scratch_size taken_;
+  cudaStream_t stream_ = nullptr;
+  status* result_ = nullptr;
+};
+
+}  // namespace detail::gpu
+MYSCAN_END_NAMESPACE

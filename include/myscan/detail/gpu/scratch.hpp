@@ -1,0 +1,106 @@
+// Scratch memory for one call, from the cache, the stream's pool or the user.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include <myscan/detail/gpu/workspace_cache.hpp>
+
+namespace myscan::runtime_detail {
+
+/// Memory that is ready for a scan.
+struct scratch {
+  char* memory = nullptr;
+  unsigned epoch = 0;
+};
+
+/// How much memory of any alignment `adopt` needs. Never zero, which many allocators answer with null.
+inline std::size_t unaligned_bytes(scratch_size size) { return size.total() + scratch_alignment; }
+
+/// Prepares memory whose contents are unknown.
+inline scratch adopt(void* memory, scratch_size size, cudaStream_t stream, status& result) {
+  char* const aligned = static_cast<char*>(memory) + -reinterpret_cast<std::uintptr_t>(memory) % scratch_alignment;
+  if (size.tagged > 0) result.check("clear its scratch memory", cudaMemsetAsync(aligned, 0, size.tagged, stream));
+  return {aligned, 1};
+}
+
+inline bool is_capturing(cudaStream_t stream, status& result) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  result.check("query the stream", cudaStreamIsCapturing(stream, &capture));
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+/// Scratch memory for the work that is enqueued on `stream` during this object's life. It is a cached workspace where
+/// possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order.
+class stream_scratch {
+ public:
+  stream_scratch(scratch_size size, cudaStream_t stream, status& result) : stream_(stream), result_(result) {
+    const bool capturing = is_capturing(stream, result);  // first: asking a capturing stream for its id ends the capture
+    if (!capturing && result.ok()) lease(size);
+    if (workspace_ == nullptr && result.ok()) allocate(size, capturing);
+  }
+
+  ~stream_scratch() {
+    if (workspace_ != nullptr) cache_->give_back(*workspace_, stream_, result_);
+    const relaxed_capture_mode relaxed;
+    if (allocation_ != nullptr) {
+      if (side_stream_ != nullptr) order(stream_, side_stream_);
+      result_.check("free its scratch memory", cudaFreeAsync(allocation_, owner()));
+    }
+    if (side_stream_ != nullptr) cudaStreamDestroy(side_stream_);
+  }
+
+  stream_scratch(const stream_scratch&) = delete;
+  stream_scratch& operator=(const stream_scratch&) = delete;
+
+  [[nodiscard]] scratch get() const { return scratch_; }
+
+ private:
+  void lease(scratch_size size) {
+    unsigned long long stream_id = 0;
+    if (!result_.check("query the stream", cudaStreamGetId(stream_, &stream_id))) return;
+    cache_ = workspace_cache::current(result_);
+    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, result_);
+    if (workspace_ == nullptr) return;
+
+    const std::size_t from = workspace_->history.begin_scan(size);
+    scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch};
+    if (from < size.tagged) {
+      result_.check("clear a workspace", cudaMemsetAsync(scratch_.memory + from, 0, size.tagged - from, stream_));
+    }
+  }
+
+  void allocate(scratch_size size, bool capturing) {
+    const relaxed_capture_mode relaxed;
+    // A thread that exits with pool operations pending on its own default stream can hang the process (driver 580).
+    if (stream_ == cudaStreamPerThread && !capturing &&
+        !result_.check("create a stream", cudaStreamCreateWithFlags(&side_stream_, cudaStreamNonBlocking))) {
+      return;
+    }
+    if (!result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), owner()))) return;
+    if (side_stream_ != nullptr) order(side_stream_, stream_);
+    scratch_ = adopt(allocation_, size, stream_, result_);
+  }
+
+  [[nodiscard]] cudaStream_t owner() const { return side_stream_ != nullptr ? side_stream_ : stream_; }
+
+  void order(cudaStream_t earlier, cudaStream_t later) {
+    cudaEvent_t event = nullptr;
+    result_.check("create an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    if (event == nullptr) return;
+    result_.check("order its scratch memory", cudaEventRecord(event, earlier));
+    result_.check("order its scratch memory", cudaStreamWaitEvent(later, event));
+    cudaEventDestroy(event);
+  }
+
+  cudaStream_t stream_;
+  status& result_;
+  scratch scratch_;
+  workspace_cache* cache_ = nullptr;
+  workspace* workspace_ = nullptr;
+  void* allocation_ = nullptr;
+  cudaStream_t side_stream_ = nullptr;
+};
+
+}  // namespace myscan::runtime_detail

@@ -1,0 +1,120 @@
+// The execution policies. Under them Thrust's scans run myscan's engines, and its other algorithms run as before.
+#pragma once
+
+#include <thrust/execution_policy.h>
+#include <thrust/memory.h>
+#include <thrust/scan.h>
+#include <thrust/transform_scan.h>
+
+#include <myscan/detail/thrust_scans.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+
+// Only policy types and Thrust's hooks belong here: argument-dependent lookup finds everything beside them.
+namespace adl {
+
+template <class Derived>
+struct execution_policy : thrust::device_execution_policy<Derived> {};
+
+// Each takes every argument list of its name. One that was left out would silently run Thrust's kernels.
+#define MYSCAN_POLICY_SCAN(name)                                                    \
+  MYSCAN_ANY_SPACE                                                                  \
+  template <class Derived, class... Args>                                           \
+  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {   \
+    return detail::thrust_scans::name(static_cast<Derived&>(policy), args...);      \
+  }
+MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
+#undef MYSCAN_POLICY_SCAN
+
+/// Adds myscan's scans to one of Thrust's policies. Wrapping rather than imitating keeps what Thrust ties to the exact
+/// type, such as the asynchronous allocations of `par_nosync`.
+template <class Policy>
+struct wrapped : execution_policy<wrapped<Policy>> {
+  using wrapped_policy = Policy;
+  Policy inner;
+
+  constexpr wrapped() = default;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE constexpr explicit wrapped(const Policy& policy) : inner(policy) {}
+
+  /// The same policy with an allocator, or a pointer to a memory resource, for scratch memory.
+  MYSCAN_ANY_SPACE
+  template <class Allocator>
+  MYSCAN_HOST_DEVICE auto operator()(Allocator&& allocator) const {
+    using result = decltype(inner(static_cast<Allocator&&>(allocator)));
+    return wrapped<result>(inner(static_cast<Allocator&&>(allocator)));
+  }
+
+#if MYSCAN_CUDA_SYSTEM
+  /// The same policy on another stream.
+  MYSCAN_ANY_SPACE
+  template <class Self = Policy>
+  MYSCAN_HOST_DEVICE auto on(cudaStream_t stream) const {
+    const Self& self = inner;
+    return wrapped<decltype(self.on(stream))>(self.on(stream));
+  }
+#endif
+};
+
+#if MYSCAN_CUDA_SYSTEM
+MYSCAN_ANY_SPACE
+template <class Policy>
+MYSCAN_HOST_DEVICE cudaStream_t get_stream(wrapped<Policy>& policy) {
+  return thrust::cuda_cub::stream(policy.inner);
+}
+
+MYSCAN_ANY_SPACE
+template <class Policy>
+MYSCAN_HOST_DEVICE bool must_perform_optional_stream_synchronization(wrapped<Policy>& policy) {
+  return thrust::cuda_cub::must_perform_optional_synchronization(policy.inner);
+}
+
+MYSCAN_ANY_SPACE
+template <class Policy>
+MYSCAN_HOST_DEVICE cudaError_t synchronize_stream(wrapped<Policy>& policy) {
+  return thrust::cuda_cub::synchronize(policy.inner);
+}
+#endif
+
+MYSCAN_ANY_SPACE
+template <class T, class Policy>
+MYSCAN_HOST_DEVICE thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy, std::ptrdiff_t count) {
+  const auto buffer = thrust::get_temporary_buffer<T>(policy.inner, count);
+  return {buffer.first.get(), buffer.second};
+}
+
+MYSCAN_ANY_SPACE
+template <class Policy, class Pointer>
+MYSCAN_HOST_DEVICE void return_temporary_buffer(wrapped<Policy>& policy, Pointer buffer, std::ptrdiff_t count) {
+  auto* const raw = thrust::raw_pointer_cast(buffer);
+  thrust::return_temporary_buffer(policy.inner, thrust::pointer<std::remove_pointer_t<decltype(raw)>, Policy>(raw), count);
+}
+
+}  // namespace adl
+
+/// The base for a policy of your own, in place of `thrust::cuda::execution_policy`.
+template <class Derived>
+using execution_policy = adl::execution_policy<Derived>;
+
+#if MYSCAN_CUDA_SYSTEM
+/// Like `thrust::cuda::par`: a call returns when its results are complete.
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::cuda::par)>> par{};
+
+/// Like `thrust::cuda::par_nosync`: a scan of device data returns as soon as it is enqueued.
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::cuda::par_nosync)>> par_nosync{};
+#else
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::device)>> par{};
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::device)>> par_nosync{};
+#endif
+
+/// A copy of `policy` that runs myscan's scans, and keeps its stream, its allocator and whether it waits.
+MYSCAN_ANY_SPACE
+template <class Derived>
+MYSCAN_HOST_DEVICE adl::wrapped<Derived> with(const thrust::execution_policy<Derived>& policy) {
+  static_assert(!MYSCAN_CUDA_SYSTEM || std::is_convertible_v<Derived, thrust::device_system_tag>,
+                "myscan::with takes a CUDA execution policy. Host data needs none: myscan::par recognises it.");
+  return adl::wrapped<Derived>(static_cast<const Derived&>(policy));
+}
+
+MYSCAN_END_NAMESPACE

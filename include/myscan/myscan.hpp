@@ -1,0 +1,11 @@
+// Everything but the optional headers: compat/cub.hpp, compat/reroute.hpp and mpi.hpp.
+#pragma once
+
+#include <myscan/block_scan.hpp>
+#include <myscan/execution_policy.hpp>
+#include <myscan/offsets.hpp>
+#include <myscan/options.hpp>
+#include <myscan/scan.hpp>
+#include <myscan/version.hpp>
+#include <myscan/warp_scan.hpp>
+#include <myscan/workspace.hpp>

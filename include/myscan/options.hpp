@@ -1,0 +1,77 @@
+// The options of myscan::scan. They may come in any order, each at most once.
+#pragma once
+
+#include <myscan/detail/option_list.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+
+/// out[i] leaves in[i] out. Starts from a value-initialised accumulator unless there is an init.
+MYSCAN_CONSTANT detail::option<detail::role::exclusive, detail::none> exclusive{};
+
+/// Scans from the right and keeps the order of operands: out[i] = op(in[i], out[i + 1]).
+MYSCAN_CONSTANT detail::option<detail::role::reverse, detail::none> reverse{};
+
+/// The operator, which must be associative. The default is addition.
+MYSCAN_ANY_SPACE
+template <class Op>
+MYSCAN_HOST_DEVICE detail::option<detail::role::op, Op> op(Op f) {
+  return {f};
+}
+
+/// The value that each segment starts from.
+MYSCAN_ANY_SPACE
+template <class T>
+MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_value<T>> init(T value) {
+  return {{value}};
+}
+
+/// As `init`, with the value read from `*source` when the scan runs, in stream order.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_iterator<It>> init_from(It source) {
+  return {{source}};
+}
+
+/// Also writes the reduction, init included: one value, or one per segment with `by_offsets` or `along`. An empty input
+/// or segment gives the init, or else a value-initialised accumulator. `target` may point where `init_from` does.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE detail::option<detail::role::totals, It> total_to(It target) {
+  return {target};
+}
+
+/// Scans each segment on its own. Neighbours share one where `same(previous key, current key)`.
+MYSCAN_ANY_SPACE
+template <class It, class Predicate = ::cuda::std::equal_to<>>
+MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::key_segments<It, Predicate>> by_keys(
+    It keys, Predicate same = {}) {
+  return {{keys, same}};
+}
+
+/// Scans each segment on its own. A flag that is not zero starts one, in a reverse scan too.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE auto by_flags(It flags) {
+  return myscan::by_keys(flags, detail::flag_is_clear{});
+}
+
+/// Scans each segment on its own. m + 1 offsets ascend from 0 to the number of items, and may repeat.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::offset_segments<It>> by_offsets(It first, It last) {
+  static_assert(std::is_integral_v<detail::value_t<It>>, "myscan::by_offsets takes integers.");
+  return {{first, detail::length_of(first, last) - 1}};
+}
+
+/// Scans each row of data laid out as [outer][length].
+MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::row_segments> along(std::int64_t length) {
+  return {{length}};
+}
+
+/// Scans the middle axis of data laid out as [outer][length][stride]. Totals are laid out as [outer][stride].
+MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::column_segments> along(std::int64_t length,
+                                                                                                std::int64_t stride) {
+  return {{length, stride}};
+}
+
+MYSCAN_END_NAMESPACE
