@@ -69,7 +69,8 @@ template <class Acc, class Policy, class In, class Out>
 Acc offsets_on_host(Policy& /*policy*/, In first, In last, Out out) {
   Acc total = 0;
   auto p = detail::offsets_problem<Acc>(first, last, out, &total);
-  *sequential::run(p) = total;
+  Out end = sequential::run(p);
+  *end = total;
   return total;
 }
 

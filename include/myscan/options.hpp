@@ -6,10 +6,10 @@
 MYSCAN_BEGIN_NAMESPACE
 
 /// out[i] leaves in[i] out. Starts from a value-initialised accumulator unless there is an init.
-MYSCAN_CONSTANT detail::option<detail::role::exclusive, detail::none> exclusive{};
+MYSCAN_CONSTANT detail::option<detail::role::exclusive, detail::none> exclusive{detail::none{}};
 
 /// Scans from the right and keeps the order of operands: out[i] = op(in[i], out[i + 1]).
-MYSCAN_CONSTANT detail::option<detail::role::reverse, detail::none> reverse{};
+MYSCAN_CONSTANT detail::option<detail::role::reverse, detail::none> reverse{detail::none{}};
 
 /// The operator, which must be associative. The default is addition.
 MYSCAN_ANY_SPACE
@@ -22,14 +22,14 @@ MYSCAN_HOST_DEVICE detail::option<detail::role::op, Op> op(Op f) {
 MYSCAN_ANY_SPACE
 template <class T>
 MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_value<T>> init(T value) {
-  return {{value}};
+  return detail::init_value<T>(value);
 }
 
 /// As `init`, with the value read from `*source` when the scan runs, in stream order.
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_iterator<It>> init_from(It source) {
-  return {{source}};
+  return detail::init_iterator<It>(source);
 }
 
 /// Also writes the reduction, init included: one value, or one per segment with `by_offsets` or `along`. An empty input
@@ -45,7 +45,7 @@ MYSCAN_ANY_SPACE
 template <class It, class Predicate = ::cuda::std::equal_to<>>
 MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::key_segments<It, Predicate>> by_keys(
     It keys, Predicate same = {}) {
-  return {{keys, same}};
+  return detail::key_segments<It, Predicate>(keys, same);
 }
 
 /// Scans each segment on its own. A flag that is not zero starts one, in a reverse scan too.
@@ -60,18 +60,18 @@ MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::offset_segments<It>> by_offsets(It first, It last) {
   static_assert(std::is_integral_v<detail::value_t<It>>, "myscan::by_offsets takes integers.");
-  return {{first, detail::length_of(first, last) - 1}};
+  return detail::offset_segments<It>(first, detail::length_of(first, last) - 1);
 }
 
 /// Scans each row of data laid out as [outer][length].
 MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::row_segments> along(std::int64_t length) {
-  return {{length}};
+  return detail::row_segments{length};
 }
 
 /// Scans the middle axis of data laid out as [outer][length][stride]. Totals are laid out as [outer][stride].
 MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::column_segments> along(std::int64_t length,
                                                                                                 std::int64_t stride) {
-  return {{length, stride}};
+  return detail::column_segments{length, stride};
 }
 
 MYSCAN_END_NAMESPACE

@@ -39,6 +39,13 @@
 #  define MYSCAN_ANY_SPACE
 #endif
 
+// For a struct with members of the user's types. The implicit functions would be checked against both sides.
+#define MYSCAN_COPIED_IN_ANY_SPACE(name) \
+  MYSCAN_ANY_SPACE                       \
+  name(const name&) = default;           \
+  MYSCAN_ANY_SPACE                       \
+  ~name() = default
+
 // Declares a constant that both host and device code can name.
 #ifdef __CUDA_ARCH__
 #  define MYSCAN_CONSTANT [[maybe_unused]] static constexpr __device__

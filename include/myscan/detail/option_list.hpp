@@ -11,6 +11,10 @@ enum class role { exclusive, reverse, op, init, totals, segments, valid_items, h
 template <role Role, class Part>
 struct option {
   Part part;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE constexpr option(const Part& part) : part(part) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(option);
 };
 
 template <role Role, class T>

@@ -101,7 +101,7 @@ class policy_scratch<Policy, true> {
     if (block_.first.get() == nullptr || block_.second < bytes) {
       result = {cudaErrorMemoryAllocation, "get scratch memory from the policy's allocator"};
     } else {
-      scratch_ = runtime_detail::adopt(block_.first.get(), size, detail::stream_of(policy), result);
+      scratch_ = runtime_detail::adopt(block_.first.get());
     }
   }
 

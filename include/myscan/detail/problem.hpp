@@ -21,6 +21,10 @@ template <class T, class Source = T>
 struct init_value {
   using value_type = T;
   Source source;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE init_value(const Source& source) : source(source) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(init_value);
 };
 
 /// A start value that is read when the scan runs.
@@ -28,6 +32,10 @@ template <class It>
 struct init_iterator {
   using value_type = value_t<It>;
   It source;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE init_iterator(const It& source) : source(source) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(init_iterator);
 };
 
 template <class Init>
@@ -50,6 +58,10 @@ template <class Keys, class Predicate>
 struct key_segments {
   Keys keys;
   Predicate same;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE key_segments(const Keys& keys, const Predicate& same) : keys(keys), same(same) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(key_segments);
 };
 
 /// Segment s is [offsets[s], offsets[s + 1]).
@@ -57,6 +69,10 @@ template <class Offsets>
 struct offset_segments {
   Offsets offsets;
   index_t count;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE offset_segments(const Offsets& offsets, index_t count) : offsets(offsets), count(count) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(offset_segments);
 };
 
 /// The data is [outer][length].
@@ -104,6 +120,9 @@ struct problem {
   Segments segments;
   Totals totals;
   Transform transform;
+
+  MYSCAN_ANY_SPACE
+  ~problem() = default;
 };
 
 MYSCAN_ANY_SPACE

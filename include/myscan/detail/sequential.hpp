@@ -71,6 +71,9 @@ struct key_boundary {
   value_t<Keys> previous;  // a copy, since the output may overwrite the keys
 
   MYSCAN_ANY_SPACE
+  ~key_boundary() = default;
+
+  MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE bool continues() {
     if (!range.continues()) return false;
     value_t<Keys> current = keys.read();

@@ -27,7 +27,7 @@ cudaError_t run_two_phase(const char* name, void* storage, std::size_t& storage_
   const nvtx_range range(name);
   gpu::status result;
   stream = explicit_stream(stream);
-  gpu::queue q(runtime_detail::adopt(storage, needed, stream, result), needed, stream, result);
+  gpu::queue q(runtime_detail::adopt(storage), needed, stream, result);
   gpu::enqueue(q, p, size);
   return result.code;
 }

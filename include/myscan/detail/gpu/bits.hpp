@@ -72,6 +72,13 @@ struct words {
   }
 };
 
+/// The low halves of two words, taken straight from the 16-bit registers in which the compiler keeps bytes.
+MYSCAN_DEVICE unsigned pair_up(unsigned low, unsigned high) {
+  unsigned both = 0;
+  asm("mov.b32 %0, {%1, %2};" : "=r"(both) : "h"(static_cast<unsigned short>(low)), "h"(static_cast<unsigned short>(high)));
+  return both;
+}
+
 /// `Bytes` bytes, aligned so that they move with the widest accesses that divide them.
 template <int Bytes>
 struct alignas(smaller(Bytes & -Bytes, 16)) packet {
@@ -91,15 +98,19 @@ struct alignas(smaller(Bytes & -Bytes, 16)) packet {
     }
   }
 
-  /// Items must be set in order.
-  template <class T>
-  MYSCAN_DEVICE void set(int i, const T& value) {
-    if constexpr (permutes<T>) {
-      const auto bits = static_cast<unsigned>(value);
-      units[i / 4] = i % 4 == 0 ? bits : __byte_perm(units[i / 4], bits, 0x3210 + ((4 - i % 4) << 4 * (i % 4)));
-    } else {
-      insert(*this, value, i * sizeof(T));
+  template <class T, int Count>
+  MYSCAN_DEVICE static packet of(const words<T> (&items)[Count]) {
+    packet result;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      if constexpr (!permutes<T>) {
+        insert(result, items[i].get(), i * sizeof(T));
+      } else if (i % 4 == 0) {
+        result.units[i / 4] = __byte_perm(pair_up(items[i].word[0], items[i + 1].word[0]),
+                                          pair_up(items[i + 2].word[0], items[i + 3].word[0]), 0x6420);
+      }
     }
+    return result;
   }
 };
 

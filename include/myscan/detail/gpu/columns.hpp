@@ -157,8 +157,14 @@ class block {
 
   MYSCAN_DEVICE acc fold_nodes(std::size_t first_slot, int count) {
     typename board_type::snapshot seen[fan_in - 1] = {};
-    board_.await(seen, count, first_slot, where_.columns);
-    return board_type::fold(job_.op, seen, count).value;
+    while (!board_.try_read(seen, count, first_slot, where_.columns)) {
+    }
+    acc value = board_type::decode(seen[0]).value;
+#pragma unroll
+    for (int i = 1; i < fan_in - 1; ++i) {
+      if (i < count) value = join(job_.op, value, board_type::decode(seen[i]).value);
+    }
+    return value;
   }
 
   /// The rows above this thread's slab, joined from the nearest back.

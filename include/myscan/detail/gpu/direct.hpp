@@ -29,6 +29,8 @@ __global__ __launch_bounds__(direct_threads<Job>, direct_blocks_per_sm<Job>) voi
   // Read before this block publishes anything, so that the total may overwrite it.
   if (Job::has_init && threadIdx.x == 0) shared.common.init = init_of(job);
 
+  if (grid.tiles > 1) wait_for_clear();
+
   look_back<typename Job::summary_type> earlier;
   do {
     unsigned tile = 0;
@@ -57,7 +59,7 @@ void launch_direct(queue& q, const Job& job, const tile_grid<typename Job::summa
   constexpr int shared_bytes = sizeof(direct_memory<Job>);
   static_assert(shared_bytes <= tuning::smallest_shared_memory);
   q.allow_shared_bytes(direct_kernel<Job>, shared_bytes);
-  q.launch(direct_kernel<Job>, {blocks, direct_threads<Job>, shared_bytes}, job, grid);
+  q.launch_after_clear(direct_kernel<Job>, {blocks, direct_threads<Job>, shared_bytes}, job, grid);
 }
 
 }  // namespace detail::gpu

@@ -20,9 +20,10 @@ void enqueue_tiles(queue& q, const Job& job) {
   const tile_grid<typename Job::summary_type> grid(q, tiles);
   if (!q.live()) return;
 
-  // Loading a kernel can wait for the whole device, so the first call loads both rather than leave one for later.
+  // Loading a kernel can wait for the whole device, so the first call loads all three rather than leave any for later.
   static std::atomic<bool> loaded{false};
   if (!loaded.load(std::memory_order_relaxed)) {
+    q.architecture_of(clear_kernel<uint4>);
     q.architecture_of(direct_kernel<Job>);
     q.architecture_of(pipeline_kernel<Job>);
     loaded.store(q.live(), std::memory_order_relaxed);

@@ -1,8 +1,7 @@
 // How a tile learns the summary of all tiles before it.
 //
-// The order of operations is fixed by position: a left fold within each *bundle* of consecutive tiles, a scan over the
-// four bundles of a *group*, and a left fold over the groups. Every block does the last fold itself, and resumes it
-// from tile to tile, so no block waits for another's prefix.
+// The order of operations is fixed by position: a warp scan within each group of 32 tiles, then a left fold over the
+// groups. Every block does this itself, and resumes it from tile to tile, so no block waits for another's prefix.
 #pragma once
 
 #include <myscan/detail/gpu/tile_state.hpp>
@@ -13,8 +12,6 @@ namespace detail::gpu {
 /// What the blocks of one scan share in global memory. A scan of one tile needs none of it.
 template <class Summary>
 struct tile_grid {
-  static constexpr int bundle_tiles = tuning::bundle_tiles(sizeof(typename Summary::value_type));
-
   unsigned tiles = 1;
   ticket_counter tickets{};
   summary_board<Summary> board;
@@ -23,68 +20,56 @@ struct tile_grid {
     q.require_countable(count);
     if (count == 1) return;
     tickets = ticket_counter::take(q);
-    board = summary_board<Summary>(q, round_up<index_t>(count, index_t{warp_lanes} * bundle_tiles));
-  }
-
-  /// Interleaves 32 bundles, so that reads coalesce when each lane takes one.
-  MYSCAN_HOST_DEVICE static constexpr unsigned slot_of(unsigned bundle, unsigned place) {
-    return (bundle / warp_lanes * bundle_tiles + place) * warp_lanes + bundle % warp_lanes;
-  }
-
-  MYSCAN_DEVICE void publish(unsigned tile, const Summary& s) const {
-    board.publish(slot_of(tile / bundle_tiles, tile % bundle_tiles), s);
+    board = summary_board<Summary>(q, round_up<index_t>(count, warp_lanes));
   }
 };
 
 /// One warp's progress through the published summaries.
 template <class Summary>
 class look_back {
-  using grid_type = tile_grid<Summary>;
   using board_type = summary_board<Summary>;
-  static constexpr int bundle_tiles = grid_type::bundle_tiles;
-  static constexpr int group_bundles = 4;
-  static constexpr int group_tiles = group_bundles * bundle_tiles;
+  using value_type = typename Summary::value_type;
+  static constexpr int window = tuning::look_back_groups(sizeof(value_type));
 
  public:
-  /// `tile` is positive and grows from call to call.
-  template <class Op>
-  MYSCAN_DEVICE Summary prefix_of(unsigned tile, const grid_type& grid, Op& op, int lane) {
+  /// `tile` is positive and grows from call to call. If `Patient`, the warp pauses between polls.
+  template <bool Patient, class Op>
+  MYSCAN_DEVICE Summary prefix_of(unsigned tile, const board_type& board, Op& op, int lane) {
     for (;;) {
-      const Summary scanned = scan_groups(tile, grid, op, lane);
-#pragma unroll 1
-      for (int first_lane = 0; first_lane < warp_lanes; first_lane += group_bundles) {
-        const int remaining = static_cast<int>(tile - folded_);
-        const int last_lane = first_lane + (smaller<int>(remaining, group_tiles) - 1) / bundle_tiles;
+      const int remaining = static_cast<int>(tile - folded_);
+      const int own_groups = (remaining - lane + warp_lanes - 1) / warp_lanes;
+      typename board_type::snapshot seen[window] = {};
+      // All lanes leave together: a warp that has split here runs every shuffle below several times more slowly.
+      while (!__all_sync(all_lanes, board.try_read(seen, own_groups, folded_ + lane, warp_lanes))) {
+        if (Patient) __nanosleep(tuning::poll_pause_ns);
+      }
+
+      // The groups' scans are independent, so they overlap; only the fold is serial.
+      words<value_type> values[window];
+      unsigned flags[window];
+#pragma unroll
+      for (int group = 0; group < window; ++group) {
+        const int count = remaining - group * warp_lanes;
+        const Summary inclusive = scan_lanes(op, board_type::decode(seen[group]), lane, lane < count);
+        const Summary total = summary_in_lane(inclusive, smaller<int>(count, warp_lanes) - 1);
+        values[group] = words<value_type>::of(total.value);
+        flags[group] = total.flags;
+      }
+#pragma unroll
+      for (int group = 0; group < window; ++group) {
+        const int count = remaining - group * warp_lanes;
         summary_chain<Summary> prefix = groups_;
-        prefix.append(op, summary_in_lane(scanned, last_lane));
-        if (remaining >= group_tiles) {
+        prefix.append(op, Summary::of(values[group].get(), flags[group]));
+        if (count >= warp_lanes) {
           groups_ = prefix;
-          folded_ += group_tiles;
+          folded_ += warp_lanes;
         }
-        if (remaining <= group_tiles) return prefix.sum;
+        if (count <= warp_lanes) return prefix.sum;
       }
     }
   }
 
  private:
-  /// Each lane waits for one of the next 32 bundles, as far as they lie before `tile`, and gets its prefix in its group.
-  template <class Op>
-  MYSCAN_DEVICE Summary scan_groups(unsigned tile, const grid_type& grid, Op& op, int lane) const {
-    const unsigned bundle = folded_ / bundle_tiles + lane;
-    const int count = static_cast<int>(tile - bundle * bundle_tiles);
-    typename board_type::snapshot seen[bundle_tiles] = {};
-    if (count > 0) grid.board.await(seen, count, grid_type::slot_of(bundle, 0), warp_lanes);
-    __syncwarp();
-
-    Summary sum = board_type::fold(op, seen, count);
-#pragma unroll
-    for (int distance = 1; distance < group_bundles; distance *= 2) {
-      const Summary left = summary_in_lane(sum, lane - distance);
-      if (count > 0 && lane % group_bundles >= distance) sum = combine(op, left, sum);
-    }
-    return sum;
-  }
-
   summary_chain<Summary> groups_;
   unsigned folded_ = 0;  // the tiles in groups_
 };

@@ -97,6 +97,7 @@ class pipeline {
   }
 
   MYSCAN_DEVICE void claim_tiles() {
+    wait_for_clear();
     ring_position at;
     ring_position behind;
     for (int unreduced = 0;; at.advance(1, ring_.stages)) {
@@ -206,10 +207,9 @@ bool launch_pipeline(queue& q, const Job& job, const tile_grid<typename Job::sum
   if constexpr (pipeline<Job>::can_bulk_copy) {
     ring.bulk = architecture >= 90 && reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
   }
-  const bool loads_through_registers = !ring.bulk || is_instance_of<key_ends, decltype(Job::ends)>;
-  const int budget = loads_through_registers ? smaller(shared_limit, tuning::ring_bytes_beside_l1) : shared_limit;
+  const int budget = ring.bulk ? shared_limit : smaller(shared_limit, tuning::ring_bytes_beside_l1);
   ring.stages = smaller((budget - header_bytes) / stage_bytes, tuning::most_stages);
-  ring.lead = loads_through_registers ? tuning::crews + 1 : ring.stages;
+  ring.lead = smaller(tuning::lead + (ring.bulk ? 1 : 0), ring.stages);
 #ifdef MYSCAN_TUNE
   if (tune_nobulk) ring.bulk = false;
   if (tune_stages) ring.stages = smaller(tune_stages, (shared_limit - header_bytes) / stage_bytes);
@@ -219,7 +219,7 @@ bool launch_pipeline(queue& q, const Job& job, const tile_grid<typename Job::sum
   if (architecture < 80 || ring.stages < tuning::fewest_stages) return false;
 
   q.allow_shared_bytes(pipeline_kernel<Job>, shared_limit);
-  q.launch(pipeline_kernel<Job>, {sms, pipeline<Job>::threads, header_bytes + ring.stages * stage_bytes}, job, grid, ring);
+  q.launch_after_clear(pipeline_kernel<Job>, {sms, pipeline<Job>::threads, header_bytes + ring.stages * stage_bytes}, job, grid, ring);
   return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <nv/target>
 
 #include <climits>
 
@@ -15,6 +16,17 @@ using runtime_detail::scratch;
 using runtime_detail::scratch_size;
 using runtime_detail::status;
 
+/// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
+template <class Vector>
+__global__ void clear_kernel(Vector* memory, std::size_t count) {
+  NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.launch_dependents;");))
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) memory[i] = Vector{};
+}
+
+/// A kernel that is launched with `launch_after_clear` calls this before it touches tagged memory.
+MYSCAN_DEVICE void wait_for_clear() { NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.wait;" ::: "memory");)) }
+
 struct launch_shape {
   index_t blocks;
   int threads;
@@ -27,7 +39,14 @@ class queue {
  public:
   queue() = default;
   queue(scratch memory, scratch_size size, cudaStream_t stream, status& result)
-      : scratch_(memory), plain_offset_(size.tagged), stream_(stream), result_(&result) {}
+      : scratch_(memory), plain_offset_(size.tagged), stream_(stream), result_(&result) {
+    if (memory.clear_from >= size.tagged) return;
+    constexpr int threads = 256;
+    const std::size_t vectors = (size.tagged - memory.clear_from) / sizeof(uint4);
+    launch(clear_kernel<uint4>, {ceil_div<index_t>(static_cast<index_t>(vectors), threads), threads},
+           reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
+    just_cleared_ = true;
+  }
 
   /// Whether work is being enqueued.
   [[nodiscard]] bool live() const { return result_ != nullptr && result_->ok(); }
@@ -47,6 +66,7 @@ class queue {
   template <class T>
   T* take_zeroed(index_t count) {
     T* const memory = take_plain<T>(count);
+    just_cleared_ = false;
     if (live()) result_->check("clear its scratch memory", cudaMemsetAsync(memory, 0, count * sizeof(T), stream_));
     return memory;
   }
@@ -73,8 +93,10 @@ class queue {
   void allow_shared_bytes(Kernel kernel, int bytes) {
     constexpr int default_limit = 48 * 1024;
     if (!live() || bytes <= default_limit) return;
-    result_->check("configure its kernel",
-                   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    cudaFunction_t function = nullptr;
+    if (result_->check("load its kernel", cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)))) {
+      result_->check("configure its kernel", runtime_detail::set_shared_bytes(function, bytes));
+    }
   }
 
   /// Fails the call unless `count` blocks or tiles can be numbered with an int.
@@ -84,6 +106,19 @@ class queue {
 
   template <class... Parameters, class... Args>
   void launch(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
+    launch_kernel(kernel, shape, false, args...);
+  }
+
+  /// For a kernel that calls `wait_for_clear`, and so may start while tagged memory is still being zeroed.
+  template <class... Parameters, class... Args>
+  void launch_after_clear(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
+    launch_kernel(kernel, shape, just_cleared_ && architecture_of(kernel) >= 90, args...);
+  }
+
+ private:
+  template <class... Parameters, class... Args>
+  void launch_kernel(void (*kernel)(Parameters...), launch_shape shape, bool early, const Args&... args) {
+    just_cleared_ = false;
     require_countable(shape.blocks);
     if (!live()) return;
     cudaLaunchConfig_t config{};
@@ -91,11 +126,15 @@ class queue {
     config.blockDim = dim3(static_cast<unsigned>(shape.threads));
     config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
     config.stream = stream_;
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &overlap;
+    config.numAttrs = early ? 1 : 0;
     // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
     result_->check("launch its kernel", cudaLaunchKernelEx(&config, kernel, args...));
   }
 
- private:
   template <class T>
   T* take(std::size_t& used, std::size_t region, index_t count) {
     static_assert(alignof(T) <= runtime_detail::scratch_alignment, "myscan supports alignments of up to 256 bytes.");
@@ -109,6 +148,7 @@ class queue {
   scratch_size taken_;
   cudaStream_t stream_ = nullptr;
   status* result_ = nullptr;
+  bool just_cleared_ = false;
 };
 
 }  // namespace detail::gpu

@@ -9,20 +9,18 @@
 
 namespace myscan::runtime_detail {
 
-/// Memory that is ready for a scan.
 struct scratch {
   char* memory = nullptr;
   unsigned epoch = 0;
+  std::size_t clear_from = 0;  // the tagged bytes from here on must be zeroed before the scan
 };
 
 /// How much memory of any alignment `adopt` needs. Never zero, which many allocators answer with null.
 inline std::size_t unaligned_bytes(scratch_size size) { return size.total() + scratch_alignment; }
 
-/// Prepares memory whose contents are unknown.
-inline scratch adopt(void* memory, scratch_size size, cudaStream_t stream, status& result) {
-  char* const aligned = static_cast<char*>(memory) + -reinterpret_cast<std::uintptr_t>(memory) % scratch_alignment;
-  if (size.tagged > 0) result.check("clear its scratch memory", cudaMemsetAsync(aligned, 0, size.tagged, stream));
-  return {aligned, 1};
+/// Takes on memory whose contents are unknown.
+inline scratch adopt(void* memory) {
+  return {static_cast<char*>(memory) + -reinterpret_cast<std::uintptr_t>(memory) % scratch_alignment, 1, 0};
 }
 
 inline bool is_capturing(cudaStream_t stream, status& result) {
@@ -65,10 +63,7 @@ class stream_scratch {
     if (workspace_ == nullptr) return;
 
     const std::size_t from = workspace_->history.begin_scan(size);
-    scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch};
-    if (from < size.tagged) {
-      result_.check("clear a workspace", cudaMemsetAsync(scratch_.memory + from, 0, size.tagged - from, stream_));
-    }
+    scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch, from};
   }
 
   void allocate(scratch_size size, bool capturing) {
@@ -80,7 +75,7 @@ class stream_scratch {
     }
     if (!result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), owner()))) return;
     if (side_stream_ != nullptr) order(side_stream_, stream_);
-    scratch_ = adopt(allocation_, size, stream_, result_);
+    scratch_ = adopt(allocation_);
   }
 
   [[nodiscard]] cudaStream_t owner() const { return side_stream_ != nullptr ? side_stream_ : stream_; }

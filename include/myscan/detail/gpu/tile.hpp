@@ -121,14 +121,14 @@ class tile_worker {
     const bool valid = lane_ < count_ / chunk_items;
     const summary_type own = valid ? stage_.chunk_prefix[lane_] : summary_type::of(placeholder<acc>(), 0);
     const summary_type prefix = scan_lanes(job_.op, own, lane_, valid);
-    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid.tiles) grid.publish(tile_, prefix);
+    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid.tiles) grid.board.publish(tile_, prefix);
     if (valid) stage_.chunk_prefix[lane_] = prefix;
   }
 
   /// Waits for all earlier tiles to be published.
   MYSCAN_DEVICE void find_prefix(const tile_grid<summary_type>& grid, look_back<summary_type>& earlier) {
     if (tile_ == 0) return;
-    const summary_type prefix = earlier.prefix_of(tile_, grid, job_.op, lane_);
+    const summary_type prefix = earlier.template prefix_of<Goal == tuned_for::throughput>(tile_, grid.board, job_.op, lane_);
     if (lane_ == 0) stage_.tile_prefix = prefix;
   }
 
@@ -188,32 +188,37 @@ class tile_worker {
     using out_piece = packet<piece_items * sizeof(result)>;
     const in_piece* const run = reinterpret_cast<const in_piece*>(items_of(chunk)) + lane_ * layout::run_pieces;
 
-    const auto visit = [&](int piece, const in_piece& in) {
+    const auto visit = [&](int piece, const in_piece& in, bool guarded) {
       constexpr bool writes = !std::is_void_v<std::invoke_result_t<F, int, acc>>;
-      [[maybe_unused]] out_piece out{};
+      [[maybe_unused]] words<result> out[piece_items] = {};
 #pragma unroll
       for (int j = 0; j < piece_items; ++j) {
         const int i = piece * piece_items + j;
-        if (Loop != run_loop::full && i >= count) continue;
+        if (guarded && i >= count) continue;
         const auto item = static_cast<acc>(in.template get<staged>(j));
         if constexpr (writes) {
-          out.set(j, static_cast<result>(f(i, item)));
+          out[j] = words<result>::of(static_cast<result>(f(i, item)));
         } else {
           f(i, item);
         }
       }
-      if constexpr (writes) reinterpret_cast<out_piece*>(results)[lane_ * layout::run_pieces + piece] = out;
+      if constexpr (writes) reinterpret_cast<out_piece*>(results)[lane_ * layout::run_pieces + piece] = out_piece::of(out);
     };
 
-    if constexpr (Loop != run_loop::rolled) {
-      in_piece pieces[layout::run_pieces];
-#pragma unroll
-      for (int piece = 0; piece < layout::run_pieces; ++piece) pieces[piece] = run[piece];
-#pragma unroll
-      for (int piece = 0; piece < layout::run_pieces; ++piece) visit(piece, pieces[piece]);
-    } else {
+    if constexpr (Loop == run_loop::rolled) {
+      int piece = 0;
 #pragma unroll 1
-      for (int piece = 0; piece * piece_items < count; ++piece) visit(piece, in_piece{run[piece]});
+      for (; (piece + 1) * piece_items <= count; ++piece) visit(piece, in_piece{run[piece]}, false);
+      if (piece_items > 1 && piece * piece_items < count) visit(piece, in_piece{run[piece]}, true);
+    } else {
+      // Each piece is loaded one step ahead: the compiler cannot move a load above the store before it.
+      in_piece next = run[0];
+#pragma unroll
+      for (int piece = 0; piece < layout::run_pieces; ++piece) {
+        const in_piece current = next;
+        if (piece + 1 < layout::run_pieces) next = run[piece + 1];
+        visit(piece, current, Loop == run_loop::guarded);
+      }
     }
   }
 

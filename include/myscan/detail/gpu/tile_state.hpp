@@ -47,32 +47,28 @@ class summary_board {
     for (int i = 0; i < slot_words; ++i) at(slot, i).store(tag | bits.word[i], ::cuda::memory_order_relaxed);
   }
 
-  /// Fills the first `count` of `seen` from the slots `first`, `first + stride` and so on, once all are published.
+  /// Reads the slots `first`, `first + stride` and so on into the first `count` of `seen`. Returns whether all of these
+  /// have been published.
   template <int Capacity>
-  MYSCAN_DEVICE void await(snapshot (&seen)[Capacity], int count, std::size_t first, std::size_t stride) const {
-    for (bool published = false; !published;) {
+  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, std::size_t first, std::size_t stride) const {
 #pragma unroll
-      for (int i = 0; i < Capacity; ++i) {
+    for (int i = 0; i < Capacity; ++i) {
 #pragma unroll
-        for (int w = 0; w < slot_words; ++w) {
-          if (i < count) seen[i].words[w] = at(first + i * stride, w).load(::cuda::memory_order_relaxed);
-        }
+      for (int w = 0; w < slot_words; ++w) {
+        if (i < count) seen[i].words[w] = at(first + i * stride, w).load(::cuda::memory_order_relaxed);
       }
-      published = true;
-#pragma unroll
-      for (int i = 0; i < Capacity; ++i) published &= i >= count || is_current(seen[i]);
     }
+    bool published = true;
+#pragma unroll
+    for (int i = 0; i < Capacity; ++i) published &= i >= count || is_current(seen[i]);
+    return published;
   }
 
-  /// The left fold of the first `count` of `seen`.
-  template <class Op, int Capacity>
-  MYSCAN_DEVICE static Summary fold(Op& op, const snapshot (&seen)[Capacity], int count) {
-    Summary sum = decode(seen[0]);
+  MYSCAN_DEVICE static Summary decode(const snapshot& seen) {
+    value_words bits;
 #pragma unroll
-    for (int i = 1; i < Capacity; ++i) {
-      if (i < count) sum = combine(op, sum, decode(seen[i]));
-    }
-    return sum;
+    for (int i = 0; i < slot_words; ++i) bits.word[i] = static_cast<unsigned>(seen.words[i]);
+    return Summary::of(bits.get(), static_cast<unsigned>(seen.words[0] >> 32) & summary_flag::mask);
   }
 
  private:
@@ -81,13 +77,6 @@ class summary_board {
 #pragma unroll
     for (const word w : seen.words) differences |= static_cast<unsigned>(w >> 32) ^ epoch_ << summary_flag::bits;
     return differences <= summary_flag::mask;
-  }
-
-  MYSCAN_DEVICE static Summary decode(const snapshot& seen) {
-    value_words bits;
-#pragma unroll
-    for (int i = 0; i < slot_words; ++i) bits.word[i] = static_cast<unsigned>(seen.words[i]);
-    return Summary::of(bits.get(), static_cast<unsigned>(seen.words[0] >> 32) & summary_flag::mask);
   }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.

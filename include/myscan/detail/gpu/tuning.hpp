@@ -11,6 +11,9 @@ namespace detail::gpu {
 
 inline constexpr int warp_lanes = 32;
 
+#ifndef COLB
+#define COLB 5
+#endif
 namespace tuning {
 
 // Tiles, chosen with the `type` and `layout` benchmarks.
@@ -23,6 +26,8 @@ inline constexpr int largest_widened_type = 16;  // larger accumulators are stag
 
 // The pipeline, chosen with the `type`, `iterator` and `key` benchmarks.
 inline constexpr int crews = 2;                      // teams of warps that take turns to load and reduce
+inline constexpr int lead = crews + 1;  // tiles claimed but not yet reduced; one more with bulk copies
+inline constexpr int poll_pause_ns = 100;  // keeps the reads of early blocks out of the way of late blocks' writes
 inline constexpr int most_stages = 8;
 inline constexpr int fewest_stages = 3;
 inline constexpr int ring_bytes_beside_l1 = 195 * 1024;  // loads through registers need the rest as L1 cache
@@ -34,7 +39,7 @@ MYSCAN_HOST_DEVICE constexpr int direct_blocks_per_sm(int accumulator_bytes) {
 
 // Columns, chosen with the `axis` benchmarks.
 inline constexpr int column_threads = 256;
-inline constexpr int column_blocks_per_sm = 5;
+inline constexpr int column_blocks_per_sm = COLB;
 inline constexpr int column_fan_in = 8;
 inline constexpr int largest_column_type = 16;  // larger accumulators are scanned as rows of a transposed view
 
@@ -42,9 +47,9 @@ inline constexpr int largest_column_type = 16;  // larger accumulators are scann
 inline constexpr int smallest_shared_memory = 64 * 1024;  // per block, on sm_75
 inline constexpr std::size_t largest_type = 4096;
 
-/// How many tile summaries a lane reads at once. A warp should cover more tiles than there are SMs.
-MYSCAN_HOST_DEVICE constexpr int bundle_tiles(int accumulator_bytes) {
-  return accumulator_bytes <= 8 ? 8 : larger(1, 96 / round_up(accumulator_bytes, 16));
+/// How many groups of 32 tile summaries a warp reads at once: more tiles than there are SMs, as far as registers allow.
+MYSCAN_HOST_DEVICE constexpr int look_back_groups(int accumulator_bytes) {
+  return larger(1, 96 / round_up(accumulator_bytes, 16));
 }
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.

@@ -9,7 +9,7 @@
 #include <list>
 #include <mutex>
 
-#include <myscan/detail/gpu/status.hpp>
+#include <myscan/detail/gpu/driver.hpp>
 
 namespace myscan::runtime_detail {
 
@@ -145,31 +145,6 @@ class workspace_cache {
   }
 
  private:
-  static unsigned long long current_context_id(status& result) {
-    // Looked up at run time, so that programs need not link the driver.
-    using get_id_function = int (*)(void* context, unsigned long long* id);
-    static const auto get_id = [] {
-      void* function = nullptr;
-#if CUDART_VERSION >= 12050
-      cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, 12000, cudaEnableDefault, nullptr);
-#else
-      cudaGetDriverEntryPoint("cuCtxGetId", &function, cudaEnableDefault, nullptr);
-#endif
-      return reinterpret_cast<get_id_function>(function);
-    }();
-    unsigned long long id = 0;
-    const char* const step = "identify the CUDA context";
-    if (get_id == nullptr) {
-      result.check(step, cudaErrorInsufficientDriver);
-    } else if (get_id(nullptr, &id) != 0) {  // the runtime has yet to bind a context to this thread
-      int device = 0;
-      if (result.check(step, cudaGetDevice(&device)) && result.check(step, cudaSetDevice(device))) {
-        result.check(step, static_cast<cudaError_t>(get_id(nullptr, &id)));
-      }
-    }
-    return id;
-  }
-
   template <class Predicate>
   workspace* find(std::size_t bytes, Predicate usable) {
     for (workspace& w : workspaces_) {

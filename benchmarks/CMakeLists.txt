@@ -1,0 +1,22 @@
+set(MYSCAN_BENCHMARK_OTHER_CCCL "" CACHE PATH "The include directory of a second CCCL, whose CUB is timed as well")
+
+add_executable(myscan_benchmark calls.cu main.cu options.cu)
+target_link_libraries(myscan_benchmark PRIVATE myscan::myscan)
+
+# A peer's cases take minutes to compile, so they are cut into parts.
+function(add_peer name source)
+  foreach(part RANGE 3)
+    add_library(peer_${name}_${part} OBJECT ${source})
+    target_compile_definitions(peer_${name}_${part} PRIVATE BENCHMARK_PART=${part})
+    target_include_directories(peer_${name}_${part} PRIVATE ${ARGN})
+    target_link_libraries(peer_${name}_${part} PRIVATE myscan::myscan)
+    target_link_libraries(myscan_benchmark PRIVATE peer_${name}_${part})
+  endforeach()
+endfunction()
+
+add_peer(myscan peer_myscan.cu)
+add_peer(cub peer_cub.cu)
+add_peer(thrust peer_thrust.cu)
+if(MYSCAN_BENCHMARK_OTHER_CCCL)
+  add_peer(other_cub peer_cub.cu ${MYSCAN_BENCHMARK_OTHER_CCCL})
+endif()

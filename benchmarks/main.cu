@@ -1,0 +1,204 @@
+// Times myscan, CUB, stock Thrust and a copy in one run, and checks every result that it times.
+#include <algorithm>
+#include <cstdio>
+#include <regex>
+
+#include "registry.hpp"
+#include "report.hpp"
+
+namespace bench {
+namespace {
+
+constexpr const char* usage = R"(usage: myscan_benchmark [options]
+  --filter REGEX   only the cases whose names match
+  --peers REGEX    only the peers whose names match
+  --items N        N items, in place of 1 GiB of values
+  --sweep          lengths from 1 to 2^30: the powers of two, and one between each two
+  --list           the names of the cases
+  --csv FILE       also write the measurements as CSV
+  --json FILE      or as JSON
+Percentages are of a copy of the same bytes; for the call/ cases, of an empty kernel and a synchronize.
+)";
+
+struct settings {
+  std::regex filter{""};
+  std::regex peers{""};
+  std::vector<index_t> sizes;  // none: 1 GiB of values
+  bool list = false;
+  std::string csv;
+  std::string json;
+};
+
+constexpr index_t most_items = index_t{1} << 30;
+
+settings parse(const std::vector<std::string>& arguments) {
+  settings s;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& flag = arguments[i];
+    const auto value = [&]() -> const std::string& {
+      if (++i == arguments.size()) throw std::invalid_argument(flag + " needs a value");
+      return arguments[i];
+    };
+    if (flag == "--filter") {
+      s.filter = value();
+    } else if (flag == "--peers") {
+      s.peers = value();
+    } else if (flag == "--items") {
+      const std::string& text = value();
+      if (!std::regex_match(text, std::regex("[1-9][0-9]{0,9}")) || std::stoll(text) > most_items) {
+        throw std::invalid_argument("--items takes a whole number from 1 to 2^30");
+      }
+      s.sizes.push_back(std::stoll(text));
+    } else if (flag == "--sweep") {
+      for (index_t size = 1; size <= most_items; size *= 2) {
+        if (size >= 8) s.sizes.push_back(size / 10 * 7 + 5);
+        s.sizes.push_back(size);
+      }
+    } else if (flag == "--list") {
+      s.list = true;
+    } else if (flag == "--csv") {
+      s.csv = value();
+    } else if (flag == "--json") {
+      s.json = value();
+    } else {
+      throw std::invalid_argument("unknown option " + flag);
+    }
+  }
+  return s;
+}
+
+std::vector<index_t> sizes_for(const workload& w, const settings& s) {
+  if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes};
+  std::vector<index_t> sizes;
+  std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes), [&](index_t n) { return n % w.granularity == 0; });
+  return sizes;
+}
+
+/// Keeps the GPU busy while the host enqueues, so that events time the GPU alone.
+__global__ void hold_kernel() {
+  for (const long long start = clock64(); clock64() - start < 100'000;) {
+  }
+}
+
+class timer {
+ public:
+  explicit timer(std::size_t buffer_bytes) {
+    memory_.storage_bytes = buffer_bytes / 8;
+    for (char** buffer : {&memory_.in, &memory_.aux, &memory_.out}) check(cudaMalloc(buffer, buffer_bytes));
+    check(cudaMalloc(&memory_.storage, memory_.storage_bytes));
+    check(cudaMalloc(&memory_.wrong, sizeof *memory_.wrong));
+    check(cudaMemset(memory_.wrong, 0, sizeof *memory_.wrong));
+    check(cudaStreamCreate(&memory_.stream));
+    check(cudaEventCreate(&start_));
+    check(cudaEventCreate(&stop_));
+  }
+
+  [[nodiscard]] const arena& memory() const { return memory_; }
+
+  std::vector<measurement> measure(const workload& w, index_t size, const std::regex& peers) {
+    memory_.size = size;
+    w.fill(memory_);
+    const double bytes = w.moved_bytes * static_cast<double>(size);
+    const double copy = median_microseconds(w, {}, [&](const arena& a) {
+      check(cudaMemcpyAsync(a.out, a.in, static_cast<std::size_t>(bytes / 2), cudaMemcpyDeviceToDevice, a.stream));
+    });
+    std::vector<measurement> results{{w.name, "copy", size, copy, bytes, copy}};
+    for (const runner& r : runners()) {
+      if (r.workload != w.name || !std::regex_search(r.peer, peers)) continue;
+      results.push_back({w.name, r.peer, size, median_microseconds(w, w.verify, r.run), bytes, copy});
+      unsigned long long wrong = 0;
+      check(cudaMemcpy(&wrong, memory_.wrong, sizeof wrong, cudaMemcpyDeviceToHost));
+      if (wrong != 0) throw std::runtime_error(w.name + ": " + std::to_string(wrong) + " wrong results from " + r.peer);
+    }
+    return results;
+  }
+
+ private:
+  double median_microseconds(const workload& w, const step& verify, const step& run) {
+    std::vector<float> times(memory_.size * w.value_bytes < (64 << 20) ? 32 : 10);
+    for (float& milliseconds : times) {
+      w.reset(memory_);
+      hold_kernel<<<1, 1, 0, memory_.stream>>>();
+      check(cudaEventRecord(start_, memory_.stream));
+      run(memory_);
+      check(cudaEventRecord(stop_, memory_.stream));
+      if (verify) verify(memory_);
+      check(cudaStreamSynchronize(memory_.stream));
+      check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+    }
+    std::sort(times.begin() + 1, times.end());  // the first run is the warm-up
+    return times[times.size() / 2] * 1e3;
+  }
+
+  arena memory_{};
+  cudaEvent_t start_ = nullptr;
+  cudaEvent_t stop_ = nullptr;
+};
+
+std::ofstream open(const std::string& path) {
+  std::ofstream file;
+  if (!path.empty()) file.open(path);
+  if (!file) throw std::runtime_error("cannot write " + path);
+  return file;
+}
+
+void run(const settings& s) {
+  std::vector<std::pair<const workload*, index_t>> plan;
+  std::size_t buffer_bytes = std::size_t{64} << 20;
+  for (const workload& w : workloads()) {
+    if (!std::regex_search(w.name, s.filter)) continue;
+    if (s.list) std::puts(w.name.c_str());
+    for (const index_t size : sizes_for(w, s)) {
+      plan.emplace_back(&w, size);
+      const double widest = std::max<double>(w.value_bytes, w.moved_bytes / 2);
+      buffer_bytes = std::max(buffer_bytes, static_cast<std::size_t>(widest * static_cast<double>(size + 1)));
+    }
+  }
+  const bool calls = std::regex_search("call/", s.filter) && s.sizes.empty();
+  if (s.list) {
+    if (calls) std::puts("call/");
+    return;
+  }
+  if (plan.empty() && !calls) throw std::invalid_argument("no case matches; --list names them");
+
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, 0));
+  std::printf("%s, CUDA %d.%d\n", device.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  std::ofstream csv = open(s.csv);
+  std::ofstream json = open(s.json);
+  timer t(buffer_bytes);
+
+  std::vector<measurement> all;
+  for (std::size_t i = 0; i < plan.size(); ++i) {
+    const std::vector<measurement> row = t.measure(*plan[i].first, plan[i].second, s.peers);
+    std::printf("[%3zu/%zu] ", i + 1, plan.size());
+    print_row(row);
+    all.insert(all.end(), row.begin(), row.end());
+  }
+  if (calls) {
+    for (const measurement& m : measure_calls(t.memory())) {
+      print_row({m});
+      all.push_back(m);
+    }
+  }
+  if (csv.is_open()) write_csv(csv, device.name, all);
+  if (json.is_open()) write_json(json, device.name, all);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  try {
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (arguments == std::vector<std::string>{"--help"}) return std::fputs(bench::usage, stdout) < 0 ? 1 : 0;
+    bench::run(bench::parse(arguments));
+    return 0;
+  } catch (const std::invalid_argument& error) {
+    std::fprintf(stderr, "myscan_benchmark: %s\n%s", error.what(), bench::usage);
+    return 2;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "myscan_benchmark: %s\n", error.what());
+    return 1;
+  }
+}

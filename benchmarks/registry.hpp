@@ -1,0 +1,72 @@
+// What the benchmark's files share. It names no CCCL type, so they may be built against different versions.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using index_t = std::int64_t;
+
+inline void check(cudaError_t result) {
+  if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
+}
+
+/// The memory of one measurement.
+struct arena {
+  char* in;
+  char* aux;  // keys, flags or offsets
+  char* out;
+  char* storage;  // for the two-phase interfaces, allocated beforehand
+  std::size_t storage_bytes;
+  unsigned long long* wrong;
+  cudaStream_t stream;
+  index_t size;
+};
+
+using step = std::function<void(const arena&)>;
+
+struct workload {
+  std::string name;
+  int value_bytes;     // of the wider of input and output
+  double moved_bytes;  // per item: what must be read and written
+  step fill;           // writes the input
+  step reset;          // undoes a run, so that a result is never one left over
+  step verify;         // adds the number of wrong results to `wrong`
+  index_t granularity = 1;
+};
+
+struct runner {
+  std::string workload;
+  std::string peer;
+  step run;
+};
+
+inline std::vector<workload>& workloads() {
+  static std::vector<workload> all;
+  return all;
+}
+
+inline std::vector<runner>& runners() {
+  static std::vector<runner> all;
+  return all;
+}
+
+struct measurement {
+  std::string workload;
+  std::string peer;
+  index_t size;
+  double microseconds;
+  double bytes;
+  double baseline_microseconds;  // a copy of as many bytes, or for wall times an empty kernel
+};
+
+/// Wall times of whole calls, beside an empty kernel and a synchronize.
+std::vector<measurement> measure_calls(const arena& memory);
+
+}  // namespace bench

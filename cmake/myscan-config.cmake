@@ -1,0 +1,8 @@
+if(NOT TARGET myscan::myscan)
+  cmake_policy(PUSH)
+  cmake_policy(VERSION 3.24)
+  include("${CMAKE_CURRENT_LIST_DIR}/myscan-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/myscan-dependencies.cmake")
+  myscan_add_dependencies(myscan::myscan myscan::mpi)
+  cmake_policy(POP)
+endif()

@@ -1,0 +1,3 @@
+set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
+
+myscan_add_test(conformance device_scan.cu thrust_accumulators.cu thrust_host.cu thrust_order.cu)

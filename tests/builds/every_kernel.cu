@@ -1,0 +1,36 @@
+// One use of every kernel, built under each set of compiler options that changes how kernels behave. Small enough
+// to run under all of compute-sanitizer's tools.
+#include "../support/gpu.cuh"
+#include "../support/option_model.hpp"
+
+using namespace test;
+
+namespace {
+
+/// Too large for tiles.
+struct wide : affine {
+  unsigned padding[16] = {};
+  __host__ __device__ explicit wide(affine a) : affine(a) {}
+  static wide at(index_t i) { return wide(affine::at(i)); }
+};
+
+struct compose_wide {
+  __host__ __device__ wide operator()(const wide& a, const wide& b) const { return wide(compose{}(a, b)); }
+};
+
+}  // namespace
+
+TEST_CASE("every kernel gives right results") {
+  require_gpu();
+  const std::vector<index_t> sizes{0, 1000, 50'000, pipeline_size<affine>()};
+  check_options<gpu_array, cut::none, false, false, start::iterator, true>(sizes);
+  check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
+  check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide, compose_wide>({0, 50'000});
+  check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
+
+  const std::vector<std::uint8_t> bytes = tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+  const gpu_array<std::uint8_t> in(bytes);
+  const gpu_array<std::uint8_t> out(static_cast<index_t>(bytes.size()) - 1);
+  thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());
+  REQUIRE_SAME(out.read(), loop_scan(std::vector<std::uint8_t>(bytes.begin() + 1, bytes.end()), std::plus<>{}));
+}

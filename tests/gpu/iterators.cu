@@ -1,0 +1,120 @@
+// Iterators and function objects of every kind that upstream accepts.
+#include <thrust/device_ptr.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+
+#if __has_include(<cuda/iterator>)
+#  include <cuda/iterator>
+#endif
+
+#include "../support/gpu.cuh"
+
+using namespace test;
+
+namespace {
+
+struct fixture {
+  index_t size = (require_gpu(), pipeline_size<unsigned>() / 2);
+  std::vector<unsigned> items = tabulate(size, [](index_t i) { return static_cast<unsigned>(noise(i)); });
+  std::vector<unsigned> sums = loop_scan(items, std::plus<>{});
+  gpu_array<unsigned> in{items};
+  gpu_array<unsigned> out{size};
+};
+
+using pair = thrust::tuple<unsigned, unsigned>;
+
+/// Not const, and takes mutable references.
+struct add_pairs {
+  __device__ pair operator()(pair& a, pair& b) {
+    return {thrust::get<0>(a) + thrust::get<0>(b), thrust::get<1>(a) ^ thrust::get<1>(b)};
+  }
+};
+
+struct count_and_negate {
+  unsigned* calls;
+  __device__ unsigned operator()(unsigned x) const {
+    atomicAdd(calls, 1);
+    return -x;
+  }
+};
+
+/// Every second item, with no more operations than a scan needs.
+struct every_other {
+  using value_type = unsigned;
+  using difference_type = std::ptrdiff_t;
+  using pointer = unsigned*;
+  using reference = unsigned&;
+  using iterator_category = std::random_access_iterator_tag;
+  unsigned* at;
+
+  __host__ __device__ every_other operator+(difference_type count) const { return {at + 2 * count}; }
+  __host__ __device__ difference_type operator-(every_other other) const { return (at - other.at) / 2; }
+  __host__ __device__ unsigned& operator[](difference_type i) const { return at[2 * i]; }
+  __host__ __device__ unsigned& operator*() const { return *at; }
+  __host__ __device__ every_other& operator++() { return *this = *this + 1; }
+  __host__ __device__ bool operator==(every_other other) const { return at == other.at; }
+  __host__ __device__ bool operator!=(every_other other) const { return at != other.at; }
+};
+
+void scan_with_device_lambdas(const fixture& f) {
+  const unsigned mask = 0xFF;
+  thrust::transform_exclusive_scan(
+      myscan::par, f.in.begin(), f.in.end(), f.out.begin(), [=] __device__(unsigned x) { return x & mask; }, 0U,
+      [] __device__(unsigned a, unsigned b) { return a + b; });
+}
+
+}  // namespace
+
+TEST_CASE("zip with discard, and an operator that only the device can call") {
+  const fixture f;
+  const auto in = thrust::make_zip_iterator(thrust::make_tuple(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<unsigned>(0)));
+  const auto out = thrust::make_zip_iterator(thrust::make_tuple(f.out.begin(), thrust::make_discard_iterator()));
+  REQUIRE((thrust::inclusive_scan(myscan::par, in, in + f.size, out, add_pairs{}) == out + f.size));
+  REQUIRE_SAME(f.out.read(), f.sums);
+}
+
+TEST_CASE("permutation in, reverse out") {
+  const fixture f;
+  const auto in = thrust::make_permutation_iterator(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<int>(0));
+  thrust::inclusive_scan(myscan::par, in, in + f.size, thrust::make_reverse_iterator(thrust::device_pointer_cast(f.out.end())));
+  REQUIRE_SAME(f.out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
+}
+
+TEST_CASE("an output's side effects happen once per item") {
+  const fixture f;
+  const gpu_counter calls;
+  thrust::inclusive_scan(myscan::par, f.in.begin(), f.in.end(),
+                         thrust::make_transform_output_iterator(f.out.begin(), count_and_negate{calls.begin()}));
+  REQUIRE(calls.value() == f.size);
+  REQUIRE_SAME(f.out.read(), tabulate(f.size, [&](index_t i) { return -f.sums[i]; }));
+}
+
+TEST_CASE("a minimal iterator as keys, values and output") {
+  fixture f;
+  const index_t half = f.size / 2;
+  const every_other values{f.in.begin()};
+  const every_other keys{f.in.begin() + 1};
+  thrust::inclusive_scan_by_key(myscan::par, keys, keys + half, values, values, std::less<>{});
+  for (index_t i = 2; i < 2 * half; i += 2) f.items[i] += f.items[i - 1] < f.items[i + 1] ? f.items[i - 2] : 0;
+  REQUIRE_SAME(f.in.read(), f.items);
+}
+
+TEST_CASE("extended lambdas on raw device pointers") {
+  const fixture f;
+  scan_with_device_lambdas(f);
+  REQUIRE_SAME(f.out.read(), loop_scan(tabulate(f.size, [&](index_t i) { return i == 0 ? 0 : f.items[i - 1] & 0xFF; }), std::plus<>{}));
+}
+
+#if __has_include(<cuda/iterator>)
+TEST_CASE("the iterators of libcu++") {
+  const fixture f;
+  const auto in = ::cuda::make_transform_iterator(::cuda::counting_iterator<int>(0), ::cuda::std::negate<>{});
+  thrust::inclusive_scan_by_key(myscan::par, ::cuda::constant_iterator<int>(1), ::cuda::constant_iterator<int>(1) + 60'000, in,
+                                ::cuda::make_transform_output_iterator(f.out.begin(), ::cuda::std::negate<>{}));
+  REQUIRE_SAME(f.out.read(0, 60'000), tabulate(60'000, [](index_t i) { return i * (i + 1) / 2; }));
+
+  myscan::scan(myscan::par, f.in.begin(), f.in.end(), ::cuda::discard_iterator{}, myscan::total_to(f.out.begin()));
+  REQUIRE(f.out.read(0, 1)[0] == f.sums.back());
+}
+#endif

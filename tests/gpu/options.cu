@@ -1,0 +1,113 @@
+// myscan::scan and myscan::offsets on device data.
+#include <cuda_fp16.h>
+
+#include "../support/gpu.cuh"
+#include "../support/option_model.hpp"
+
+using namespace test;
+
+namespace {
+
+template <cut Cut, bool Exclusive, bool Reverse, start Start, bool Totals>
+void check_on_gpu() {
+  const index_t tile = tile_items<affine>(Cut != cut::none);
+  const index_t large = pipeline_size<affine>() / 2;
+  check_options<gpu_array, Cut, Exclusive, Reverse, Start, Totals>(
+      {0, 1, 2, 40, 1000, tile, tile + 1, 9 * tile, 100'000, 100'000, 100'000, 700'000, 700'000, large, large, large});
+}
+
+template <class Offset, class Count>
+Offset total_of(const std::vector<Count>& items) {
+  const gpu_array<Count> counts(items);
+  const gpu_array<Offset> out(static_cast<index_t>(items.size()) + 1);
+  const Offset total = myscan::offsets(myscan::par_nosync, counts.begin(), counts.end(), out.begin());
+  std::vector<Offset> expected{0};
+  for (const Count count : items) expected.push_back(expected.back() + count);
+  REQUIRE_SAME(out.read(), expected);
+  return total;
+}
+
+}  // namespace
+
+TEST_CASE("totals, inits and direction") {
+  require_gpu();
+  check_on_gpu<cut::none, false, true, start::none, true>();
+  check_on_gpu<cut::none, true, false, start::iterator, true>();
+}
+
+TEST_CASE("segments by keys and by flags") {
+  require_gpu();
+  check_on_gpu<cut::keys, true, true, start::value, false>();
+  check_on_gpu<cut::flags, false, false, start::iterator, false>();
+  check_on_gpu<cut::flags, false, true, start::none, false>();
+}
+
+TEST_CASE("segments by offsets") {
+  require_gpu();
+  check_on_gpu<cut::offsets, false, false, start::none, true>();
+  check_on_gpu<cut::offsets, true, true, start::iterator, true>();
+  check_on_gpu<cut::offsets, false, true, start::value, false>();
+}
+
+TEST_CASE("rows and columns") {
+  require_gpu();
+  check_on_gpu<cut::rows, true, false, start::value, false>();
+  check_on_gpu<cut::columns, false, false, start::none, true>();
+  check_on_gpu<cut::columns, true, true, start::iterator, true>();
+}
+
+TEST_CASE("bad offsets write nothing outside the output and the totals") {
+  require_gpu();
+  constexpr index_t margin = 1000;
+  constexpr index_t count = 5000;
+  rng random(51);
+  for (const index_t size : {index_t{10}, index_t{50'000}, pipeline_size<affine>() / 2}) {
+    const gpu_array<affine> in(tabulate(size, affine::at));
+    const gpu_array<index_t> offsets(tabulate(count + 1, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); }));
+    const gpu_array<affine> out(size + count + 3 * margin);
+    const std::vector<affine> untouched = out.read(0, margin);
+    myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + margin, myscan::op(compose{}),
+                 myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(out.begin() + size + 2 * margin));
+    for (const index_t gap : {index_t{0}, size + margin, size + count + 2 * margin}) REQUIRE_SAME(out.read(gap, margin), untouched);
+  }
+}
+
+TEST_CASE("chunks chain through one total with no host in between") {
+  require_gpu();
+  const index_t chunk = pipeline_size<affine>() / 2;
+  const std::vector<affine> items = tabulate(4 * chunk, affine::at);
+  const gpu_array<affine> data(items);
+  const gpu_array<affine> carry(std::vector{affine(1, 0)});
+  for (affine* first = data.begin(); first != data.end(); first += chunk) {
+    myscan::scan(myscan::par_nosync, first, first + chunk, first, myscan::exclusive, myscan::op(compose{}),
+                 myscan::init_from(carry.begin()), myscan::total_to(carry.begin()));
+  }
+  const std::vector<affine> inclusive = loop_scan(items, compose{});
+  REQUIRE_SAME(data.read(1, 4 * chunk - 1), std::vector<affine>(inclusive.begin(), inclusive.end() - 1));
+  REQUIRE((carry.read()[0] == inclusive.back()));
+}
+
+TEST_CASE("half accumulates in float") {
+  require_gpu();
+  constexpr index_t size = 60'000;
+  const gpu_array<__half> data(std::vector<__half>(size, __half(1.0F)));
+  myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::init(0));
+  REQUIRE_SAME(data.read(), tabulate(size, [](index_t i) { return __half(static_cast<float>(i + 1)); }));
+}
+
+TEST_CASE("offsets return their total, or report that it does not fit") {
+  require_gpu();
+  for (const index_t size : {index_t{0}, index_t{1}, index_t{50'000}, pipeline_size<int>()}) {
+    REQUIRE(total_of<int>(std::vector<int>(size, 3)) == 3 * size);
+  }
+  std::vector<int> counts(100'000, 0);
+  counts[777] = INT_MAX;
+  REQUIRE(total_of<int>(counts) == INT_MAX);
+  counts.back() = 1;
+  REQUIRE_THROWS_AS(total_of<int>(counts), std::overflow_error);
+  REQUIRE_THROWS_AS(total_of<int>(std::vector{4, -1, 4}), std::overflow_error);
+
+  using u64 = std::uint64_t;
+  REQUIRE(total_of<u64>(std::vector<u64>{UINT64_MAX - 5, 5}) == UINT64_MAX);
+  REQUIRE_THROWS_AS(total_of<u64>(std::vector<u64>(100'000, u64{1} << 50)), std::overflow_error);
+}

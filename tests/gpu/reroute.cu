@@ -1,0 +1,94 @@
+// Code that does not know of myscan, built with myscan::reroute.
+#include <thrust/device_vector.h>
+#include <thrust/iterator/retag.h>
+
+#include "../support/gpu.cuh"
+#include "../support/overloads.hpp"
+
+using namespace test;
+
+namespace {
+
+constexpr int size = 100'000;
+
+struct user_system : thrust::device_execution_policy<user_system> {
+  bool reached = false;
+};
+
+template <class In, class Out>
+Out inclusive_scan(user_system& system, In /*first*/, In /*last*/, Out out) {
+  system.reached = true;
+  return out;
+}
+
+struct user_tag : thrust::device_execution_policy<user_tag> {};
+
+template <class In, class Out>
+Out exclusive_scan(user_tag /*tag*/, In /*first*/, In /*last*/, Out out) {
+  return out + 13;
+}
+
+__global__ void scan_in_kernel(int* data) { thrust::inclusive_scan(thrust::device, data, data + 3, data); }
+
+/// Only myscan's scans leave a workspace behind.
+template <class Scan>
+bool runs_myscan(Scan scan) {
+  myscan::release_workspaces();
+  thrust::device_vector<int> data(size, 1);
+  scan(data.begin(), data.end());
+  check(cudaDeviceSynchronize());
+  REQUIRE(data.back() == size);
+  return myscan::workspace_bytes() > 0;
+}
+
+}  // namespace
+
+TEST_CASE("rerouted: all 16 overloads run a myscan kernel on the policy's stream") {
+  require_gpu();
+  const gpu_array<int> data(std::vector<int>(size, 1));
+  const stream s;
+  for_each_overload(0, ::cuda::std::plus<>{}, ::cuda::std::equal_to<>{}, ::cuda::std::negate<>{}, [&](const char* name, auto call) {
+    CAPTURE(name);
+    const graph g(s, [&] { call(thrust::cuda::par_nosync.on(s), data.begin(), data.begin(), data.end(), data.begin()); });
+    REQUIRE(g.is_one_myscan_kernel());
+  });
+}
+
+TEST_CASE("rerouted: no policy, thrust::device and allocators") {
+  require_gpu();
+  REQUIRE(runs_myscan([](auto first, auto last) { thrust::inclusive_scan(first, last, first); }));
+  REQUIRE(runs_myscan([](auto first, auto last) { thrust::inclusive_scan(thrust::device, first, last, first); }));
+  REQUIRE(runs_myscan([](auto first, auto last) { thrust::inclusive_scan(myscan::par, first, last, first); }));
+
+  recording_allocator allocator;
+  REQUIRE_FALSE(runs_myscan([&](auto first, auto last) { thrust::inclusive_scan(thrust::cuda::par(allocator), first, last, first); }));
+  REQUIRE((allocator.allocations == 1 && allocator.held.empty() && !allocator.mismatched));
+}
+
+TEST_CASE("rerouted: calls from device code") {
+  require_gpu();
+  const gpu_array<int> data(std::vector{1, 2, 3});
+  scan_in_kernel<<<1, 1>>>(data.begin());
+  REQUIRE(data.read() == std::vector{1, 3, 6});
+}
+
+TEST_CASE("rerouted: host policies and a user's own overloads stay as they were") {
+  int data[] = {1, 2, 3};
+  const auto plus = [](int a, int b) { return a + b; };  // myscan would refuse this on raw pointers
+  thrust::inclusive_scan(thrust::host, data, data + 3, data, plus);
+  thrust::inclusive_scan(thrust::seq, data, data + 3, data, plus);
+  thrust::inclusive_scan(data, data + 3, data, plus);
+  REQUIRE(data[2] == 15);
+
+  user_system system;
+  thrust::inclusive_scan(system, data, data + 3, data);
+  REQUIRE(system.reached);
+  const auto tagged = thrust::reinterpret_tag<user_tag>(thrust::counting_iterator<int>(0));
+  REQUIRE(thrust::exclusive_scan(tagged, tagged, tagged) - tagged == 13);
+}
+
+TEST_CASE("rerouted: a CUDA policy reaches myscan's host fallback") {
+  std::vector<int> data{1, 2, 3};
+  thrust::inclusive_scan(thrust::device, data.begin(), data.end(), data.begin(), [](int a, int b) { return a * b; });
+  REQUIRE(data == std::vector{1, 2, 6});
+}

@@ -1,0 +1,132 @@
+// Properties of the index arithmetic that the kernels rely on.
+#include <algorithm>
+
+#include <myscan/detail/copy_plan.hpp>
+#include <myscan/detail/gpu/tuning.hpp>
+#include <myscan/detail/gpu/workspace_cache.hpp>
+#include <myscan/detail/problem.hpp>
+#include <myscan/detail/segment_math.hpp>
+
+#include "../support/data.hpp"
+
+using namespace test;
+namespace detail = myscan::detail;
+
+TEST_CASE("a copy plan covers its bytes with aligned words that stay inside both ranges") {
+  int faults = 0;
+  for (int to = 64; to < 128; ++to) {
+    for (int from = 32; from < 48; ++from) {
+      for (int bytes = 0; bytes < 100; ++bytes) {
+        const detail::copy_plan plan = detail::plan_copy(to, from, bytes);
+        bool sound = plan.head <= 32 && plan.tail_start() <= bytes && bytes - plan.tail_start() <= 32;
+        if (plan.words > 0) {
+          const int first_read = plan.head - plan.shift;
+          sound &= (to + plan.head) % 4 == 0 && (from + first_read) % 4 == 0 && first_read >= 0;
+          sound &= first_read + 4 * (plan.words + (plan.shift != 0 ? 1 : 0)) <= bytes;
+        }
+        faults += sound ? 0 : 1;
+      }
+    }
+  }
+  REQUIRE(faults == 0);
+}
+
+TEST_CASE("row tails are the items before multiples of the length") {
+  rng random(1);
+  for (int trial = 0; trial < 5000; ++trial) {
+    const index_t length = 1 + any_size(random, 40);
+    const index_t first = std::max<index_t>(0, length * any_size(random, 20) - below(random, 64));
+    const int count = 1 + static_cast<int>(below(random, 32));
+    unsigned expected = 0;
+    for (int i = 0; i < count; ++i) expected |= (first + i + 1) % length == 0 ? 1U << i : 0;
+    CAPTURE(first, count, length);
+    REQUIRE(detail::row_tails(first, count, length) == expected);
+  }
+}
+
+TEST_CASE("an item's segment is found among empty ones, from either end") {
+  rng random(2);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const index_t size = 1 + any_size(random, 10);
+    const std::vector<index_t> offsets = random_offsets(random, size, 1 + any_size(random, 6));
+    const auto count = static_cast<index_t>(offsets.size()) - 1;
+    const index_t item = below(random, size);
+    const index_t expected = std::upper_bound(offsets.begin(), offsets.end(), item) - offsets.begin() - 1;
+    detail::ordered_offsets<const index_t*, false> forward{offsets.data(), count, size};
+    detail::ordered_offsets<decltype(offsets.rbegin()), true> backward{offsets.rbegin(), count, size};
+    REQUIRE(forward.segment_of(item, 0, count - 1) == expected);
+    REQUIRE(backward.segment_of(size - 1 - item, 0, count - 1) == count - 1 - expected);
+  }
+}
+
+TEST_CASE("bad offsets still give positions and segments in range") {
+  rng random(3);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto offsets = tabulate(20, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); });
+    detail::ordered_offsets<const index_t*, true> view{offsets.data(), 19, 100};
+    const index_t position = view[below(random, 20)];
+    const index_t segment = view.segment_of(below(random, 100), below(random, 19), below(random, 19));
+    REQUIRE((position >= 0 && position <= 100 && segment >= 0 && segment < 19));
+  }
+}
+
+TEST_CASE("columns partition the shapes that divide the input") {
+  rng random(4);
+  for (int trial = 0; trial < 300; ++trial) {
+    const detail::column_segments shape{1 + below(random, 9), 1 + below(random, 9)};
+    const index_t size = below(random, 5) * shape.length * shape.stride;
+    std::vector<int> visits(size);
+    for (index_t column = 0; column < size / shape.length; ++column) {
+      for (index_t row = 0; row < shape.length; ++row) ++visits.at(shape.start_of(column) + row * shape.stride);
+    }
+    REQUIRE_SAME(visits, std::vector<int>(size, 1));
+    REQUIRE(shape.divides(size));
+    REQUIRE(shape.divides(size + 1) == (shape.length * shape.stride == 1));
+  }
+  REQUIRE_FALSE(detail::column_segments{index_t{1} << 32, index_t{1} << 32}.divides(index_t{1} << 40));
+}
+
+TEST_CASE("the levels of a tile tree hold every complete node") {
+  for (index_t leaves = 1; leaves < 600; ++leaves) {
+    const detail::tile_tree<8> tree{leaves};
+    for (int level = 0; level < 5; ++level) {
+      REQUIRE(tree.level_start(level + 1) - tree.level_start(level) == leaves >> 3 * level);
+    }
+    REQUIRE(tree.nodes() == tree.level_start(5));
+  }
+}
+
+TEST_CASE("every size of type has a tile shape within the kernels' limits") {
+  namespace tuning = detail::gpu::tuning;
+  for (int acc = 1; acc <= tuning::largest_tiled_type; ++acc) {
+    for (int staged = acc <= tuning::largest_widened_type ? 1 : acc; staged <= acc; ++staged) {
+      for (const bool segmented : {false, true}) {
+        CAPTURE(acc, staged, segmented);
+        const detail::gpu::tile_shape shape = detail::gpu::shape_for(staged, acc, segmented);
+        REQUIRE(shape.run_pieces % 2 == 1);
+        REQUIRE(shape.piece_items * acc % 4 == 0);
+        REQUIRE(shape.chunks() <= 32);
+        REQUIRE((!segmented || shape.run_items() <= 30));
+        REQUIRE(shape.shared_bytes(staged, acc, segmented) <= tuning::smallest_shared_memory);
+      }
+    }
+  }
+}
+
+TEST_CASE("a scan never meets its own epoch, or untagged data, in a workspace") {
+  namespace runtime = myscan::runtime_detail;
+  constexpr index_t untagged = -1;
+  rng random(5);
+  std::vector<index_t> memory(64, untagged);
+  runtime::workspace_history history;
+  for (int scan = 0; scan < 5000; ++scan) {
+    if (random() % 8 == 0) history.epoch = std::max(history.epoch, runtime::last_epoch - 1);
+    const runtime::scratch_size size{random() % 48, random() % 4 == 0 ? random() % 16 : 0};
+    const auto at = [&](std::size_t offset) { return memory.begin() + static_cast<index_t>(offset); };
+    std::fill(at(history.begin_scan(size)), at(size.tagged), 0);
+    REQUIRE((history.epoch > 0 && history.epoch <= runtime::last_epoch));
+    REQUIRE(std::none_of(at(0), at(size.tagged), [&](index_t tag) { return tag == untagged || tag == history.epoch; }));
+    std::fill(at(0), at(size.tagged), history.epoch);
+    std::fill(at(size.tagged), at(size.total()), untagged);
+  }
+}

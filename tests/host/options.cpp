@@ -1,0 +1,111 @@
+// myscan::scan and myscan::offsets on host data.
+#include <complex>
+#include <list>
+#include <stdexcept>
+#include <string>
+
+#include "../support/option_model.hpp"
+
+using namespace test;
+
+namespace {
+
+using ints = std::vector<int>;
+
+template <cut Cut, bool Reverse>
+void check_every_start() {
+  constexpr bool totals = Cut != cut::keys && Cut != cut::flags;
+  const std::vector<index_t> sizes{0, 1, 2, 9, 100, 100, 1000};
+  check_options<host_array, Cut, false, Reverse, start::none, totals>(sizes);
+  check_options<host_array, Cut, false, Reverse, start::iterator, totals>(sizes);
+  check_options<host_array, Cut, true, Reverse, start::value, false>(sizes);
+}
+
+template <cut... Cuts>
+void check_both_ways() {
+  (check_every_start<Cuts, false>(), ...);
+  (check_every_start<Cuts, true>(), ...);
+}
+
+template <class Out, class In, class... Options>
+std::vector<Out> scanned(const std::vector<In>& in, Options... options) {
+  std::vector<Out> out(in.size());
+  myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), options...);
+  return out;
+}
+
+}  // namespace
+
+TEST_CASE("options combine on host data") {
+  check_both_ways<cut::none, cut::keys, cut::flags, cut::offsets, cut::rows, cut::columns>();
+}
+
+TEST_CASE("list-style scans give n + 1 results, or results and a total") {
+  using strings = std::vector<std::string>;
+  const std::list<std::string> in{"a", "b", "c"};
+  const auto init = myscan::init(std::string("."));
+  strings out(4);
+
+  myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::exclusive, init, myscan::total_to(out.begin() + 3));
+  REQUIRE(out == strings{".", ".a", ".ab", ".abc"});
+  myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + 1, myscan::exclusive, myscan::reverse, init,
+               myscan::total_to(out.begin()));
+  REQUIRE(out == strings{"abc.", "bc.", "c.", "."});
+
+  std::string total;
+  myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::total_to(&total));
+  REQUIRE(out == strings{"a", "ab", "abc", "."});
+  REQUIRE(total == "abc");
+}
+
+TEST_CASE("sums accumulate in the common type of input, init and output") {
+  const std::vector<std::uint8_t> bytes{200, 200};
+  REQUIRE(scanned<std::int64_t>(bytes).back() == 400);
+  REQUIRE(scanned<std::uint8_t>(bytes).back() == 144);
+  REQUIRE(scanned<int>(bytes, myscan::op(std::multiplies<>{})).back() == 40000);
+  REQUIRE(scanned<int>(std::vector<bool>{true, true}).back() == 2);
+  REQUIRE(scanned<float>(std::vector{0.5F, 0.25F}, myscan::init(0), myscan::exclusive).back() == 0.5F);
+  REQUIRE(scanned<int>(std::vector{0.5, 0.5}).back() == 1);
+  REQUIRE(scanned<unsigned>(ints{1, -1}, myscan::op(::cuda::maximum<>{})).back() == 1);
+  using complex = std::complex<double>;
+  REQUIRE(scanned<complex>(std::vector<complex>{{1, 2}}, myscan::init(0)).back() == complex(1, 2));
+  REQUIRE(scanned<int>(ints{5, 6}, myscan::exclusive) == ints{0, 5});
+
+  std::vector<std::int64_t> wide;
+  myscan::scan(myscan::par, bytes.begin(), bytes.end(), std::back_inserter(wide));
+  REQUIRE(wide.back() == 400);
+  myscan::scan(myscan::par, bytes.begin(), bytes.end(), thrust::make_discard_iterator(), myscan::total_to(wide.begin()));
+  REQUIRE(wide.front() == 400);
+}
+
+TEST_CASE("segments that do not fit the input throw before anything is written") {
+  const ints in(6, 1);
+  ints out(6, -1);
+  const auto scan = [&](auto segments) { myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), segments); };
+  for (const index_t length : {4, 0, -2, 12}) REQUIRE_THROWS_AS(scan(myscan::along(length)), std::invalid_argument);
+  for (const index_t stride : {2, 0, -1}) REQUIRE_THROWS_AS(scan(myscan::along(2, stride)), std::invalid_argument);
+  for (const ints& offsets : {ints{}, ints{0}, ints{1, 6}, ints{0, 5}, ints{0, 7}, ints{0, 4, 2, 6}}) {
+    REQUIRE_THROWS_AS(scan(myscan::by_offsets(offsets.begin(), offsets.end())), std::invalid_argument);
+  }
+  REQUIRE(out == ints(6, -1));
+}
+
+TEST_CASE("offsets on the host return their total, or report that it does not fit") {
+  ints data{3, 0, 4, -1};
+  REQUIRE(myscan::offsets(myscan::par, data.data(), data.data() + 3, data.data()) == 7);
+  REQUIRE(data == ints{0, 3, 3, 7});
+  REQUIRE(myscan::offsets(myscan::par, data.begin(), data.begin(), data.begin() + 3) == 0);
+  REQUIRE(data.back() == 0);
+
+  const auto total = [](auto offset, const auto& counts) {
+    std::vector<decltype(offset)> out;
+    return myscan::offsets(myscan::par, counts.begin(), counts.end(), std::back_inserter(out));
+  };
+  using u64 = std::uint64_t;
+  REQUIRE(total(std::int8_t{}, ints{100, 27}) == 127);
+  REQUIRE(total(u64{}, std::vector<u64>{UINT64_MAX - 1, 1}) == UINT64_MAX);
+  REQUIRE_THROWS_AS(total(std::int8_t{}, ints{100, 28}), std::overflow_error);
+  REQUIRE_THROWS_AS(total(u64{}, std::vector<u64>{UINT64_MAX, 1}), std::overflow_error);
+  REQUIRE_THROWS_AS(total(index_t{}, std::vector<index_t>(5, INT64_MAX / 2 + 1)), std::overflow_error);
+  REQUIRE_THROWS_AS(total(u64{}, ints{5, -1, 5}), std::overflow_error);
+}

@@ -1,0 +1,34 @@
+// Calls that make no sense. See check.cmake.
+#include <thrust/device_ptr.h>
+
+#include <myscan/myscan.hpp>
+
+struct number {
+  explicit number(int /*value*/) {}
+  number operator+(number /*right*/) const { return *this; }
+};
+
+void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_ptr<int> device) {
+  const auto scan = [&](auto... options) { myscan::scan(myscan::par, v.begin(), v.end(), v.begin(), options...); };
+
+  // REFUSAL: must be options
+  scan(std::plus<>{});
+  // REFUSAL: one start value
+  scan(myscan::init(1), myscan::init_from(v.begin()));
+  // REFUSAL: one kind of segment
+  scan(myscan::by_flags(v.begin()), myscan::along(2));
+  // REFUSAL: given twice
+  scan(myscan::reverse, myscan::reverse);
+  // REFUSAL: total_to cannot be combined with by_keys
+  scan(myscan::by_keys(v.begin()), myscan::total_to(v.begin()));
+  // REFUSAL: cannot be an inserter
+  myscan::scan(myscan::par, v.begin(), v.end(), std::back_inserter(v), myscan::reverse);
+  // REFUSAL: no default constructor needs myscan::init
+  myscan::scan(myscan::par, numbers.begin(), numbers.end(), numbers.begin(), myscan::exclusive);
+  // REFUSAL: takes a CUDA execution policy such as
+  myscan::scan(thrust::host, v.begin(), v.end(), v.begin());
+  // REFUSAL: between a host container and device memory
+  thrust::inclusive_scan(myscan::par, v.begin(), v.end(), device);
+  // REFUSAL: must be compiled by nvcc
+  thrust::inclusive_scan(myscan::par, device, device + 1, device);
+}
