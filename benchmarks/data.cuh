@@ -23,7 +23,9 @@ template <class T>
 struct affine {
   T scale;
   T shift;
-  __host__ __device__ bool operator==(const affine& other) const { return scale == other.scale && shift == other.shift; }
+  __host__ __device__ bool operator==(const affine& other) const {
+    return scale == other.scale && shift == other.shift;
+  }
 };
 
 struct compose {
@@ -46,7 +48,8 @@ __device__ T random_item(index_t i) {
     return {random_item<decltype(T::scale)>(i) | 1, random_item<decltype(T::shift)>(~i)};
   } else {
     constexpr int bits = sizeof(T) == 2 ? 3 : (sizeof(T) == 4 ? 23 : 52);
-    return static_cast<T>(static_cast<double>(noise(i + 1) >> (64 - bits)) - static_cast<double>(noise(i) >> (64 - bits)));
+    return static_cast<T>(static_cast<double>(noise(i + 1) >> (64 - bits)) -
+                          static_cast<double>(noise(i) >> (64 - bits)));
   }
 }
 
@@ -63,7 +66,8 @@ __device__ inline bool starts_segment(index_t i, index_t mean) { return i == seg
 
 template <class F>
 __global__ void for_each_kernel(index_t count, F f) {
-  for (index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += index_t{gridDim.x} * blockDim.x) f(i);
+  for (index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += index_t{gridDim.x} * blockDim.x)
+    f(i);
 }
 
 template <class F>

@@ -70,7 +70,8 @@ settings parse(const std::vector<std::string>& arguments) {
 std::vector<index_t> sizes_for(const workload& w, const settings& s) {
   if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes};
   std::vector<index_t> sizes;
-  std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes), [&](index_t n) { return n % w.granularity == 0; });
+  std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes),
+               [&](index_t n) { return n % w.granularity == 0; });
   return sizes;
 }
 

@@ -74,7 +74,9 @@ struct write_offset {
   arena a;
   order o;
 
-  __host__ __device__ index_t count() const { return o.tiny != 0 ? 2 * (o.tiny / o.mean) + 1 : (a.size - 1) / o.mean + 1; }
+  __host__ __device__ index_t count() const {
+    return o.tiny != 0 ? 2 * (o.tiny / o.mean) + 1 : (a.size - 1) / o.mean + 1;
+  }
   __device__ void operator()(index_t s) const {
     const index_t start = o.tiny != 0 ? min(segment_start((s + 1) / 2, o.mean), o.tiny) : segment_start(s, o.mean);
     as<int>(a.aux)[s] = static_cast<int>(s == count() ? a.size : min(start, a.size));
@@ -85,7 +87,9 @@ void add_by_offsets(const std::string& name, order o, double segments_per_item) 
   add(
       "segments/" + name, o, segments_per_item * sizeof(int),
       [=](const arena& a) { for_each_index(a, write_offset{a, o}.count() + 1, write_offset{a, o}); },
-      [=](const arena& a) { scan(a, myscan::by_offsets(as<int>(a.aux), as<int>(a.aux) + write_offset{a, o}.count() + 1)); });
+      [=](const arena& a) {
+        scan(a, myscan::by_offsets(as<int>(a.aux), as<int>(a.aux) + write_offset{a, o}.count() + 1));
+      });
 }
 
 struct write_count {
@@ -124,7 +128,8 @@ bool register_all() {
   workloads().back().granularity = 1 << 28;
 
   for (const index_t length : {32, 1024, 65536, 1 << 24}) {
-    add("axis/rows-of-" + std::to_string(length), {1, length}, 0, {}, [=](const arena& a) { scan(a, myscan::along(length)); });
+    add("axis/rows-of-" + std::to_string(length), {1, length}, 0, {},
+        [=](const arena& a) { scan(a, myscan::along(length)); });
   }
   for (const index_t width : {16384, 64}) {
     const index_t height = (index_t{1} << 28) / width;

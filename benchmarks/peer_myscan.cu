@@ -48,8 +48,10 @@ bool register_workloads() {
 
 const bool registered =
     register_workloads() &&
-    register_peer("myscan", [](auto c, auto kind, const arena& a) { run_thrust(myscan::par_nosync.on(a.stream), c, kind, a); }) &&
-    register_peer("myscan::DeviceScan", [](auto c, auto kind, const arena& a) { run_two_phase<myscan::DeviceScan>(c, kind, a); });
+    register_peer("myscan",
+                  [](auto c, auto kind, const arena& a) { run_thrust(myscan::par_nosync.on(a.stream), c, kind, a); }) &&
+    register_peer("myscan::DeviceScan",
+                  [](auto c, auto kind, const arena& a) { run_two_phase<myscan::DeviceScan>(c, kind, a); });
 
 }  // namespace
 }  // namespace bench

@@ -6,9 +6,8 @@
 namespace bench {
 namespace {
 
-const bool registered = register_peer("Thrust", [](auto c, auto kind, const arena& a) {
-  run_thrust(thrust::cuda::par_nosync.on(a.stream), c, kind, a);
-});
+const bool registered = register_peer(
+    "Thrust", [](auto c, auto kind, const arena& a) { run_thrust(thrust::cuda::par_nosync.on(a.stream), c, kind, a); });
 
 }  // namespace
 }  // namespace bench

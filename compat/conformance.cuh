@@ -72,7 +72,8 @@ void require_conformance(int trials, int most_bits, View view, const Policies&..
     const index_t size = seed < 2 ? seed : (seed == 2 ? (index_t{1} << most_bits) + 5 : any_size(random, most_bits));
     const std::vector<value> items = tabulate(size, Profile::item);
     const index_t mean = 1 + any_size(random, seed % 2 == 0 ? 4 : most_bits);
-    const std::vector<int> labels = seed % 3 == 0 ? segmentation(cut::keys, random, size).keys : keys_for(random_offsets(random, size, mean));
+    const std::vector<int> labels =
+        seed % 3 == 0 ? segmentation(cut::keys, random, size).keys : keys_for(random_offsets(random, size, mean));
     Array<value> in(items);
     Array<int> keys(labels);
 

@@ -15,7 +15,7 @@ struct arguments {
   void* storage;
   std::size_t& bytes;
   int* keys;
-  byte* narrow;   // its sums show CUB's accumulator, which is wider
+  byte* narrow;    // its sums show CUB's accumulator, which is wider
   unsigned* data;  // the output, and the input of the in-place forms
   unsigned* init;
   int count;
@@ -31,21 +31,36 @@ cudaError_t call(int form, const arguments& a) {
   const cub::FutureValue<unsigned> future(a.init);
   const unsigned init = 0x30007;
   switch (form) {
-    case 0: return Scan::InclusiveSum(a.storage, a.bytes, a.narrow, a.data, a.count, a.stream);
-    case 1: return Scan::InclusiveSum(a.storage, a.bytes, a.data, a.count, a.stream);
-    case 2: return Scan::InclusiveScan(a.storage, a.bytes, a.narrow, a.data, plus, a.count, a.stream);
-    case 3: return Scan::InclusiveScan(a.storage, a.bytes, a.data, op, a.count, a.stream);
-    case 4: return Scan::InclusiveScanInit(a.storage, a.bytes, a.data, a.data, op, init, a.count, a.stream);
-    case 5: return Scan::ExclusiveSum(a.storage, a.bytes, a.narrow, a.data, a.count, a.stream);
-    case 6: return Scan::ExclusiveSum(a.storage, a.bytes, a.data, a.count, a.stream);
-    case 7: return Scan::ExclusiveScan(a.storage, a.bytes, a.narrow, a.data, plus, byte{5}, a.count, a.stream);
-    case 8: return Scan::ExclusiveScan(a.storage, a.bytes, a.data, op, init, a.count, a.stream);
-    case 9: return Scan::ExclusiveScan(a.storage, a.bytes, a.data, a.data, op, future, a.count, a.stream);
-    case 10: return Scan::ExclusiveScan(a.storage, a.bytes, a.data, op, future, a.count, a.stream);
-    case 11: return Scan::InclusiveSumByKey(a.storage, a.bytes, a.keys, a.narrow, a.data, a.count, {}, a.stream);
-    case 12: return Scan::InclusiveScanByKey(a.storage, a.bytes, a.keys, a.data, a.data, op, a.count, rises{}, a.stream);
-    case 13: return Scan::ExclusiveSumByKey(a.storage, a.bytes, a.keys, a.narrow, a.data, a.count, {}, a.stream);
-    default: return Scan::ExclusiveScanByKey(a.storage, a.bytes, a.keys, a.data, a.data, op, init, a.count, rises{}, a.stream);
+    case 0:
+      return Scan::InclusiveSum(a.storage, a.bytes, a.narrow, a.data, a.count, a.stream);
+    case 1:
+      return Scan::InclusiveSum(a.storage, a.bytes, a.data, a.count, a.stream);
+    case 2:
+      return Scan::InclusiveScan(a.storage, a.bytes, a.narrow, a.data, plus, a.count, a.stream);
+    case 3:
+      return Scan::InclusiveScan(a.storage, a.bytes, a.data, op, a.count, a.stream);
+    case 4:
+      return Scan::InclusiveScanInit(a.storage, a.bytes, a.data, a.data, op, init, a.count, a.stream);
+    case 5:
+      return Scan::ExclusiveSum(a.storage, a.bytes, a.narrow, a.data, a.count, a.stream);
+    case 6:
+      return Scan::ExclusiveSum(a.storage, a.bytes, a.data, a.count, a.stream);
+    case 7:
+      return Scan::ExclusiveScan(a.storage, a.bytes, a.narrow, a.data, plus, byte{5}, a.count, a.stream);
+    case 8:
+      return Scan::ExclusiveScan(a.storage, a.bytes, a.data, op, init, a.count, a.stream);
+    case 9:
+      return Scan::ExclusiveScan(a.storage, a.bytes, a.data, a.data, op, future, a.count, a.stream);
+    case 10:
+      return Scan::ExclusiveScan(a.storage, a.bytes, a.data, op, future, a.count, a.stream);
+    case 11:
+      return Scan::InclusiveSumByKey(a.storage, a.bytes, a.keys, a.narrow, a.data, a.count, {}, a.stream);
+    case 12:
+      return Scan::InclusiveScanByKey(a.storage, a.bytes, a.keys, a.data, a.data, op, a.count, rises{}, a.stream);
+    case 13:
+      return Scan::ExclusiveSumByKey(a.storage, a.bytes, a.keys, a.narrow, a.data, a.count, {}, a.stream);
+    default:
+      return Scan::ExclusiveScanByKey(a.storage, a.bytes, a.keys, a.data, a.data, op, init, a.count, rises{}, a.stream);
   }
 }
 
@@ -73,11 +88,13 @@ TEST_CASE("every form of DeviceScan gives CUB's results, directly and from a gra
       const gpu_array<unsigned> ours(items);
       std::size_t bytes = bytes_for<cub::DeviceScan>(form, count);
       const gpu_array<char> their_storage(static_cast<index_t>(bytes));
-      check(call<cub::DeviceScan>(form, {their_storage.begin(), bytes, keys.begin(), narrow.begin(), theirs.begin(), init.begin(), count, s}));
+      check(call<cub::DeviceScan>(
+          form, {their_storage.begin(), bytes, keys.begin(), narrow.begin(), theirs.begin(), init.begin(), count, s}));
 
       recording_allocator dirty;
       bytes = bytes_for<myscan::DeviceScan>(form, form % 3 == 0 ? 2 * count : count);
-      const arguments a{dirty.allocate(bytes), bytes, keys.begin(), narrow.begin(), ours.begin(), init.begin(), count, s};
+      const arguments a{dirty.allocate(bytes), bytes,        keys.begin(), narrow.begin(),
+                        ours.begin(),          init.begin(), count,        s};
       if (form % 2 == 0 || count == 0) {
         check(call<myscan::DeviceScan>(form, a));
       } else {
@@ -109,7 +126,8 @@ TEST_CASE("DeviceScan refuses too little storage, or a negative count, before it
   for (int form = 0; form < forms; ++form) {
     std::size_t bytes = bytes_for<myscan::DeviceScan>(form, 1'000'000) - 1;
     for (const int count : {1'000'000, -1}) {
-      REQUIRE(call<myscan::DeviceScan>(form, {&storage, bytes, nullptr, nullptr, nullptr, nullptr, count, nullptr}) == cudaErrorInvalidValue);
+      REQUIRE(call<myscan::DeviceScan>(form, {&storage, bytes, nullptr, nullptr, nullptr, nullptr, count, nullptr}) ==
+              cudaErrorInvalidValue);
     }
   }
 }

@@ -23,7 +23,8 @@ template <class Policy, class Text, class Positions>
 void index_lines(const Policy& policy, const Text& text, Positions& lines, Positions& columns) {
   thrust::transform_exclusive_scan(policy, text.begin(), text.end(), lines.begin(), is_newline{}, position{1},
                                    cuda::std::plus<>{});
-  thrust::inclusive_scan_by_key(policy, lines.begin(), lines.end(), thrust::constant_iterator<position>(1), columns.begin());
+  thrust::inclusive_scan_by_key(policy, lines.begin(), lines.end(), thrust::constant_iterator<position>(1),
+                                columns.begin());
 }
 
 std::string read_file(const std::filesystem::path& path) {
@@ -33,7 +34,8 @@ std::string read_file(const std::filesystem::path& path) {
   std::vector<char> block(1 << 20);
   while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
     text.append(block.data(), file.gcount());
-    if (text.size() >= UINT32_MAX) throw std::runtime_error("this example numbers bytes with 32 bits: the file is too large");
+    if (text.size() >= UINT32_MAX)
+      throw std::runtime_error("this example numbers bytes with 32 bits: the file is too large");
   }
   if (file.bad()) throw std::runtime_error("cannot read " + path.string());
   return text;
@@ -73,8 +75,8 @@ bool index_file(const char* path) {
     stock = best_milliseconds([&] { index_lines(thrust::host, text, stock_lines, stock_columns); });
   }
 
-  std::printf("%s: %zu bytes in %u lines, the longest of %u bytes\n", path, text.size(), text.empty() ? 0 : lines.back(),
-              text.empty() ? 0 : *std::max_element(columns.begin(), columns.end()));
+  std::printf("%s: %zu bytes in %u lines, the longest of %u bytes\n", path, text.size(),
+              text.empty() ? 0 : lines.back(), text.empty() ? 0 : *std::max_element(columns.begin(), columns.end()));
   std::printf("myscan: %.3f ms, stock Thrust: %.3f ms\n", ours, stock);
 
   position line = 1;

@@ -17,11 +17,11 @@ template <class Derived>
 struct execution_policy : thrust::device_execution_policy<Derived> {};
 
 // Each takes every argument list of its name. One that was left out would silently run Thrust's kernels.
-#define MYSCAN_POLICY_SCAN(name)                                                    \
-  MYSCAN_ANY_SPACE                                                                  \
-  template <class Derived, class... Args>                                           \
-  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {   \
-    return detail::thrust_scans::name(static_cast<Derived&>(policy), args...);      \
+#define MYSCAN_POLICY_SCAN(name)                                                  \
+  MYSCAN_ANY_SPACE                                                                \
+  template <class Derived, class... Args>                                         \
+  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) { \
+    return detail::thrust_scans::name(static_cast<Derived&>(policy), args...);    \
   }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 #undef MYSCAN_POLICY_SCAN
@@ -79,7 +79,8 @@ MYSCAN_HOST_DEVICE cudaError_t synchronize_stream(wrapped<Policy>& policy) {
 
 MYSCAN_ANY_SPACE
 template <class T, class Policy>
-MYSCAN_HOST_DEVICE thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy, std::ptrdiff_t count) {
+MYSCAN_HOST_DEVICE thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy,
+                                                                         std::ptrdiff_t count) {
   const auto buffer = thrust::get_temporary_buffer<T>(policy.inner, count);
   return {buffer.first.get(), buffer.second};
 }
@@ -88,7 +89,8 @@ MYSCAN_ANY_SPACE
 template <class Policy, class Pointer>
 MYSCAN_HOST_DEVICE void return_temporary_buffer(wrapped<Policy>& policy, Pointer buffer, std::ptrdiff_t count) {
   auto* const raw = thrust::raw_pointer_cast(buffer);
-  thrust::return_temporary_buffer(policy.inner, thrust::pointer<std::remove_pointer_t<decltype(raw)>, Policy>(raw), count);
+  thrust::return_temporary_buffer(policy.inner, thrust::pointer<std::remove_pointer_t<decltype(raw)>, Policy>(raw),
+                                  count);
 }
 
 }  // namespace adl

@@ -16,8 +16,8 @@ using error = mpi_detail::error;
 /// `op`, `init`, `reverse`, `by_keys`, `by_flags` and `total_to`, which gets the total of the whole on every rank.
 /// Otherwise as `myscan::scan`. The same partition gives the same bits on every run.
 template <class Derived, class In, class Out, class... Options>
-Out scan(const thrust::execution_policy<Derived>& policy, MPI_Comm communicator, In first, In last,
-         Out out, Options... options) {
+Out scan(const thrust::execution_policy<Derived>& policy, MPI_Comm communicator, In first, In last, Out out,
+         Options... options) {
   using given = detail::scan_options<Options...>;
   static_assert(!detail::is_given<typename given::segments> ||
                     detail::is_instance_of<detail::key_segments, typename given::segments>,
@@ -36,9 +36,10 @@ Out scan(const thrust::execution_policy<Derived>& policy, MPI_Comm communicator,
   const mpi_detail::communicator ranks(communicator);
   const detail::mpi::rank_scan<problem_type> own(p);
   const auto on_own_side = [&](auto pass) {
-    return detail::on_side_of(p, detail::derived_policy(policy),
- [&](auto& host_policy) { return pass(detail::mpi::host_side<std::decay_t<decltype(host_policy)>>{}); },
- [&](auto& gpu_policy) { return pass(detail::mpi::gpu_side<std::decay_t<decltype(gpu_policy)>>{gpu_policy}); });
+    return detail::on_side_of(
+        p, detail::derived_policy(policy),
+        [&](auto& host_policy) { return pass(detail::mpi::host_side<std::decay_t<decltype(host_policy)>>{}); },
+        [&](auto& gpu_policy) { return pass(detail::mpi::gpu_side<std::decay_t<decltype(gpu_policy)>>{gpu_policy}); });
   };
   const auto summaries =
       mpi_detail::exchange<summary>(ranks, [&] { return on_own_side([&](auto side) { return own.summarize(side); }); });

@@ -47,8 +47,8 @@ struct offsets_arithmetic {
   static constexpr auto largest = static_cast<std::uint64_t>(::cuda::std::numeric_limits<Offset>::max());
 
   // The accumulator needs a value to spare for "too large". Negative counts convert to 2^63 or more.
-  __extension__ using accumulator =
-      std::conditional_t<largest == UINT64_MAX && sizeof(Count) == 8, unsigned __int128, std::uint64_t>;
+  __extension__ using accumulator = std::conditional_t < largest == UINT64_MAX && sizeof(Count) == 8, unsigned __int128,
+                      std::uint64_t > ;
 
   static Offset checked(accumulator total) {
     const std::uint64_t limit = sizeof(accumulator) == 8 ? smaller<std::uint64_t>(largest, INT64_MAX) : largest;
@@ -61,8 +61,8 @@ struct offsets_arithmetic {
 
 template <class Acc, class In, class Out, class Totals>
 auto offsets_problem(In first, In last, Out out, Totals totals) {
-  return detail::make_problem<scan_mode<value_t<In>, Acc, scan_kind::exclusive>>(
-      first, last, out, saturating_plus{}, init_value<Acc>{0}, none{}, totals);
+  return detail::make_problem<scan_mode<value_t<In>, Acc, scan_kind::exclusive>>(first, last, out, saturating_plus{},
+                                                                                 init_value<Acc>{0}, none{}, totals);
 }
 
 template <class Acc, class Policy, class In, class Out>
@@ -87,7 +87,8 @@ Acc offsets_on_gpu(Policy& policy, In first, In last, Out out) {
   }
   const auto problem_with = [&](Acc* exact) {
     auto last_offset = gpu::unwrap(out + size);
-    return detail::offsets_problem<Acc>(first, last, out, offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
+    return detail::offsets_problem<Acc>(first, last, out,
+                                        offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
   };
   const auto work = [&](gpu::queue& q) {
     Acc* const exact = q.take_plain<Acc>(1);

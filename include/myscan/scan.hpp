@@ -69,17 +69,16 @@ MYSCAN_HOST_DEVICE auto problem_from_options(In first, In last, Out out, const O
   const auto segments = detail::find_option<role::segments>(none{}, options...);
   detail::check_segments(first, last, segments);
   return detail::make_problem<scan_mode<value_t<In>, acc, given::kind, given::way>>(
-                         first, last, out, detail::find_option<role::op>(::cuda::std::plus<>{}, options...),
-                         detail::init_in<acc>(options...), segments,
-                         detail::find_option<role::totals>(none{}, options...));
+      first, last, out, detail::find_option<role::op>(::cuda::std::plus<>{}, options...),
+      detail::init_in<acc>(options...), segments, detail::find_option<role::totals>(none{}, options...));
 }
 
 }  // namespace detail
 
 /// Scans [first, last) into `out`, and returns the end of the output. With no options, an inclusive sum.
 ///
-/// `policy` is any CUDA policy, and the data may be the device's or the host's. `out` may equal `first`, the keys or the
-/// flags; no other overlap is allowed. The same input gives the same bits on every run.
+/// `policy` is any CUDA policy, and the data may be the device's or the host's. `out` may equal `first`, the keys or
+/// the flags; no other overlap is allowed. The same input gives the same bits on every run.
 ///
 /// A sum of numbers accumulates in the common type of input, init and output, with `float` for the 16-bit floats.
 /// Throws `std::invalid_argument`, before writing anything, if the segments do not fit the input.
@@ -87,7 +86,8 @@ MYSCAN_ANY_SPACE
 template <class Derived, class In, class Out, class... Options>
 MYSCAN_HOST_DEVICE Out scan(const thrust::execution_policy<Derived>& policy, In first, In last, Out out,
                             Options... options) {
-  return detail::run("myscan::scan", detail::derived_policy(policy), detail::problem_from_options(first, last, out, options...));
+  return detail::run("myscan::scan", detail::derived_policy(policy),
+                     detail::problem_from_options(first, last, out, options...));
 }
 
 MYSCAN_END_NAMESPACE

@@ -28,7 +28,8 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide, compose_wide>({0, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
 
-  const std::vector<std::uint8_t> bytes = tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+  const std::vector<std::uint8_t> bytes =
+      tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
   const gpu_array<std::uint8_t> in(bytes);
   const gpu_array<std::uint8_t> out(static_cast<index_t>(bytes.size()) - 1);
   thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());

@@ -54,7 +54,7 @@ struct every_other {
   __host__ __device__ unsigned& operator*() const { return *at; }
   __host__ __device__ every_other& operator++() { return *this = *this + 1; }
   __host__ __device__ bool operator==(every_other other) const { return at == other.at; }
-  __host__ __device__ bool operator!=(every_other other) const { return at != other.at; }
+  __host__ __device__ bool operator!=(every_other other) const { return !(*this == other); }
 };
 
 void scan_with_device_lambdas(const fixture& f) {
@@ -68,7 +68,8 @@ void scan_with_device_lambdas(const fixture& f) {
 
 TEST_CASE("zip with discard, and an operator that only the device can call") {
   const fixture f;
-  const auto in = thrust::make_zip_iterator(thrust::make_tuple(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<unsigned>(0)));
+  const auto in = thrust::make_zip_iterator(
+      thrust::make_tuple(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<unsigned>(0)));
   const auto out = thrust::make_zip_iterator(thrust::make_tuple(f.out.begin(), thrust::make_discard_iterator()));
   REQUIRE((thrust::inclusive_scan(myscan::par, in, in + f.size, out, add_pairs{}) == out + f.size));
   REQUIRE_SAME(f.out.read(), f.sums);
@@ -76,8 +77,10 @@ TEST_CASE("zip with discard, and an operator that only the device can call") {
 
 TEST_CASE("permutation in, reverse out") {
   const fixture f;
-  const auto in = thrust::make_permutation_iterator(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<int>(0));
-  thrust::inclusive_scan(myscan::par, in, in + f.size, thrust::make_reverse_iterator(thrust::device_pointer_cast(f.out.end())));
+  const auto in =
+      thrust::make_permutation_iterator(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<int>(0));
+  thrust::inclusive_scan(myscan::par, in, in + f.size,
+                         thrust::make_reverse_iterator(thrust::device_pointer_cast(f.out.end())));
   REQUIRE_SAME(f.out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
 }
 
@@ -103,14 +106,16 @@ TEST_CASE("a minimal iterator as keys, values and output") {
 TEST_CASE("extended lambdas on raw device pointers") {
   const fixture f;
   scan_with_device_lambdas(f);
-  REQUIRE_SAME(f.out.read(), loop_scan(tabulate(f.size, [&](index_t i) { return i == 0 ? 0 : f.items[i - 1] & 0xFF; }), std::plus<>{}));
+  REQUIRE_SAME(f.out.read(), loop_scan(tabulate(f.size, [&](index_t i) { return i == 0 ? 0 : f.items[i - 1] & 0xFF; }),
+                                       std::plus<>{}));
 }
 
 #if __has_include(<cuda/iterator>)
 TEST_CASE("the iterators of libcu++") {
   const fixture f;
   const auto in = ::cuda::make_transform_iterator(::cuda::counting_iterator<int>(0), ::cuda::std::negate<>{});
-  thrust::inclusive_scan_by_key(myscan::par, ::cuda::constant_iterator<int>(1), ::cuda::constant_iterator<int>(1) + 60'000, in,
+  thrust::inclusive_scan_by_key(myscan::par, ::cuda::constant_iterator<int>(1),
+                                ::cuda::constant_iterator<int>(1) + 60'000, in,
                                 ::cuda::make_transform_output_iterator(f.out.begin(), ::cuda::std::negate<>{}));
   REQUIRE_SAME(f.out.read(0, 60'000), tabulate(60'000, [](index_t i) { return i * (i + 1) / 2; }));
 

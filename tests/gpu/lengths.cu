@@ -49,7 +49,8 @@ template <class T>
 double scratch_share(index_t size) {
   namespace detail = myscan::detail;
   T* const data = nullptr;
-  const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(data, data, data, ::cuda::std::plus<>{}, detail::none{});
+  const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(
+      data, data, data, ::cuda::std::plus<>{}, detail::none{});
   return static_cast<double>(detail::gpu::scratch_for(p, size).total()) / static_cast<double>(size * sizeof(T));
 }
 

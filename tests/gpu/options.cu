@@ -63,12 +63,14 @@ TEST_CASE("bad offsets write nothing outside the output and the totals") {
   rng random(51);
   for (const index_t size : {index_t{10}, index_t{50'000}, pipeline_size<affine>() / 2}) {
     const gpu_array<affine> in(tabulate(size, affine::at));
-    const gpu_array<index_t> offsets(tabulate(count + 1, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); }));
+    const gpu_array<index_t> offsets(
+        tabulate(count + 1, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); }));
     const gpu_array<affine> out(size + count + 3 * margin);
     const std::vector<affine> untouched = out.read(0, margin);
     myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + margin, myscan::op(compose{}),
                  myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(out.begin() + size + 2 * margin));
-    for (const index_t gap : {index_t{0}, size + margin, size + count + 2 * margin}) REQUIRE_SAME(out.read(gap, margin), untouched);
+    for (const index_t gap : {index_t{0}, size + margin, size + count + 2 * margin})
+      REQUIRE_SAME(out.read(gap, margin), untouched);
   }
 }
 

@@ -34,7 +34,8 @@ using allocating_policy = decltype(thrust::cuda::par(std::declval<recording_allo
 
 /// The form of RMM's exec_policy.
 struct pool_policy : allocating_policy {
-  pool_policy(recording_allocator& allocator, cudaStream_t stream) : allocating_policy(thrust::cuda::par(allocator).on(stream)) {}
+  pool_policy(recording_allocator& allocator, cudaStream_t stream)
+      : allocating_policy(thrust::cuda::par(allocator).on(stream)) {}
 };
 
 struct counting_resource final : thrust::mr::memory_resource<thrust::cuda::pointer<void>> {
@@ -71,12 +72,13 @@ TEST_CASE("each of the 16 overloads is one launch of a myscan kernel") {
   const gpu_array<int> data(std::vector<int>(size, 1));
   const stream s;
   int overloads = 0;
-  for_each_overload(0, ::cuda::std::plus<>{}, ::cuda::std::equal_to<>{}, ::cuda::std::negate<>{}, [&](const char* name, auto call) {
-    CAPTURE(name);
-    const graph g(s, [&] { call(myscan::par_nosync.on(s), data.begin(), data.begin(), data.end(), data.begin()); });
-    REQUIRE(g.is_one_myscan_kernel());
-    ++overloads;
-  });
+  for_each_overload(
+      0, ::cuda::std::plus<>{}, ::cuda::std::equal_to<>{}, ::cuda::std::negate<>{}, [&](const char* name, auto call) {
+        CAPTURE(name);
+        const graph g(s, [&] { call(myscan::par_nosync.on(s), data.begin(), data.begin(), data.end(), data.begin()); });
+        REQUIRE(g.is_one_myscan_kernel());
+        ++overloads;
+      });
   REQUIRE(overloads == 16);
 }
 
@@ -169,8 +171,10 @@ TEST_CASE("host memory beside device memory is refused, and the context survives
   if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) SKIP("this GPU reads host memory itself");
   std::vector<int> host(size, 1);
   const gpu_array<int> device(host);
-  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, host.data(), host.data() + size, device.begin()), std::invalid_argument);
-  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, device.begin(), device.end(), host.begin()), std::invalid_argument);
+  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, host.data(), host.data() + size, device.begin()),
+                    std::invalid_argument);
+  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, device.begin(), device.end(), host.begin()),
+                    std::invalid_argument);
   REQUIRE_SAME(device.read(), host);
   require_counts_up(myscan::par);
 }

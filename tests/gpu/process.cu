@@ -105,7 +105,8 @@ TEST_CASE("threads scan on their own, a shared, the default and the per-thread s
       const stream own;  // destroyed with scans pending
       cudaStream_t s = std::array<cudaStream_t, 4>{own, shared, cudaStreamLegacy, cudaStreamPerThread}[mode];
       rng random(mode * threads + t);
-      for (int round = 1; round <= 30; ++round) work[t].any(myscan::par_nosync.on(s), s, below(random, longest / 30 * round), random);
+      for (int round = 1; round <= 30; ++round)
+        work[t].any(myscan::par_nosync.on(s), s, below(random, longest / 30 * round), random);
       check(cudaGetLastError());
     });
     CAPTURE(mode);
@@ -239,12 +240,14 @@ TEST_CASE("failures throw, write nothing and leave the next call working") {
 
   // The length alone decides the scratch memory, which is refused before any item is touched.
   const index_t absurd = index_t{1} << 56;
-  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, data.begin(), data.begin() + absurd, data.begin()), std::bad_alloc);
+  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, data.begin(), data.begin() + absurd, data.begin()),
+                    std::bad_alloc);
   REQUIRE(cudaPeekAtLastError() == cudaSuccess);
   REQUIRE_SAME(data.read(), ones);
 
   REQUIRE_THROWS_AS(scan(failing_policy{}), thrust::system_error);
-  REQUIRE_THROWS_WITH(scan(myscan::with(failing_policy{})), Catch::Matchers::ContainsSubstring("failed to synchronize"));
+  REQUIRE_THROWS_WITH(scan(myscan::with(failing_policy{})),
+                      Catch::Matchers::ContainsSubstring("failed to synchronize"));
 
   workload work(longest);
   work.sum(myscan::par, nullptr, longest);

@@ -47,11 +47,13 @@ TEST_CASE("rerouted: all 16 overloads run a myscan kernel on the policy's stream
   require_gpu();
   const gpu_array<int> data(std::vector<int>(size, 1));
   const stream s;
-  for_each_overload(0, ::cuda::std::plus<>{}, ::cuda::std::equal_to<>{}, ::cuda::std::negate<>{}, [&](const char* name, auto call) {
-    CAPTURE(name);
-    const graph g(s, [&] { call(thrust::cuda::par_nosync.on(s), data.begin(), data.begin(), data.end(), data.begin()); });
-    REQUIRE(g.is_one_myscan_kernel());
-  });
+  for_each_overload(
+      0, ::cuda::std::plus<>{}, ::cuda::std::equal_to<>{}, ::cuda::std::negate<>{}, [&](const char* name, auto call) {
+        CAPTURE(name);
+        const graph g(
+            s, [&] { call(thrust::cuda::par_nosync.on(s), data.begin(), data.begin(), data.end(), data.begin()); });
+        REQUIRE(g.is_one_myscan_kernel());
+      });
 }
 
 TEST_CASE("rerouted: no policy, thrust::device and allocators") {
@@ -61,7 +63,8 @@ TEST_CASE("rerouted: no policy, thrust::device and allocators") {
   REQUIRE(runs_myscan([](auto first, auto last) { thrust::inclusive_scan(myscan::par, first, last, first); }));
 
   recording_allocator allocator;
-  REQUIRE_FALSE(runs_myscan([&](auto first, auto last) { thrust::inclusive_scan(thrust::cuda::par(allocator), first, last, first); }));
+  REQUIRE_FALSE(runs_myscan(
+      [&](auto first, auto last) { thrust::inclusive_scan(thrust::cuda::par(allocator), first, last, first); }));
   REQUIRE((allocator.allocations == 1 && allocator.held.empty() && !allocator.mismatched));
 }
 

@@ -83,7 +83,9 @@ TEST_CASE("the kind of iterator does not change the bits") {
   const gpu_array<float> in(tabulate(size, rough_float));
   const gpu_array<float> direct(size);
   const gpu_array<float> indirect(size);
-  const auto permuted = [](float* data) { return thrust::make_permutation_iterator(data, thrust::counting_iterator<index_t>(0)); };
+  const auto permuted = [](float* data) {
+    return thrust::make_permutation_iterator(data, thrust::counting_iterator<index_t>(0));
+  };
   thrust::inclusive_scan(myscan::par, in.begin(), in.end(), direct.begin());
   thrust::inclusive_scan(myscan::par, permuted(in.begin()), permuted(in.begin()) + size, permuted(indirect.begin()));
   REQUIRE_SAME_BITS(indirect.read(), direct.read());
@@ -116,7 +118,9 @@ TEST_CASE("negative zero, infinities and NaN land where a loop puts them") {
     items[place + size / 4] = -infinity;
     const gpu_array<float> data(items);
     thrust::inclusive_scan(myscan::par, data.begin(), data.end(), data.begin());
-    const auto alike = [](float a, float b) { return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b); };
+    const auto alike = [](float a, float b) {
+      return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+    };
     REQUIRE(first_difference(data.read(), loop_scan(items, std::plus<>{}), alike) == nowhere);
   }
 }

@@ -3,8 +3,8 @@
 #include <cuda_fp16.h>
 #include <thrust/complex.h>
 
-#include "../support/option_model.hpp"
 #include "../support/gpu.cuh"
+#include "../support/option_model.hpp"
 
 #ifdef __CUDA_ARCH__
 #  define KEEP_ROLLED _Pragma("unroll 1")
@@ -136,7 +136,8 @@ TEST_CASE("numbers of every width") {
 
 TEST_CASE("bool") {
   require_gpu();
-  const std::vector<char> items = tabulate(pipeline_size<bool>() / 2, [](index_t i) { return static_cast<char>(noise(i) % 2); });
+  const std::vector<char> items =
+      tabulate(pipeline_size<bool>() / 2, [](index_t i) { return static_cast<char>(noise(i) % 2); });
   const gpu_array<char> data(items);
   auto* const flags = reinterpret_cast<bool*>(data.begin());
   thrust::inclusive_scan(myscan::par, flags, flags + items.size(), flags, std::not_equal_to<>{});
@@ -161,8 +162,7 @@ TEST_CASE("an accumulator with a destructor is moved only by its own operations"
   require_gpu();
   const std::vector<unsigned> items = tabulate(70'001, [](index_t i) { return static_cast<unsigned>(noise(i)); });
   const gpu_array<unsigned> data(items);
-  thrust::transform_inclusive_scan(myscan::par, data.begin(), data.end(), data.begin(),
-                                   anchor{}, add_anchored{});
+  thrust::transform_inclusive_scan(myscan::par, data.begin(), data.end(), data.begin(), anchor{}, add_anchored{});
   REQUIRE_SAME(data.read(), loop_scan(items, std::plus<>{}));
 }
 
@@ -176,5 +176,6 @@ TEST_CASE("keys of any size") {
 TEST_CASE("axes of values too large for the columns engine") {
   require_gpu();
   using ::cuda::std::plus;
-  check_options<gpu_array, cut::columns, true, true, start::iterator, true, record<unsigned, 20>, plus<>>({0, 50, 3000, 70'000});
+  check_options<gpu_array, cut::columns, true, true, start::iterator, true, record<unsigned, 20>, plus<>>(
+      {0, 50, 3000, 70'000});
 }

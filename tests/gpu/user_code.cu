@@ -25,7 +25,8 @@ struct join_spans {
     const bool bare_init = a.origin[0] == Span::from_init && a.end < 0;
     const bool adjacent = (a.origin[0] == Span::from_data || a.origin[0] == Span::from_init) && a.end == b.begin;
     const bool opens_segment = b.begin % segment == 0;
-    if (b.origin[0] != Span::from_data || (bare_init ? !opens_segment : !adjacent || opens_segment)) atomicAdd(faults, 1);
+    if (b.origin[0] != Span::from_data || (bare_init ? !opens_segment : !adjacent || opens_segment))
+      atomicAdd(faults, 1);
     return {bare_init ? b.begin : a.begin, b.end, {a.origin[0]}};
   }
 };
@@ -70,14 +71,17 @@ struct auditor {
   bool exclusive;
   index_t position = 0;
 
-  __host__ __device__ auditor operator+(index_t count) const { return {writes, faults, size, segment, exclusive, position + count}; }
+  __host__ __device__ auditor operator+(index_t count) const {
+    return {writes, faults, size, segment, exclusive, position + count};
+  }
   __host__ __device__ auditor operator[](index_t i) const { return *this + i; }
   __host__ __device__ auditor operator*() const { return *this; }
   __host__ __device__ auditor& operator++() { return *this = *this + 1; }
 
   __device__ auditor& operator=(const Span& s) {
     const index_t head = position - position % segment;
-    const bool holds = exclusive && position == head ? s.end < 0 : s.begin == head && s.end == position + (exclusive ? 0 : 1);
+    const bool holds =
+        exclusive && position == head ? s.end < 0 : s.begin == head && s.end == position + (exclusive ? 0 : 1);
     const bool right = holds && s.origin[0] == (exclusive ? Span::from_init : Span::from_data);
     atomicAdd(right && position >= 0 && position < size ? writes + position : faults, 1);
     return *this;
@@ -97,15 +101,19 @@ void audit(const std::set<index_t>& sizes) {
     const gpu_array<int> numbers(tabulate(size, [](index_t i) { return static_cast<int>(i + 1); }));
     const span_of_index<Span> make{faults.begin(), size};
     const gpu_array<Span> spans(tabulate(size, [&](index_t i) { return make(static_cast<int>(i + 1)); }));
-    const auto out = [&](int length, bool exclusive) { return auditor<Span>{writes.begin(), faults.begin(), size, length, exclusive}; };
+    const auto out = [&](int length, bool exclusive) {
+      return auditor<Span>{writes.begin(), faults.begin(), size, length, exclusive};
+    };
     const auto join = [&](int length) { return join_spans<Span>{faults.begin(), length}; };
     const same_segment same{faults.begin(), segment};
 
     thrust::inclusive_scan(myscan::par, spans.begin(), spans.end(), out(INT_MAX, false), join(INT_MAX));
-    thrust::transform_exclusive_scan(myscan::par, numbers.begin(), numbers.end(), out(INT_MAX, true), make, init, join(INT_MAX));
-    thrust::inclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, false), same, join(segment));
-    thrust::exclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, true), init, same,
+    thrust::transform_exclusive_scan(myscan::par, numbers.begin(), numbers.end(), out(INT_MAX, true), make, init,
+                                     join(INT_MAX));
+    thrust::inclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, false), same,
                                   join(segment));
+    thrust::exclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, true), init,
+                                  same, join(segment));
     REQUIRE(faults.value() == 0);
     REQUIRE_SAME(writes.read(), std::vector<unsigned>(size, 4));
   }

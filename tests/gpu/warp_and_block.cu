@@ -26,7 +26,8 @@ __device__ affine scan_items(Items& items, Options... options) {
 
 /// One item per thread, all valid and in one segment; or three, with both options.
 template <scope Scope, bool Exclusive, int PerThread>
-__global__ void scan_kernel(affine* data, affine* totals, [[maybe_unused]] const unsigned char* flags, [[maybe_unused]] int valid) {
+__global__ void scan_kernel(affine* data, affine* totals, [[maybe_unused]] const unsigned char* flags,
+                            [[maybe_unused]] int valid) {
   const int first = rank() * PerThread;
   if constexpr (PerThread == 1) {
     totals[rank()] = scan_items<Scope, Exclusive>(data[first]);
@@ -64,7 +65,8 @@ void check_scope() {
       const index_t size = threads * PerThread;
       const index_t valid = PerThread == 1 || trial == 0 ? group : 1 + below(random, group);
       const index_t spacing = 1 + any_size(random, 10);
-      const auto flags = tabulate(size, [&](index_t) -> unsigned char { return PerThread > 1 && below(random, spacing) == 0; });
+      const auto flags =
+          tabulate(size, [&](index_t) -> unsigned char { return PerThread > 1 && below(random, spacing) == 0; });
       CAPTURE(Scope, Exclusive, PerThread, threads, valid, spacing);
 
       std::vector<segmentation::line> lines;
@@ -82,9 +84,11 @@ void check_scope() {
       const gpu_array<affine> data(items);
       const gpu_array<affine> totals(threads);
       const gpu_array<unsigned char> heads(flags);
-      scan_kernel<Scope, Exclusive, PerThread><<<1, shape>>>(data.begin(), totals.begin(), heads.begin(), static_cast<int>(valid));
+      scan_kernel<Scope, Exclusive, PerThread>
+          <<<1, shape>>>(data.begin(), totals.begin(), heads.begin(), static_cast<int>(valid));
       REQUIRE_SAME(data.read(), expected.out);
-      REQUIRE_SAME(totals.read(), tabulate(threads, [&](index_t t) { return expected.totals[last_line[t * PerThread / group]]; }));
+      REQUIRE_SAME(totals.read(),
+                   tabulate(threads, [&](index_t t) { return expected.totals[last_line[t * PerThread / group]]; }));
     }
   }
 }

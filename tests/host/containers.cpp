@@ -24,8 +24,8 @@ TEST_CASE("host containers are scanned with plain lambdas") {
     ints out;
     thrust::inclusive_scan(myscan::par, container.begin(), container.end(), std::back_inserter(out), digits);
     REQUIRE(out == ints{1, 12, 123});
-    REQUIRE((thrust::exclusive_scan(myscan::par_nosync, container.begin(), container.end(), container.begin(), 9, digits) ==
-             container.end()));
+    REQUIRE((thrust::exclusive_scan(myscan::par_nosync, container.begin(), container.end(), container.begin(), 9,
+                                    digits) == container.end()));
     REQUIRE_SAME(container, (ints{9, 91, 912}));
   };
   const ints items{1, 2, 3};
@@ -45,15 +45,18 @@ TEST_CASE("host scans take values that own memory, and adaptors over host iterat
   thrust::exclusive_scan(myscan::par, letters.begin(), letters.end(), words.begin(), std::string(">"));
   REQUIRE(words == std::vector<std::string>{">", ">x", "c"});
 
-  const std::function<std::string(std::string, std::string)> bracket = [](const auto& a, const auto& b) { return "(" + a + b + ")"; };
+  const std::function<std::string(std::string, std::string)> bracket = [](const auto& a, const auto& b) {
+    return "(" + a + b + ")";
+  };
   const std::deque<std::string> keys{"k", "k", "l"};
   myscan::scan(myscan::par, keys.begin(), keys.end(), words.begin(), myscan::by_keys(keys.begin()), myscan::op(bracket),
                myscan::init(std::string("0")));
   REQUIRE(words == std::vector<std::string>{"(0k)", "((0k)k)", "(0l)"});
 
   ints out(3);
-  thrust::transform_inclusive_scan(myscan::par, thrust::counting_iterator<int>(1), thrust::counting_iterator<int>(4),
-                                   out.begin(), [](int x) { return x * x; }, std::plus<>{});
+  thrust::transform_inclusive_scan(
+      myscan::par, thrust::counting_iterator<int>(1), thrust::counting_iterator<int>(4), out.begin(),
+      [](int x) { return x * x; }, std::plus<>{});
   REQUIRE(out == ints{1, 5, 14});
 }
 

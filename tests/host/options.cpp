@@ -46,7 +46,8 @@ TEST_CASE("list-style scans give n + 1 results, or results and a total") {
   const auto init = myscan::init(std::string("."));
   strings out(4);
 
-  myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::exclusive, init, myscan::total_to(out.begin() + 3));
+  myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::exclusive, init,
+               myscan::total_to(out.begin() + 3));
   REQUIRE(out == strings{".", ".a", ".ab", ".abc"});
   myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + 1, myscan::exclusive, myscan::reverse, init,
                myscan::total_to(out.begin()));
@@ -74,7 +75,8 @@ TEST_CASE("sums accumulate in the common type of input, init and output") {
   std::vector<std::int64_t> wide;
   myscan::scan(myscan::par, bytes.begin(), bytes.end(), std::back_inserter(wide));
   REQUIRE(wide.back() == 400);
-  myscan::scan(myscan::par, bytes.begin(), bytes.end(), thrust::make_discard_iterator(), myscan::total_to(wide.begin()));
+  myscan::scan(myscan::par, bytes.begin(), bytes.end(), thrust::make_discard_iterator(),
+               myscan::total_to(wide.begin()));
   REQUIRE(wide.front() == 400);
 }
 

@@ -13,7 +13,8 @@ struct custom_plus {
 
 TEST_CASE("raw host pointers with an unknown function are refused, and the fix is named") {
   int pageable_access = 0;
-  if (cudaDeviceGetAttribute(&pageable_access, cudaDevAttrPageableMemoryAccess, 0) == cudaSuccess && pageable_access != 0) {
+  if (cudaDeviceGetAttribute(&pageable_access, cudaDevAttrPageableMemoryAccess, 0) == cudaSuccess &&
+      pageable_access != 0) {
     SKIP("this GPU reads host memory itself");
   }
   int data[] = {1, 2};

@@ -41,19 +41,24 @@ void check_ranks(int trials, int most_bits) {
     const std::vector<affine> items = tabulate(shape.size, affine::at);
     const affine init = affine::at(-5);
     const affine blank = affine::at(-6);
-    const auto expected = model_scan(items, shape.lines(Cut), 1, compose{}, Init ? std::optional(init) : std::nullopt, Exclusive, Reverse);
+    const auto expected = model_scan(items, shape.lines(Cut), 1, compose{}, Init ? std::optional(init) : std::nullopt,
+                                     Exclusive, Reverse);
 
     Array<affine> data(own_part(items));
     Array<int> keys(own_part(shape.keys));
     Array<affine> total(std::vector{blank});
-    const auto options = std::tuple_cat(std::tuple(myscan::op(compose{})), option_if<Init>([&](auto) { return myscan::init(init); }),
-                                        option_if<Exclusive>([](auto) { return myscan::exclusive; }),
-                                        option_if<Reverse>([](auto) { return myscan::reverse; }),
-                                        option_if<Cut == cut::keys>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-                                        option_if<Cut == cut::none>([&](auto) { return myscan::total_to(total.begin()); }));
+    const auto options =
+        std::tuple_cat(std::tuple(myscan::op(compose{})), option_if<Init>([&](auto) { return myscan::init(init); }),
+                       option_if<Exclusive>([](auto) { return myscan::exclusive; }),
+                       option_if<Reverse>([](auto) { return myscan::reverse; }),
+                       option_if < Cut == cut::keys > ([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
+                       option_if < Cut == cut::none > ([&](auto) { return myscan::total_to(total.begin()); }));
     collectives = 0;
     const auto end = std::apply(
-        [&](auto... o) { return myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), o...); }, options);
+        [&](auto... o) {
+          return myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), o...);
+        },
+        options);
 
     // A REQUIRE would leave the other ranks waiting in the next scan.
     CHECK((end == data.end()));
@@ -100,7 +105,9 @@ TEST_CASE("if one rank fails, all throw and none writes", "[host]") {
   for (int failing = 0; failing < ranks; ++failing) {
     std::vector<int> data(5, 1);
     const auto op = [&](int a, int b) { return own_rank == failing ? throw std::domain_error("failed") : a + b; };
-    const auto scan = [&] { myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), myscan::op(op)); };
+    const auto scan = [&] {
+      myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), myscan::op(op));
+    };
     if (own_rank == failing) {
       CHECK_THROWS_AS(scan(), std::domain_error);
     } else {

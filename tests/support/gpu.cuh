@@ -137,7 +137,8 @@ class graph {
 
 template <class F>
 __global__ void for_each_kernel(index_t count, F f) {
-  for (index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += index_t{gridDim.x} * blockDim.x) f(i);
+  for (index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += index_t{gridDim.x} * blockDim.x)
+    f(i);
 }
 
 template <class F>
@@ -163,9 +164,11 @@ std::set<index_t> boundary_sizes(bool segmented = false) {
   const gpu::tile_shape shape = gpu::shape_for(sizeof(Acc), sizeof(Acc), segmented);
   const index_t tile = shape.items();
   const index_t window = 32 * tile * gpu::tuning::look_back_groups(sizeof(Acc));
-  const index_t wave = tile * device_attribute(cudaDevAttrMultiProcessorCount) * gpu::tuning::direct_blocks_per_sm(sizeof(Acc));
+  const index_t wave =
+      tile * device_attribute(cudaDevAttrMultiProcessorCount) * gpu::tuning::direct_blocks_per_sm(sizeof(Acc));
   std::set<index_t> sizes{pipeline_size<Acc>(segmented)};
-  for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile, 32 * tile, 33 * tile, window + tile, wave}) {
+  for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile,
+                             32 * tile, 33 * tile, window + tile, wave}) {
     sizes.insert({edge - 1, edge, edge + 1});
   }
   return sizes;

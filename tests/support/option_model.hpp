@@ -30,7 +30,8 @@ struct segmentation {
     } else if (kind != cut::none) {
       offsets = random_offsets(random, size, 1 + any_size(random, 20));
       for (const index_t end : offsets) {
-        if (end > static_cast<index_t>(flags.size())) flags.push_back(flags.empty() ? random() % 2 : 1 + random() % 255);
+        if (end > static_cast<index_t>(flags.size()))
+          flags.push_back(flags.empty() ? random() % 2 : 1 + random() % 255);
         flags.resize(end, 0);
       }
       for (const unsigned char flag : flags) keys.push_back(keys.empty() ? 0 : keys.back() + (flag != 0 ? -1 : 1));
@@ -104,7 +105,8 @@ void check_options(const std::vector<index_t>& sizes) {
   for (const index_t about : sizes) {
     const segmentation shape(Cut, random, about);
     const bool in_place = random() % 2 == 0;
-    CAPTURE(Cut, Exclusive, Reverse, Start, Totals, shape.size, shape.length, shape.stride, shape.offsets.size(), in_place);
+    CAPTURE(Cut, Exclusive, Reverse, Start, Totals, shape.size, shape.length, shape.stride, shape.offsets.size(),
+            in_place);
 
     const std::vector<T> items = tabulate(shape.size, T::at);
     const T init = T::at(-5);
@@ -124,16 +126,17 @@ void check_options(const std::vector<index_t>& sizes) {
 
     const auto options = std::tuple_cat(
         option_if<Totals>([&](auto) { return myscan::total_to(totals.begin()); }),
-        option_if<Cut == cut::keys>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-        option_if<Cut == cut::flags>([&](auto) { return myscan::by_flags(flags.begin()); }),
+        option_if < Cut == cut::keys > ([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
+        option_if < Cut == cut::flags > ([&](auto) { return myscan::by_flags(flags.begin()); }),
         option_if<Exclusive>([](auto) { return myscan::exclusive; }), std::tuple(myscan::op(Op{})),
-        option_if<Cut == cut::offsets>([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
-        option_if<Cut == cut::rows>([&](auto) { return myscan::along(shape.length); }),
-        option_if<Cut == cut::columns>([&](auto) { return myscan::along(shape.length, shape.stride); }),
-        option_if<Start == start::value>([&](auto) { return myscan::init(init); }),
-        option_if<Start == start::iterator>([&](auto) { return myscan::init_from(totals.begin()); }),
+        option_if < Cut == cut::offsets > ([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
+        option_if < Cut == cut::rows > ([&](auto) { return myscan::along(shape.length); }),
+        option_if < Cut == cut::columns > ([&](auto) { return myscan::along(shape.length, shape.stride); }),
+        option_if < Start == start::value > ([&](auto) { return myscan::init(init); }),
+        option_if < Start == start::iterator > ([&](auto) { return myscan::init_from(totals.begin()); }),
         option_if<Reverse>([](auto) { return myscan::reverse; }));
-    const auto end = std::apply([&](auto... o) { return myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), o...); }, options);
+    const auto end = std::apply(
+        [&](auto... o) { return myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), o...); }, options);
 
     REQUIRE((end == out.end()));
     REQUIRE_SAME(out.read(), expected.out);

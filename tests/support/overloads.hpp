@@ -10,7 +10,9 @@ namespace test {
 template <class T, class Op, class Predicate, class Transform, class Visit>
 void for_each_overload(T init, Op op, Predicate same, Transform f, Visit visit) {
   const auto plain = [&](const char* name, auto call) {
-    visit(name, [=](auto&& policy, auto /*keys*/, auto first, auto last, auto out) { return call(policy, first, last, out); });
+    visit(name, [=](auto&& policy, auto /*keys*/, auto first, auto last, auto out) {
+      return call(policy, first, last, out);
+    });
   };
   const auto keyed = [&](const char* name, auto call) {
     visit(name, [=](auto&& policy, auto keys, auto first, auto last, auto out) {
@@ -29,7 +31,8 @@ void for_each_overload(T init, Op op, Predicate same, Transform f, Visit visit) 
   keyed("exclusive by key", [=](auto&&... a) { return thrust::exclusive_scan_by_key(a...); });
   keyed("exclusive by key(init)", [=](auto&&... a) { return thrust::exclusive_scan_by_key(a..., init); });
   keyed("exclusive by key(init, pred)", [=](auto&&... a) { return thrust::exclusive_scan_by_key(a..., init, same); });
-  keyed("exclusive by key(init, pred, op)", [=](auto&&... a) { return thrust::exclusive_scan_by_key(a..., init, same, op); });
+  keyed("exclusive by key(init, pred, op)",
+        [=](auto&&... a) { return thrust::exclusive_scan_by_key(a..., init, same, op); });
   plain("transform inclusive", [=](auto&&... a) { return thrust::transform_inclusive_scan(a..., f, op); });
   plain("transform inclusive(init)", [=](auto&&... a) { return thrust::transform_inclusive_scan(a..., f, init, op); });
   plain("transform exclusive", [=](auto&&... a) { return thrust::transform_exclusive_scan(a..., f, init, op); });

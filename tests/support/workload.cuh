@@ -37,7 +37,8 @@ class workload {
   /// An inclusive sum. `policy` must be on the stream `on`.
   template <class Policy>
   void sum(const Policy& policy, cudaStream_t on, index_t size) {
-    around(on, size, 0, false, [&] { thrust::inclusive_scan(policy, data_.begin(), data_.begin() + size, data_.begin()); });
+    around(on, size, 0, false,
+           [&] { thrust::inclusive_scan(policy, data_.begin(), data_.begin() + size, data_.begin()); });
   }
 
   /// One of four kinds of scan, which leave different things in a workspace.
@@ -49,7 +50,8 @@ class workload {
       case 0:
         return sum(policy, on, size);
       case 1:
-        return around(on, size, 0, true, [&] { thrust::exclusive_scan(policy, data, data + size, data, std::uint64_t{0}); });
+        return around(on, size, 0, true,
+                      [&] { thrust::exclusive_scan(policy, data, data + size, data, std::uint64_t{0}); });
       case 2:
         return around(on, size, segment, false,
                       [&] { thrust::inclusive_scan_by_key(policy, keys_.begin(), keys_.begin() + size, data, data); });

@@ -13,12 +13,12 @@ namespace cuda_cub {
 
 // Thrust's own overloads take the policy's base class, so an exact match beats them. A user's overload on a concrete
 // policy is as exact and more specialised, so it beats these.
-#  define MYSCAN_REROUTED_SCAN(name)                                                         \
-    MYSCAN_ANY_SPACE                                                                         \
-    template <class Policy, class... Args,                                                   \
+#  define MYSCAN_REROUTED_SCAN(name)                                                              \
+    MYSCAN_ANY_SPACE                                                                              \
+    template <class Policy, class... Args,                                                        \
               ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0> \
-    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                             \
-      return ::myscan::detail::thrust_scans::name(policy, args...);                          \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                  \
+      return ::myscan::detail::thrust_scans::name(policy, args...);                               \
     }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN

@@ -13,9 +13,11 @@ using widened_t = std::conditional_t<is_half_precision<T>, float, T>;
 template <class A, class B>
 using common_number_t = std::common_type_t<widened_t<A>, widened_t<B>>;
 
+template <class T, class... Choices>
+inline constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
+
 template <class Op>
-inline constexpr bool is_addition =
-    std::is_same_v<Op, ::cuda::std::plus<>> || std::is_same_v<Op, std::plus<>> || std::is_same_v<Op, thrust::plus<>>;
+inline constexpr bool is_addition = is_one_of<Op, ::cuda::std::plus<>, std::plus<>, thrust::plus<>>;
 
 /// Whether `Wide` is a larger number of the same kind, with all the values of `Narrow`.
 template <class Narrow, class Wide>

@@ -6,7 +6,8 @@
 #if __cplusplus < 201703L
 #  error "myscan needs C++17 or later."
 #elif THRUST_VERSION < 200800
-#  error "myscan needs CCCL 2.8 or later. CUDA 12.9 ships it; with an older toolkit, put a newer CCCL on the include path."
+#  error \
+      "myscan needs CCCL 2.8 or later. CUDA 12.9 ships it; with an older toolkit, put a newer CCCL on the include path."
 #endif
 
 #include <thrust/detail/config.h>

@@ -114,8 +114,8 @@ void run_on_gpu(const char* name, Policy& policy, const Problem& p, index_t size
 
 #endif  // MYSCAN_HAS_KERNELS
 
-/// Returns `on_host(policy)` or `on_gpu(policy)`, as the problem's data requires. Both are generic, so that a side which
-/// the types rule out is not compiled.
+/// Returns `on_host(policy)` or `on_gpu(policy)`, as the problem's data requires. Both are generic, so that a side
+/// which the types rule out is not compiled.
 template <class Policy, class Problem, class OnHost, class OnGpu>
 auto on_side_of(const Problem& p, Policy& policy, [[maybe_unused]] OnHost on_host, [[maybe_unused]] OnGpu on_gpu) {
   if constexpr (is_host_problem<Problem>()) {

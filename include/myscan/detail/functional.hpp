@@ -31,9 +31,11 @@ struct standard_function<flag_is_clear> : type_is<flag_is_clear> {};
 template <>
 struct standard_function<::cuda::std::identity> : type_is<::cuda::std::identity> {};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name templates
 #define MYSCAN_SAME_FUNCTION(from, to) \
   template <class T>                   \
   struct standard_function<from<T>> : type_is<to<T>> {};
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Thrust's function objects are classes of their own before CCCL 3.0, and aliases from then on.
 #if THRUST_VERSION < 300000

@@ -61,8 +61,8 @@ using jump_t = decltype(std::declval<It&>() + 1);
 template <template <class> class Test, class T>
 inline constexpr bool holds_within = Test<T>::value;
 template <template <class> class Test, template <class...> class Template, class... Args>
-inline constexpr bool holds_within<Test, Template<Args...>> = Test<Template<Args...>>::value ||
-                                                              (holds_within<Test, Args> || ...);
+inline constexpr bool holds_within<Test, Template<Args...>> =
+    Test<Template<Args...>>::value || (holds_within<Test, Args> || ...);
 
 // Judged by syntax: upstream ignores category tags on the GPU, so working iterators state all sorts.
 template <class It>

@@ -13,7 +13,7 @@ struct option {
   Part part;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE constexpr option(const Part& part) : part(part) {}
+  MYSCAN_HOST_DEVICE constexpr option(const Part& part) : part(part) {}  // NOLINT(google-explicit-constructor)
   MYSCAN_COPIED_IN_ANY_SPACE(option);
 };
 

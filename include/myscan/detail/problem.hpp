@@ -23,7 +23,7 @@ struct init_value {
   Source source;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE init_value(const Source& source) : source(source) {}
+  MYSCAN_HOST_DEVICE explicit init_value(const Source& source) : source(source) {}
   MYSCAN_COPIED_IN_ANY_SPACE(init_value);
 };
 
@@ -34,7 +34,7 @@ struct init_iterator {
   It source;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE init_iterator(const It& source) : source(source) {}
+  MYSCAN_HOST_DEVICE explicit init_iterator(const It& source) : source(source) {}
   MYSCAN_COPIED_IN_ANY_SPACE(init_iterator);
 };
 

@@ -24,7 +24,8 @@ namespace detail {
 
 template <class It, class... Containers>
 inline constexpr bool iterates_over =
-    ((std::is_same_v<It, typename Containers::iterator> || std::is_same_v<It, typename Containers::const_iterator>) || ...);
+    ((std::is_same_v<It, typename Containers::iterator> || std::is_same_v<It, typename Containers::const_iterator>) ||
+     ...);
 
 template <class It>
 constexpr bool is_host_container_iterator() {
@@ -48,7 +49,8 @@ template <class It, class = void>
 struct proves_device : std::false_type {};
 #if MYSCAN_CUDA_SYSTEM
 template <class It>
-struct proves_device<It, std::void_t<category_t<It>, system_t<It>>> : std::is_same<system_t<It>, thrust::device_system_tag> {};
+struct proves_device<It, std::void_t<category_t<It>, system_t<It>>>
+    : std::is_same<system_t<It>, thrust::device_system_tag> {};
 #endif
 
 template <class It>
@@ -115,9 +117,9 @@ struct placement<problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>> 
   using predicate = typename predicate_in<Segments>::type;
 
   template <template <class> class Test>
-  static constexpr bool any_iterator = holds_within<Test, In> || holds_within<Test, Out> ||
-                                       holds_within<Test, init_source> || holds_within<Test, segment_source> ||
-                                       holds_within<Test, Totals>;
+  static constexpr bool any_iterator =
+      holds_within<Test, In> || holds_within<Test, Out> || holds_within<Test, init_source> ||
+      holds_within<Test, segment_source> || holds_within<Test, Totals>;
 
   static constexpr bool on_host = any_iterator<proves_host>;
   static constexpr bool on_device = any_iterator<is_device_iterator>;
@@ -136,7 +138,8 @@ struct placement<problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>> 
 
 #  if !MYSCAN_HAS_KERNELS
 // Null in a program that does not link the CUDA runtime, which then has no device memory either.
-static cudaError_t query_pointer(cudaPointerAttributes*, const void*) __attribute__((weakref("cudaPointerGetAttributes")));
+static cudaError_t query_pointer(cudaPointerAttributes*, const void*)
+    __attribute__((weakref("cudaPointerGetAttributes")));
 #  endif
 
 /// The kinds of memory that a problem's iterators start in.
@@ -155,7 +158,8 @@ class memory_survey {
       survey.visit(p.first);
       survey.visit(p.out);
     }
-    if (size > 0 || is_instance_of<offset_segments, decltype(p.segments)>) survey.visit(detail::iterator_in(p.segments));
+    if (size > 0 || is_instance_of<offset_segments, decltype(p.segments)>)
+      survey.visit(detail::iterator_in(p.segments));
     if (size > 0 || is_given<decltype(p.totals)>) survey.visit(detail::iterator_in(p.init));
     survey.visit(p.totals);
     return survey;

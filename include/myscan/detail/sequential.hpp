@@ -195,7 +195,8 @@ class engine {
     } else if constexpr (is_instance_of<key_segments, Segments>) {
       if (!range.continues()) return;
       using keys_type = decltype(p.segments.keys);
-      cursor<keys_type, reverse> keys{detail::advanced(p.segments.keys, reverse ? detail::length_of(p.first, p.last) : 0)};
+      cursor<keys_type, reverse> keys{
+          detail::advanced(p.segments.keys, reverse ? detail::length_of(p.first, p.last) : 0)};
       key_boundary<In, keys_type, decltype(p.segments.same), reverse> boundary{range, keys, p.segments.same,
                                                                                keys.read()};
       while (range.continues()) scan_segment(p, init, in, out, boundary);
@@ -208,7 +209,8 @@ class engine {
     } else {
       const index_t count = p.segments.count;
       index_t remaining = detail::length_of(p.first, p.last);
-      cursor<decltype(p.segments.offsets), reverse> offsets{detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
+      cursor<decltype(p.segments.offsets), reverse> offsets{
+          detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
       auto from = static_cast<index_t>(offsets.read());
       for (index_t i = 0; i < count; ++i) {
         const auto to = static_cast<index_t>(offsets.read());

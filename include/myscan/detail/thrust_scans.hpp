@@ -81,8 +81,9 @@ MYSCAN_HOST_DEVICE Out transform_inclusive_scan(Policy& policy, In first, In las
 MYSCAN_ANY_SPACE
 template <class Policy, class In, class Out, class F, class T, class Op>
 MYSCAN_HOST_DEVICE Out transform_exclusive_scan(Policy& policy, In first, In last, Out out, F f, T init, Op op) {
-  return detail::run("myscan::transform_exclusive_scan", policy,
-                     detail::make_problem<exclusive<T, T>>(first, last, out, op, init_value<T>{init}, none{}, none{}, f));
+  return detail::run(
+      "myscan::transform_exclusive_scan", policy,
+      detail::make_problem<exclusive<T, T>>(first, last, out, op, init_value<T>{init}, none{}, none{}, f));
 }
 
 }  // namespace detail::thrust_scans

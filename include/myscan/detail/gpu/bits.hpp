@@ -27,13 +27,13 @@ MYSCAN_DEVICE T extract(const Source& source, int offset = 0) {
   if constexpr (is_wide_integer<T>) {
     return static_cast<T>(extract<std::uint64_t>(source, offset + 8)) << 64 | extract<std::uint64_t>(source, offset);
   } else {
-  union uninitialized {
-    T value;
-    MYSCAN_DEVICE uninitialized() {}   // NOLINT(modernize-use-equals-default): that one would be deleted
-    MYSCAN_DEVICE ~uninitialized() {}  // NOLINT(modernize-use-equals-default)
-  } result;
-  memcpy(static_cast<void*>(&result), reinterpret_cast<const char*>(&source) + offset, sizeof(T));
-  return result.value;
+    union uninitialized {
+      T value;
+      MYSCAN_DEVICE uninitialized() {}   // NOLINT(modernize-use-equals-default): that one would be deleted
+      MYSCAN_DEVICE ~uninitialized() {}  // NOLINT(modernize-use-equals-default)
+    } result;
+    memcpy(static_cast<void*>(&result), reinterpret_cast<const char*>(&source) + offset, sizeof(T));
+    return result.value;
   }
 }
 
@@ -43,7 +43,7 @@ MYSCAN_DEVICE void insert(Target& target, const T& value, int offset = 0) {
     insert(target, static_cast<std::uint64_t>(value), offset);
     insert(target, static_cast<std::uint64_t>(value >> 64), offset + 8);
   } else {
-  memcpy(reinterpret_cast<char*>(&target) + offset, static_cast<const void*>(&value), sizeof(T));
+    memcpy(reinterpret_cast<char*>(&target) + offset, static_cast<const void*>(&value), sizeof(T));
   }
 }
 
@@ -75,7 +75,9 @@ struct words {
 /// The low halves of two words, taken straight from the 16-bit registers in which the compiler keeps bytes.
 MYSCAN_DEVICE unsigned pair_up(unsigned low, unsigned high) {
   unsigned both = 0;
-  asm("mov.b32 %0, {%1, %2};" : "=r"(both) : "h"(static_cast<unsigned short>(low)), "h"(static_cast<unsigned short>(high)));
+  asm("mov.b32 %0, {%1, %2};"
+      : "=r"(both)
+      : "h"(static_cast<unsigned short>(low)), "h"(static_cast<unsigned short>(high)));
   return both;
 }
 

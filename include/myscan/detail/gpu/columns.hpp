@@ -17,10 +17,10 @@ inline constexpr int fan_in = tuning::column_fan_in;
 inline constexpr int most_levels = 11;  // 8^11 exceeds the number of blocks in a launch
 
 template <class Acc>
-inline constexpr bool fits = sizeof(Acc) <= tuning::largest_column_type&& moves_as_bits<Acc>;
+inline constexpr bool fits = sizeof(Acc) <= tuning::largest_column_type && moves_as_bits<Acc>;
 
 template <class Acc>
-inline constexpr int slab_rows = tuning::batch_bytes / (sizeof(Acc) <= 4 ? 4 : (sizeof(Acc) <= 8 ? 8 : 16));
+inline constexpr int slab_rows = tuning::slab_bytes / (sizeof(Acc) <= 4 ? 4 : (sizeof(Acc) <= 8 ? 8 : 16));
 
 struct geometry {
   column_segments shape;
@@ -103,7 +103,8 @@ class block {
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         if (!Full && start + i >= count) break;
-        held[i] = words<acc>::of(read_as<acc, typename Job::value_type>(job_.in, first + (start + i) * where_.shape.stride));
+        held[i] =
+            words<acc>::of(read_as<acc, typename Job::value_type>(job_.in, first + (start + i) * where_.shape.stride));
       }
       __syncwarp(__activemask());  // keeps the compiler from sinking loads to their stores
 #pragma unroll
@@ -121,7 +122,8 @@ class block {
     shared_.slab_prefix[threadIdx.x] = words<acc>::of(value);
     __syncthreads();
     for (unsigned distance = where_.strip_columns; distance < threads; distance *= 2) {
-      if (valid && threadIdx.x >= distance) value = join(job_.op, shared_.slab_prefix[threadIdx.x - distance].get(), value);
+      if (valid && threadIdx.x >= distance)
+        value = join(job_.op, shared_.slab_prefix[threadIdx.x - distance].get(), value);
       __syncthreads();
       shared_.slab_prefix[threadIdx.x] = words<acc>::of(value);
       __syncthreads();
@@ -191,8 +193,10 @@ class block {
 };
 
 template <class Job>
-__global__ __launch_bounds__(threads, tuning::column_blocks_per_sm) void columns_kernel(
-    Job job, geometry where, ticket_counter tickets, typename block<Job>::board_type board) {
+__global__ __launch_bounds__(threads,
+                             tuning::column_blocks_per_sm) void columns_kernel(Job job, geometry where,
+                                                                               ticket_counter tickets,
+                                                                               typename block<Job>::board_type board) {
   __shared__ typename block<Job>::shared_memory shared;
   unsigned tile = blockIdx.x;
   if (where.bands > 1) {

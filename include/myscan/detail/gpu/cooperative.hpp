@@ -9,7 +9,9 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::gpu {
 
-MYSCAN_DEVICE int thread_rank() { return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x); }
+MYSCAN_DEVICE int thread_rank() {
+  return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
 MYSCAN_DEVICE int block_threads() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
 
 /// The calling warp. A block's last warp may have fewer than 32 lanes.
@@ -46,7 +48,8 @@ struct block_group {
     const int first = rank - warp.rank;
     summary_chain<Summary> within;
     const Summary warp_total = warp.scan(op, own, items_within(filled, first, warp.threads), within);
-    if (warp.rank == 0) shared.of_warp[first / warp_lanes] = words<summary<T, true>>::of({warp_total.value, warp_total.flags});
+    if (warp.rank == 0)
+      shared.of_warp[first / warp_lanes] = words<summary<T, true>>::of({warp_total.value, warp_total.flags});
     __syncthreads();
 
     summary_chain<Summary> all;
@@ -99,7 +102,8 @@ MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& held, Op
     if (i < count) own.append(op, summary_type::of(items[i], is_head(i) ? summary_flag::restarts : 0));
   }
   summary_chain<summary_type> before;
-  const summary_chain<summary_type> all{group.scan(op, own.sum, ceil_div(larger(valid, 0), per_thread), before), valid > 0};
+  const summary_chain<summary_type> all{group.scan(op, own.sum, ceil_div(larger(valid, 0), per_thread), before),
+                                        valid > 0};
 
   using running = running_sum<T, Kind == scan_kind::exclusive, has_init>;
   before.filled = before.filled && count > 0;

@@ -14,14 +14,15 @@ struct direct_memory {
 };
 
 template <class Job>
-inline constexpr int direct_threads = tile_layout<Job>::warps* warp_lanes;
+inline constexpr int direct_threads = tile_layout<Job>::warps * warp_lanes;
 
 template <class Job>
 inline constexpr int direct_blocks_per_sm = tuning::direct_blocks_per_sm(sizeof(typename Job::accumulator));
 
 template <class Job>
-__global__ __launch_bounds__(direct_threads<Job>, direct_blocks_per_sm<Job>) void direct_kernel(
-    Job job, tile_grid<typename Job::summary_type> grid) {
+__global__ __launch_bounds__(direct_threads<Job>,
+                             direct_blocks_per_sm<Job>) void direct_kernel(Job job,
+                                                                           tile_grid<typename Job::summary_type> grid) {
   auto& shared = dynamic_shared_memory<direct_memory<Job>>();
   const int warp = warp_index();
   const bool one_tile_each = gridDim.x == grid.tiles;

@@ -30,10 +30,7 @@ void enqueue_tiles(queue& q, const Job& job) {
   }
 
   const int sms = tiles == 1 ? 1 : q.device_attribute(cudaDevAttrMultiProcessorCount);
-  index_t direct_blocks = index_t{sms} * direct_blocks_per_sm<Job>;
-#ifdef MYSCAN_TUNE
-  if (tune_direct && tiles > 1) direct_blocks = tune_direct;
-#endif
+  const index_t direct_blocks = index_t{sms} * direct_blocks_per_sm<Job>;
   if (tiles > direct_blocks && gpu::launch_pipeline(q, job, grid, sms)) return;
   gpu::launch_direct(q, job, grid, smaller(tiles, direct_blocks));
 }

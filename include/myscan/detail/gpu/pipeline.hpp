@@ -185,15 +185,12 @@ class pipeline {
 };
 
 template <class Job>
-__global__ __launch_bounds__(pipeline<Job>::threads, 1) void pipeline_kernel(
-    [[maybe_unused]] Job job, [[maybe_unused]] tile_grid<typename Job::summary_type> grid,
-    [[maybe_unused]] ring_config ring) {
+__global__ __launch_bounds__(pipeline<Job>::threads,
+                             1) void pipeline_kernel([[maybe_unused]] Job job,
+                                                     [[maybe_unused]] tile_grid<typename Job::summary_type> grid,
+                                                     [[maybe_unused]] ring_config ring) {
   NV_IF_TARGET(NV_PROVIDES_SM_80, (pipeline<Job>(job, grid, ring).run();))
 }
-
-#ifdef MYSCAN_TUNE
-inline int tune_stages, tune_lead, tune_direct, tune_nobulk;
-#endif
 
 /// Returns false, having launched nothing, if the device or the build cannot run the pipeline.
 template <class Job>
@@ -210,16 +207,11 @@ bool launch_pipeline(queue& q, const Job& job, const tile_grid<typename Job::sum
   const int budget = ring.bulk ? shared_limit : smaller(shared_limit, tuning::ring_bytes_beside_l1);
   ring.stages = smaller((budget - header_bytes) / stage_bytes, tuning::most_stages);
   ring.lead = smaller(tuning::lead + (ring.bulk ? 1 : 0), ring.stages);
-#ifdef MYSCAN_TUNE
-  if (tune_nobulk) ring.bulk = false;
-  if (tune_stages) ring.stages = smaller(tune_stages, (shared_limit - header_bytes) / stage_bytes);
-  if (tune_lead) ring.lead = tune_lead;
-  ring.lead = smaller(ring.lead, ring.stages);
-#endif
   if (architecture < 80 || ring.stages < tuning::fewest_stages) return false;
 
   q.allow_shared_bytes(pipeline_kernel<Job>, shared_limit);
-  q.launch_after_clear(pipeline_kernel<Job>, {sms, pipeline<Job>::threads, header_bytes + ring.stages * stage_bytes}, job, grid, ring);
+  q.launch_after_clear(pipeline_kernel<Job>, {sms, pipeline<Job>::threads, header_bytes + ring.stages * stage_bytes},
+                       job, grid, ring);
   return true;
 }
 

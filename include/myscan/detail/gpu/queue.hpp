@@ -25,7 +25,9 @@ __global__ void clear_kernel(Vector* memory, std::size_t count) {
 }
 
 /// A kernel that is launched with `launch_after_clear` calls this before it touches tagged memory.
-MYSCAN_DEVICE void wait_for_clear() { NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.wait;" ::: "memory");)) }
+MYSCAN_DEVICE void wait_for_clear() {
+  NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.wait;" :: : "memory");))
+}
 
 struct launch_shape {
   index_t blocks;

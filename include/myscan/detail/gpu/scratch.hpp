@@ -34,7 +34,8 @@ inline bool is_capturing(cudaStream_t stream, status& result) {
 class stream_scratch {
  public:
   stream_scratch(scratch_size size, cudaStream_t stream, status& result) : stream_(stream), result_(result) {
-    const bool capturing = is_capturing(stream, result);  // first: asking a capturing stream for its id ends the capture
+    const bool capturing =
+        is_capturing(stream, result);  // first: asking a capturing stream for its id ends the capture
     if (!capturing && result.ok()) lease(size);
     if (workspace_ == nullptr && result.ok()) allocate(size, capturing);
   }
@@ -73,7 +74,8 @@ class stream_scratch {
         !result_.check("create a stream", cudaStreamCreateWithFlags(&side_stream_, cudaStreamNonBlocking))) {
       return;
     }
-    if (!result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), owner()))) return;
+    if (!result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), owner())))
+      return;
     if (side_stream_ != nullptr) order(side_stream_, stream_);
     scratch_ = adopt(allocation_);
   }

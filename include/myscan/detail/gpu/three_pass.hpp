@@ -22,7 +22,9 @@ struct level {
   unsigned* flags;
   index_t count;
 
-  static level take(queue& q, index_t count) { return {q.take_plain<Acc>(count), q.take_plain<unsigned>(count), count}; }
+  static level take(queue& q, index_t count) {
+    return {q.take_plain<Acc>(count), q.take_plain<unsigned>(count), count};
+  }
 };
 
 // Compiled once each: inlined copies of large types make compilation crawl.

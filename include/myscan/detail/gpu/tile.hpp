@@ -2,8 +2,8 @@
 // differ only in which warp does what when, so their results have the same bits.
 #pragma once
 
-#include <myscan/detail/gpu/segment_ends.hpp>
 #include <myscan/detail/gpu/look_back.hpp>
+#include <myscan/detail/gpu/segment_ends.hpp>
 #include <myscan/detail/gpu/warp_io.hpp>
 #include <myscan/detail/numeric_traits.hpp>
 
@@ -11,7 +11,7 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::gpu {
 
 template <class Acc>
-inline constexpr bool fits_tiles = sizeof(Acc) <= tuning::largest_tiled_type&& moves_as_bits<Acc>;
+inline constexpr bool fits_tiles = sizeof(Acc) <= tuning::largest_tiled_type && moves_as_bits<Acc>;
 
 template <class Job>
 struct tile_layout {
@@ -25,11 +25,18 @@ struct tile_layout {
                                     value, acc>;
 
   /// What the scan leaves in shared memory: the output's own type if it can replace the input, else accumulators.
-  using pointee = std::conditional_t<std::is_pointer_v<decltype(Job::out)>, std::remove_pointer_t<decltype(Job::out)>, acc>;
-  using result = std::conditional_t<is_number<acc> && is_number<pointee> && sizeof(pointee) == sizeof(staged), pointee, acc>;
+  using pointee =
+      std::conditional_t<std::is_pointer_v<decltype(Job::out)>, std::remove_pointer_t<decltype(Job::out)>, acc>;
+  using result =
+      std::conditional_t<is_number<acc> && is_number<pointee> && sizeof(pointee) == sizeof(staged), pointee, acc>;
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
-  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() { return shape_for(sizeof(staged), sizeof(acc), Job::segmented); }
+  /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
+  static constexpr bool wide_in_registers = in_place && std::is_integral_v<acc> && !Job::segmented;
+
+  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
+    return shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc), Job::segmented);
+  }
   static constexpr int piece_items = shape().piece_items;
   static constexpr int run_pieces = shape().run_pieces;
   static constexpr int run_items = shape().run_items();
@@ -42,10 +49,10 @@ struct tile_layout {
   /// The shared memory of a tile in flight.
   struct alignas(128) stage {
     char items[tile_layout::items * sizeof(staged)];
-    acc run_prefix[chunks][warp_lanes];                       // inclusive, within the chunk
+    acc run_prefix[chunks][warp_lanes];                          // inclusive, within the chunk
     unsigned run_bits[Job::segmented ? chunks : 1][warp_lanes];  // a run's tails, above the flags of its prefix
-    summary_type chunk_prefix[chunks];                        // each chunk's summary, then inclusive within the tile
-    summary_type tile_prefix;                                 // of all earlier tiles
+    summary_type chunk_prefix[chunks];                           // each chunk's summary, then inclusive within the tile
+    summary_type tile_prefix;                                    // of all earlier tiles
     unsigned tile;
   };
 
@@ -74,8 +81,9 @@ class tile_worker {
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
+  static constexpr bool long_runs = run_items > tuning::short_run_items;
   static constexpr bool has_full_loop = Goal == tuned_for::throughput;
-  static constexpr run_loop partial_loop = run_items <= 32 ? run_loop::guarded : run_loop::rolled;
+  static constexpr run_loop partial_loop = long_runs ? run_loop::rolled : run_loop::guarded;
 
  public:
   MYSCAN_DEVICE tile_worker(Job& job, typename layout::stage& stage, unsigned tile)
@@ -108,7 +116,9 @@ class tile_worker {
     for_each_chunk(part, [&](int chunk, int count) {
       const int own = smaller<int>(count - lane_ * run_items, run_items);
       const unsigned tails = tails_of(chunk);
-      const summary_type run = has_full_loop && count == chunk_items ? reduce_run<run_loop::full>(chunk, run_items, tails) : reduce_run<partial_loop>(chunk, own, tails);
+      const summary_type run = has_full_loop && count == chunk_items
+                                   ? reduce_run<run_loop::full>(chunk, run_items, tails)
+                                   : reduce_run<partial_loop>(chunk, own, tails);
       const summary_type prefix = scan_lanes(job_.op, run, lane_, own > 0);
       stage_.run_prefix[chunk][lane_] = prefix.value;
       if constexpr (Job::segmented) stage_.run_bits[chunk][lane_] = tails << summary_flag::bits | prefix.flags;
@@ -128,7 +138,8 @@ class tile_worker {
   /// Waits for all earlier tiles to be published.
   MYSCAN_DEVICE void find_prefix(const tile_grid<summary_type>& grid, look_back<summary_type>& earlier) {
     if (tile_ == 0) return;
-    const summary_type prefix = earlier.template prefix_of<Goal == tuned_for::throughput>(tile_, grid.board, job_.op, lane_);
+    const summary_type prefix =
+        earlier.template prefix_of < Goal == tuned_for::throughput > (tile_, grid.board, job_.op, lane_);
     if (lane_ == 0) stage_.tile_prefix = prefix;
   }
 
@@ -136,8 +147,8 @@ class tile_worker {
     // A total per segment is too much code to unroll.
     constexpr bool unroll = !(Job::segmented && Job::has_totals);
     for_each_chunk(part, [&](int chunk, int count) {
-      auto* const results =
-          layout::in_place ? reinterpret_cast<result*>(items_of(chunk)) : reinterpret_cast<result*>(common.results[part]);
+      auto* const results = layout::in_place ? reinterpret_cast<result*>(items_of(chunk))
+                                             : reinterpret_cast<result*>(common.results[part]);
       const int own = smaller<int>(count - lane_ * run_items, run_items);
       const acc init = Job::has_init ? common.init : placeholder<acc>();
       if (unroll && has_full_loop && count == chunk_items) {
@@ -154,7 +165,9 @@ class tile_worker {
 
  private:
   MYSCAN_DEVICE index_t first_of(int chunk) const { return first_ + static_cast<index_t>(chunk * chunk_items); }
-  MYSCAN_DEVICE staged* items_of(int chunk) const { return reinterpret_cast<staged*>(stage_.items) + chunk * chunk_items; }
+  MYSCAN_DEVICE staged* items_of(int chunk) const {
+    return reinterpret_cast<staged*>(stage_.items) + chunk * chunk_items;
+  }
 
   /// Stores up to `Capacity` results, from the start of `chunk` on.
   template <int Capacity>
@@ -202,22 +215,29 @@ class tile_worker {
           f(i, item);
         }
       }
-      if constexpr (writes) reinterpret_cast<out_piece*>(results)[lane_ * layout::run_pieces + piece] = out_piece::of(out);
+      if constexpr (writes)
+        reinterpret_cast<out_piece*>(results)[lane_ * layout::run_pieces + piece] = out_piece::of(out);
     };
 
+    // Each piece is loaded one step ahead: the compiler cannot move a load above the store before it.
+    in_piece next = run[0];
     if constexpr (Loop == run_loop::rolled) {
       int piece = 0;
 #pragma unroll 1
-      for (; (piece + 1) * piece_items <= count; ++piece) visit(piece, in_piece{run[piece]}, false);
-      if (piece_items > 1 && piece * piece_items < count) visit(piece, in_piece{run[piece]}, true);
+      for (; (piece + 1) * piece_items <= count; ++piece) {
+        const in_piece current = next;
+        if (piece + 1 < layout::run_pieces) next = run[piece + 1];
+        visit(piece, current, false);
+      }
+      if (piece_items > 1 && piece * piece_items < count) visit(piece, next, true);
     } else {
-      // Each piece is loaded one step ahead: the compiler cannot move a load above the store before it.
-      in_piece next = run[0];
 #pragma unroll
       for (int piece = 0; piece < layout::run_pieces; ++piece) {
         const in_piece current = next;
         if (piece + 1 < layout::run_pieces) next = run[piece + 1];
         visit(piece, current, Loop == run_loop::guarded);
+        // Else the compiler gets so far ahead of its stores that it runs out of registers.
+        if (Loop == run_loop::full && long_runs) __syncwarp();
       }
     }
   }

@@ -80,9 +80,7 @@ class summary_board {
   }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
-  MYSCAN_DEVICE atomic_word at(std::size_t slot, int i) const {
-    return atomic_word(words_[i * slots_ + slot]);
-  }
+  MYSCAN_DEVICE atomic_word at(std::size_t slot, int i) const { return atomic_word(words_[i * slots_ + slot]); }
 
   word* words_ = nullptr;
   std::size_t slots_ = 0;

@@ -41,16 +41,20 @@ MYSCAN_DEVICE void copy_items(T* target, const T* source, int count, int lane) {
   auto* const to = reinterpret_cast<char*>(target);
   const auto* const from = reinterpret_cast<const char*>(source);
 
-  if (count == Capacity && (address_of(to) | address_of(from)) % sizeof(uint4) == 0) {
-    constexpr int vectors = capacity_bytes / sizeof(uint4);
-    constexpr int rows = ceil_div(vectors, warp_lanes);
-    move_rows<rows, tuning::batch_size(rows, sizeof(uint4)), vectors % warp_lanes == 0>(
-        vectors, lane, [&](int i) { return reinterpret_cast<const uint4*>(from)[i]; },
+  const int bytes = count * static_cast<int>(sizeof(T));
+
+  if ((address_of(to) | address_of(from)) % sizeof(uint4) == 0) {
+    constexpr int vector_bytes = sizeof(uint4);
+    constexpr int rows = ceil_div(capacity_bytes / vector_bytes, warp_lanes);
+    const int tail = (bytes & -vector_bytes) + lane;
+    const char tail_byte = tail < bytes ? from[tail] : '\0';
+    move_rows<rows, tuning::batch_size(rows, vector_bytes), false>(
+        bytes / vector_bytes, lane, [&](int i) { return reinterpret_cast<const uint4*>(from)[i]; },
         [&](int i, const uint4& vector) { reinterpret_cast<uint4*>(to)[i] = vector; });
+    if (tail < bytes) to[tail] = tail_byte;
     return;
   }
 
-  const int bytes = count * static_cast<int>(sizeof(T));
   const copy_plan plan = plan_copy(address_of(to), address_of(from), bytes);
   const int tail = plan.tail_start() + lane;
   const char head_byte = lane < plan.head ? from[lane] : '\0';
@@ -81,7 +85,9 @@ MYSCAN_DEVICE void load_items(Staged* staged, In in, int count, int lane) {
     constexpr int batch = tuning::batch_size(rows, larger(sizeof(Staged), sizeof(Value)));
     using unit = packet<sizeof(Staged)>;
     const auto load = [&](int i) { return words<Staged>::of(read_as<Staged, Value>(in, i)); };
-    const auto store = [&](int i, const words<Staged>& item) { reinterpret_cast<unit*>(staged)[i] = extract<unit>(item); };
+    const auto store = [&](int i, const words<Staged>& item) {
+      reinterpret_cast<unit*>(staged)[i] = extract<unit>(item);
+    };
     if (count == Capacity) {
       move_rows<rows, batch, true>(Capacity, lane, load, store);
     } else {

@@ -92,7 +92,8 @@ struct gathered {
   std::size_t own = 0;  // how many of them are from lower ranks
 };
 
-/// Shares what `summarize` returns: an optional that is empty if the rank is. If it throws on any rank, this throws on all.
+/// Shares what `summarize` returns: an optional that is empty if the rank is. If it throws on any rank, this throws on
+/// all.
 template <class Summary, class Summarize>
 gathered<Summary> exchange(const communicator& ranks, Summarize summarize) {
   enum class outcome : int { no_items, summarized, failed };

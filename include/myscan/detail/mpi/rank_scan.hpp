@@ -73,10 +73,12 @@ class rank_scan {
     return side.template fetch<summary>([&](auto* total) {
       if constexpr (keyed) {
         const auto pairs = thrust::make_zip_iterator(thrust::make_tuple(p_.segments.keys, p_.first));
-        return reduction<summary, summary, direction::forward>(pairs, detail::advanced(pairs, size_), summary_op(), none{},
-                                                               summarize_item<decltype(summary::left_key), acc>{}, total);
+        return reduction<summary, summary, direction::forward>(
+            pairs, detail::advanced(pairs, size_), summary_op(), none{},
+            summarize_item<decltype(summary::left_key), acc>{}, total);
       } else {
-        return reduction<typename mode::value_type, acc, direction::forward>(p_.first, p_.last, p_.op, none{}, none{}, total);
+        return reduction<typename mode::value_type, acc, direction::forward>(p_.first, p_.last, p_.op, none{}, none{},
+                                                                             total);
       }
     });
   }
@@ -89,7 +91,8 @@ class rank_scan {
       const std::size_t count = reverse ? ranks.summaries.size() - first : ranks.own;
       const index_t carried = count > 0 ? items_that_continue(side, all + ranks.own) : 0;
       if (carried > 0) {
-        scan_part(side, reverse ? size_ - carried : 0, carried, init_value<acc>{carry(side, all + first, count)}, none{});
+        scan_part(side, reverse ? size_ - carried : 0, carried, init_value<acc>{carry(side, all + first, count)},
+                  none{});
       }
       if (carried < size_) scan_part(side, reverse ? 0 : carried, size_ - carried, p_.init, p_.segments);
     }
@@ -119,7 +122,8 @@ class rank_scan {
   static T reduce(Side& side, const T* items, std::size_t count, const Op& op, const Init& init) {
     if (count == 1 && !is_given<Init>) return *items;
     return side.with_items(items, count, [&](const T* first) {
-      return side.template fetch<T>([&](auto* total) { return reduction<T, T, Way>(first, first + count, op, init, none{}, total); });
+      return side.template fetch<T>(
+          [&](auto* total) { return reduction<T, T, Way>(first, first + count, op, init, none{}, total); });
     });
   }
 
@@ -152,8 +156,8 @@ class rank_scan {
   template <class Side, class Init, class Segments>
   void scan_part(Side& side, index_t start, index_t count, const Init& init, const Segments& segments) const {
     const auto first = detail::advanced(p_.first, start);
-    side.run(detail::make_problem<mode>(first, detail::advanced(first, count), detail::advanced(p_.out, start), p_.op, init,
-                                        from(start, segments)));
+    side.run(detail::make_problem<mode>(first, detail::advanced(first, count), detail::advanced(p_.out, start), p_.op,
+                                        init, from(start, segments)));
   }
 
   static none from(index_t /*start*/, none /*segments*/) { return {}; }

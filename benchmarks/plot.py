@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Draws the measurements that myscan_benchmark wrote as CSV or JSON."""
+
+import argparse
+import csv
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+COLOURS = {"myscan": "#2a7f3f", "myscan::DeviceScan": "#8fc99a", "Thrust": "#c98f2a", "copy": "#000000"}
+OTHER_COLOURS = ["#7a8796", "#b4bdc8"]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    card: str
+    case: str
+    peer: str
+    items: int
+    gigabytes_per_second: float
+    percent: float
+
+
+def read(path: Path) -> list[Measurement]:
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        rows = json.load(file) if path.suffix == ".json" else list(csv.DictReader(file))
+    return [
+        Measurement(
+            row["card"],
+            row["case"],
+            row["peer"],
+            int(row["items"]),
+            float(row["gigabytes_per_second"]),
+            float(row["percent_of_baseline"]),
+        )
+        for row in rows
+    ]
+
+
+def colours_of(rows: list[Measurement]) -> dict[str, str]:
+    peers = list(dict.fromkeys(row.peer for row in rows))
+    others = [peer for peer in peers if peer not in COLOURS]
+    return {peer: COLOURS.get(peer) or OTHER_COLOURS[others.index(peer) % len(OTHER_COLOURS)] for peer in peers}
+
+
+def draw_bars(axes: Axes, rows: list[Measurement]) -> None:
+    """A group of bars per case, at the case's largest size."""
+    cases = list(dict.fromkeys(row.case for row in rows))
+    colours = colours_of([row for row in rows if row.peer != "copy"])
+    height = 0.8 / max(len(colours), 1)
+    for place, (peer, colour) in enumerate(colours.items()):
+        percent = {row.case: row.percent for row in sorted(rows, key=lambda row: row.items) if row.peer == peer}
+        positions = [cases.index(case) - 0.4 + (place + 0.5) * height for case in percent]
+        axes.barh(positions, list(percent.values()), height, color=colour, label=peer)
+    axes.axvline(100, color=COLOURS["copy"], linewidth=1)
+    axes.set_yticks(range(len(cases)), cases)
+    axes.set_ylim(len(cases) - 0.5, -0.5)
+    axes.set_xlabel("% of cudaMemcpyAsync bandwidth")
+
+
+def draw_sizes(axes: Axes, rows: list[Measurement]) -> None:
+    """A line per peer, of bandwidth against size."""
+    for peer, colour in colours_of(rows).items():
+        points = sorted((row.items, row.gigabytes_per_second) for row in rows if row.peer == peer)
+        axes.plot([x for x, _ in points], [y for _, y in points], color=colour, label=peer)
+    axes.set_xscale("log", base=2)
+    axes.set_xlabel(f"items, {rows[0].case}")
+    axes.set_ylabel("GB/s read and written")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=["bars", "sizes"], help="a bar per case, or bandwidth against size")
+    parser.add_argument("measurements", type=Path, help="a .csv or .json file")
+    parser.add_argument("picture", type=Path, help="a .png or .svg file to write")
+    parser.add_argument("--filter", default="", help="only the cases that match this regular expression")
+    parser.add_argument("--peers", default="", help="only the peers that match this regular expression")
+    arguments = parser.parse_args()
+
+    try:
+        rows = [
+            row
+            for row in read(arguments.measurements)
+            if re.search(arguments.filter, row.case)
+            and re.search(arguments.peers, row.peer)
+            and not row.case.startswith("call/")
+        ]
+    except (OSError, KeyError, TypeError, ValueError, re.error) as error:
+        parser.error(f"cannot use {arguments.measurements}: {error!r}")
+    cases = list(dict.fromkeys(row.case for row in rows))
+    if not cases:
+        parser.error("no measurement matches")
+
+    if arguments.kind == "bars":
+        figure = plt.figure(figsize=(8, 1.2 + 0.33 * len(cases)), layout="constrained")
+        draw_bars(figure.add_subplot(), rows)
+    else:
+        figure = plt.figure(figsize=(8, 3.6 * len(cases)), layout="constrained")
+        for place, case in enumerate(cases, start=1):
+            draw_sizes(figure.add_subplot(len(cases), 1, place), [row for row in rows if row.case == case])
+    figure.axes[0].set_title(rows[0].card)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
+    figure.savefig(arguments.picture, dpi=110)
+
+
+if __name__ == "__main__":
+    main()
