@@ -20,31 +20,42 @@ struct fixed_allocator {
   void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
 };
 
-double median_wall_microseconds(const std::function<void()>& call) {
-  std::vector<double> times(501);
-  for (double& time : times) {
+struct wall_times {
+  double call;
+  double empty_kernel;
+};
+
+/// Medians in microseconds. The two take turns, since the cost of a launch drifts.
+wall_times time_call(cudaStream_t stream, const std::function<void()>& call) {
+  const std::function<void()> baseline = [&] {
+    empty_kernel<<<1, 1, 0, stream>>>();
+    check(cudaStreamSynchronize(stream));
+  };
+  std::vector<double> times[2];
+  for (int i = 0; i < 2000; ++i) {
+    const int turn = i / 50 % 2;
     const auto start = std::chrono::steady_clock::now();
-    call();
-    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+    (turn == 0 ? call : baseline)();
+    times[turn].push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
   }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  for (std::vector<double>& turn : times) std::sort(turn.begin(), turn.end());
+  return {times[0][times[0].size() / 2], times[1][times[1].size() / 2]};
 }
 
-double graph_microseconds(cudaStream_t stream, const std::function<void()>& enqueue) {
+wall_times time_graph(cudaStream_t stream, const std::function<void()>& enqueue) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   enqueue();
   check(cudaStreamEndCapture(stream, &graph));
   check(cudaGraphInstantiate(&runnable, graph, 0));
-  const double time = median_wall_microseconds([&] {
+  const wall_times times = time_call(stream, [&] {
     check(cudaGraphLaunch(runnable, stream));
     check(cudaStreamSynchronize(stream));
   });
   check(cudaGraphExecDestroy(runnable));
   check(cudaGraphDestroy(graph));
-  return time;
+  return times;
 }
 
 }  // namespace
@@ -63,21 +74,18 @@ std::vector<measurement> measure_calls(const arena& a) {
     std::partial_sum(expected.begin(), expected.end(), expected.begin());
 
     const auto scan = [&](const auto& policy) { return [=] { thrust::inclusive_scan(policy, in, in + size, out); }; };
-    const auto record = [&](const char* name, const char* peer, const std::function<double()>& measure) {
+    const auto record = [&](const char* name, const char* peer, const std::function<wall_times()>& measure) {
       check(cudaMemsetAsync(out, 0xA5, bytes, a.stream));
-      const double baseline = median_wall_microseconds([&] {
-        empty_kernel<<<1, 1, 0, a.stream>>>();
-        check(cudaStreamSynchronize(a.stream));
-      });
-      results.push_back({name, peer, size, measure(), 2.0 * static_cast<double>(bytes), baseline});
+      const wall_times times = measure();
+      results.push_back({name, peer, size, times.call, 2.0 * static_cast<double>(bytes), times.empty_kernel});
       std::vector<unsigned> found(size);
       check(cudaMemcpy(found.data(), out, bytes, cudaMemcpyDeviceToHost));
       if (found != expected) throw std::runtime_error(std::string(name) + ": wrong results from " + peer);
     };
     const auto record_all = [&](const char* peer, const auto& par, const auto& par_nosync) {
-      record("call/blocking", peer, [&] { return median_wall_microseconds(scan(par.on(a.stream))); });
-      record("call/allocator", peer, [&] { return median_wall_microseconds(scan(par(allocator).on(a.stream))); });
-      record("call/graph", peer, [&] { return graph_microseconds(a.stream, scan(par_nosync.on(a.stream))); });
+      record("call/blocking", peer, [&] { return time_call(a.stream, scan(par.on(a.stream))); });
+      record("call/allocator", peer, [&] { return time_call(a.stream, scan(par(allocator).on(a.stream))); });
+      record("call/graph", peer, [&] { return time_graph(a.stream, scan(par_nosync.on(a.stream))); });
     };
     record_all("myscan", myscan::par, myscan::par_nosync);
     record_all("Thrust", thrust::cuda::par, thrust::cuda::par_nosync);

@@ -5,6 +5,7 @@
 #include <thrust/memory.h>
 #include <thrust/scan.h>
 #include <thrust/transform_scan.h>
+#include <cuda/std/utility>
 
 #include <myscan/detail/thrust_scans.hpp>
 
@@ -79,8 +80,8 @@ MYSCAN_HOST_DEVICE cudaError_t synchronize_stream(wrapped<Policy>& policy) {
 
 MYSCAN_ANY_SPACE
 template <class T, class Policy>
-MYSCAN_HOST_DEVICE thrust::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy,
-                                                                         std::ptrdiff_t count) {
+MYSCAN_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy,
+                                                                              std::ptrdiff_t count) {
   const auto buffer = thrust::get_temporary_buffer<T>(policy.inner, count);
   return {buffer.first.get(), buffer.second};
 }

@@ -4,7 +4,7 @@
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
-#if __has_include(<cuda/iterator>)
+#if THRUST_VERSION >= 300200
 #  include <cuda/iterator>
 #endif
 
@@ -110,7 +110,7 @@ TEST_CASE("extended lambdas on raw device pointers") {
                                        std::plus<>{}));
 }
 
-#if __has_include(<cuda/iterator>)
+#if THRUST_VERSION >= 300200
 TEST_CASE("the iterators of libcu++") {
   const fixture f;
   const auto in = ::cuda::make_transform_iterator(::cuda::counting_iterator<int>(0), ::cuda::std::negate<>{});

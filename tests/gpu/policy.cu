@@ -130,6 +130,7 @@ TEST_CASE("other algorithms behave as under thrust::cuda::par") {
   const gpu_array<int> theirs(items);
   const gpu_array<int> chosen(size / 2);
   recording_allocator allocator;
+  allocator.skew = 0;
 
   thrust::shuffle(myscan::par, ours.begin(), ours.end(), thrust::default_random_engine(3));
   thrust::shuffle(thrust::cuda::par, theirs.begin(), theirs.end(), thrust::default_random_engine(3));

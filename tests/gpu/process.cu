@@ -28,6 +28,8 @@ struct hold_signals {
 __global__ void hold_kernel(hold_signals* signals) {
   atomicAdd_system(&signals->started, 1);
   for (const long long start = clock64(); static_cast<volatile hold_signals*>(signals)->released == 0;) {
+    for (const long long pause = clock64(); clock64() - pause < 1'000'000;) {
+    }
     if (clock64() - start > 20'000'000'000) {
       signals->gave_up = 1;
       return;
@@ -136,6 +138,7 @@ TEST_CASE("the cache does not grow in the steady state, and can be released") {
   work.sum(myscan::par, nullptr, longest);
   const std::size_t bytes = myscan::workspace_bytes();
   REQUIRE(bytes > 0);
+  REQUIRE(work.wrong() == 0);
   for (int i = 0; i < 200; ++i) {
     const stream short_lived;
     work.sum(myscan::par.on(short_lived), short_lived, longest - i);
@@ -156,17 +159,17 @@ TEST_CASE("the cache is bounded however many streams are busy, and no call block
   work[0].sum(myscan::par, nullptr, 10);  // loads the kernels
   myscan::release_workspaces();
 
+  // Created beforehand, since that alone can wait for the device.
+  const std::deque<stream> own(streams);
   const stream held;
   hold gate(held, 1);
   cudaEvent_t opened = nullptr;
   check(cudaEventCreate(&opened));
   check(cudaEventRecord(opened, held));
-  in_threads(streams, [&](int t) {
-    const stream own;
-    cudaStream_t s = t % 2 == 0 ? cudaStream_t{own} : cudaStreamPerThread;
-    check(cudaStreamWaitEvent(s, opened));
-    work[t].sum(myscan::par_nosync.on(s), s, 100'000);
-  });
+  for (int i = 0; i < streams; ++i) {
+    check(cudaStreamWaitEvent(own[i], opened));
+    work[i].sum(myscan::par_nosync.on(own[i]), own[i], 100'000);
+  }
   REQUIRE(gate.release());
   REQUIRE(myscan::workspace_bytes() == workspace_cache::most_per_size * workspace_cache::smallest_bytes);
   REQUIRE(wrong_in(work) == 0);
@@ -188,6 +191,22 @@ TEST_CASE("a scan finishes on three free SMs, and waits for no other stream", "[
   check(cudaStreamSynchronize(own));
   REQUIRE(others.release());
   REQUIRE(work.wrong() == 0);
+}
+
+TEST_CASE("threads exit with scans pending whose scratch memory is too large for the cache", "[large]") {
+  require_gpu();
+  constexpr index_t size = index_t{1} << 31;  // by offsets, a bit per item
+  const gpu_array<index_t> offsets(std::vector<index_t>{0, 5, size});
+  const gpu_array<index_t> totals(8);
+  myscan::release_workspaces();
+  in_threads(4, [&](int t) {
+    const thrust::constant_iterator<index_t> ones(1);
+    myscan::scan(myscan::par_nosync.on(cudaStreamPerThread), ones, ones + size, thrust::make_discard_iterator(),
+                 myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(totals.begin() + 2 * t));
+  });
+  check(cudaDeviceSynchronize());
+  REQUIRE_SAME(totals.read(), tabulate(8, [](index_t i) { return i % 2 == 0 ? 5 : size - 5; }));
+  REQUIRE(myscan::workspace_bytes() == 0);
 }
 
 TEST_CASE("the epoch wraps around") {

@@ -107,7 +107,9 @@ TEST_CASE("every size of type has a tile shape within the kernels' limits") {
         REQUIRE(shape.piece_items * acc % 4 == 0);
         REQUIRE(shape.chunks() <= 32);
         REQUIRE((!segmented || shape.run_items() <= 30));
-        REQUIRE(shape.shared_bytes(staged, acc, segmented) <= tuning::smallest_shared_memory);
+        const int records = shape.chunks() * 32 * (acc + (segmented ? 4 : 0));
+        const int results = staged < acc ? shape.warps * shape.chunk_items() * acc : 0;
+        REQUIRE(shape.items() * staged + records + results + 1024 <= tuning::smallest_shared_memory);
       }
     }
   }

@@ -177,6 +177,7 @@ std::set<index_t> boundary_sizes(bool segmented = false) {
 /// Hands out dirty, misaligned blocks, and keeps a record of them.
 struct recording_allocator {
   using value_type = char;
+  int skew = 1;
   int allocations = 0;
   bool refuses = false;
   bool mismatched = false;
@@ -185,18 +186,18 @@ struct recording_allocator {
   char* allocate(std::size_t bytes) {
     if (refuses) throw std::length_error("refused");
     char* block = nullptr;
-    check(cudaMalloc(&block, bytes + 1));
+    check(cudaMalloc(&block, bytes + skew));
     // Looks like summaries that were published in the first epoch.
     const std::vector<unsigned> dirt(bytes / 4, 4);
     check(cudaMemcpy(block, dirt.data(), dirt.size() * 4, cudaMemcpyHostToDevice));
     check(cudaDeviceSynchronize());
     ++allocations;
-    held.emplace(block + 1, bytes);
-    return block + 1;
+    held.emplace(block + skew, bytes);
+    return block + skew;
   }
   void deallocate(char* block, std::size_t bytes) {
     mismatched |= held.erase({block, bytes}) != 1;
-    cudaFree(block - 1);
+    cudaFree(block - skew);
   }
 };
 

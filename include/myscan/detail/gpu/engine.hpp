@@ -106,7 +106,9 @@ void enqueue(queue& q, const problem<Mode, In, Out, Op, Init, Segments, Totals, 
   const auto in = gpu::lower_input<Mode>(p.first, size, p.transform);
   const auto out = gpu::in_scan_order<reverse>(p.out, size);
   const auto op = gpu::with_operands_in_order<reverse>(detail::device_callable(p.op));
-  const auto init = gpu::lower_init < acc, is_given<Totals> && (is_given<Segments> || !fits_tiles<acc>) > (q, p.init);
+  // A tile kernel reads the init before it publishes anything, so only a single total is sure to come after all reads.
+  constexpr bool init_at_risk = is_given<Totals> && (is_given<Segments> || !fits_tiles<acc>);
+  const auto init = gpu::lower_init<acc, init_at_risk>(q, p.init);
   const auto totals = gpu::in_scan_order<reverse>(p.totals, gpu::count_segments(p.segments, size));
   const auto job_with = [&](auto ends) { return gpu::make_job<Mode>(in, out, size, op, init, ends, totals); };
 

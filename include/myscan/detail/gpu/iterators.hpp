@@ -2,7 +2,8 @@
 #pragma once
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
-#if __has_include(<thrust/type_traits/unwrap_contiguous_iterator.h>)
+#include <thrust/version.h>
+#if THRUST_VERSION >= 300000
 #  include <thrust/type_traits/unwrap_contiguous_iterator.h>
 #endif
 

@@ -32,16 +32,16 @@ class look_back {
   static constexpr int window = tuning::look_back_groups(sizeof(value_type));
 
  public:
-  /// `tile` is positive and grows from call to call. If `Patient`, the warp pauses between polls.
-  template <bool Patient, class Op>
-  MYSCAN_DEVICE Summary prefix_of(unsigned tile, const board_type& board, Op& op, int lane) {
+  /// `tile` is positive and grows from call to call. If `patient`, the warp pauses between polls.
+  template <class Op>
+  MYSCAN_DEVICE Summary prefix_of(unsigned tile, const board_type& board, Op& op, int lane, bool patient) {
     for (;;) {
       const int remaining = static_cast<int>(tile - folded_);
       const int own_groups = (remaining - lane + warp_lanes - 1) / warp_lanes;
       typename board_type::snapshot seen[window] = {};
       // All lanes leave together: a warp that has split here runs every shuffle below several times more slowly.
       while (!__all_sync(all_lanes, board.try_read(seen, own_groups, folded_ + lane, warp_lanes))) {
-        if (Patient) __nanosleep(tuning::poll_pause_ns);
+        if (patient) __nanosleep(tuning::poll_pause_ns);
       }
 
       // The groups' scans are independent, so they overlap; only the fold is serial.

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <climits>
 #include <cstdint>
 
 #include <myscan/detail/gpu/workspace_cache.hpp>
@@ -60,7 +61,9 @@ class stream_scratch {
     unsigned long long stream_id = 0;
     if (!result_.check("query the stream", cudaStreamGetId(stream_, &stream_id))) return;
     cache_ = workspace_cache::current(result_);
-    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, result_);
+    // Outside the cache, a per-thread stream needs a second stream, and creating one can wait for the device.
+    const int most_alike = stream_ == cudaStreamPerThread ? INT_MAX : workspace_cache::most_per_size;
+    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, most_alike, result_);
     if (workspace_ == nullptr) return;
 
     const std::size_t from = workspace_->history.begin_scan(size);

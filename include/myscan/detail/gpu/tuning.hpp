@@ -17,10 +17,10 @@ namespace tuning {
 inline constexpr int tile_runs = 256;       // a tile has as many bytes of input as this many runs have of accumulators
 inline constexpr int short_run_items = 32;  // longer runs are unrolled only when they are full
 inline constexpr int widening_rounds = 2;   // more would delay small scans
-inline constexpr int segmented_run_items = 28;   // a run's flags and two state bits share a word
-inline constexpr int batch_bytes = 144;          // loads that a thread keeps in flight
-inline constexpr int largest_tiled_type = 64;    // larger accumulators go to the three-pass engine
-inline constexpr int largest_widened_type = 16;  // larger accumulators are staged in place of a narrower input
+inline constexpr int segmented_run_items = 28;  // a run's flags and two state bits share a word
+inline constexpr int batch_bytes = 144;         // loads that a thread keeps in flight
+inline constexpr int largest_tiled_type = 64;   // larger accumulators go to the three-pass engine
+inline constexpr int largest_widened_type = 8;  // larger accumulators are staged in place of a narrower input
 
 // The pipeline, chosen with the `type`, `iterator` and `key` benchmarks.
 inline constexpr int crews = 2;            // teams of warps that take turns to load and reduce
@@ -73,13 +73,6 @@ struct tile_shape {
   MYSCAN_HOST_DEVICE constexpr int chunk_items() const { return warp_lanes * run_items(); }
   MYSCAN_HOST_DEVICE constexpr int chunks() const { return warps * rounds; }
   MYSCAN_HOST_DEVICE constexpr int items() const { return chunks() * chunk_items(); }
-
-  /// An upper bound on the shared memory that one tile needs.
-  MYSCAN_HOST_DEVICE constexpr int shared_bytes(int staged_bytes, int accumulator_bytes, bool segmented) const {
-    const int records = chunks() * warp_lanes * (accumulator_bytes + (segmented ? 4 : 0));
-    const int results = staged_bytes < accumulator_bytes ? warps * chunk_items() * accumulator_bytes : 0;
-    return items() * staged_bytes + records + results + 2048;
-  }
 };
 
 /// The shape for items that wait in shared memory as `staged_bytes` each.
@@ -99,10 +92,6 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumula
   const int warps = chunks >= 8 ? 8 : 4;
   tile_shape shape{piece_items, pieces, warps, larger(1, smaller(chunks, warp_lanes) / warps)};
   if (staged_bytes < accumulator_bytes) shape.rounds = smaller(shape.rounds, tuning::widening_rounds);
-  while (shape.rounds > 1 &&
-         shape.shared_bytes(staged_bytes, accumulator_bytes, segmented) > tuning::smallest_shared_memory) {
-    --shape.rounds;
-  }
   return shape;
 }
 

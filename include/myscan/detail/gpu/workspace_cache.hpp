@@ -88,14 +88,15 @@ class workspace_cache {
   /// As `current`, but null, with no call to the runtime, in a process where no scan has needed a workspace.
   static workspace_cache* current_if_used(status& result) { return used_ ? current(result) : nullptr; }
 
-  /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full.
-  workspace* lease(std::size_t bytes, unsigned long long stream_id, status& result) {
+  /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full or
+  /// already has `most_alike` of the size.
+  workspace* lease(std::size_t bytes, unsigned long long stream_id, int most_alike, status& result) {
     const std::lock_guard lock(mutex_);
     workspace* found = find(bytes, [&](const workspace& w) { return w.stream_id == stream_id; });
     if (found == nullptr) {
       const relaxed_capture_mode relaxed;
       found = find(bytes, [](const workspace& w) { return cudaEventQuery(w.finished) == cudaSuccess; });
-      if (found == nullptr) found = grow(bytes, result);
+      if (found == nullptr) found = grow(bytes, most_alike, result);
     }
     if (found != nullptr) {
       found->leased = true;
@@ -153,13 +154,13 @@ class workspace_cache {
     return nullptr;
   }
 
-  workspace* grow(std::size_t bytes, status& result) {
+  workspace* grow(std::size_t bytes, int most_alike, status& result) {
     workspace fresh;
     fresh.bytes = smallest_bytes;
     while (fresh.bytes < bytes && fresh.bytes <= most_bytes) fresh.bytes *= 2;
     const auto same_size = [&](const workspace& w) { return w.bytes == fresh.bytes; };
     if (bytes_ + fresh.bytes > most_bytes ||
-        std::count_if(workspaces_.begin(), workspaces_.end(), same_size) >= most_per_size) {
+        std::count_if(workspaces_.begin(), workspaces_.end(), same_size) >= most_alike) {
       return nullptr;
     }
     if (!result.check("allocate a workspace", cudaMalloc(&fresh.memory, fresh.bytes))) return nullptr;
