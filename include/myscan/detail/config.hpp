@@ -32,6 +32,8 @@
 #  define MYSCAN_HOST_DEVICE
 #endif
 
+#define MYSCAN_NOINLINE __attribute__((noinline))
+
 // Lets a host-device template handle types that work on one side only. Keep it off everything through which a kernel
 // calls an operator: there it turns the error for a host-only operator into a kernel that does nothing.
 #ifdef __NVCC__

@@ -59,7 +59,7 @@ template <class Job>
 void launch_direct(queue& q, const Job& job, const tile_grid<typename Job::summary_type>& grid, index_t blocks) {
   constexpr int shared_bytes = sizeof(direct_memory<Job>);
   static_assert(shared_bytes <= tuning::smallest_shared_memory);
-  q.allow_shared_bytes(direct_kernel<Job>, shared_bytes);
+  if (shared_bytes > default_shared_bytes) q.allow_shared_bytes(direct_kernel<Job>, shared_bytes);
   q.launch_after_clear(direct_kernel<Job>, {blocks, direct_threads<Job>, shared_bytes}, job, grid);
 }
 

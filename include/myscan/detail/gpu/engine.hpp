@@ -15,19 +15,17 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::gpu {
 
 template <class Job>
-void enqueue_tiles(queue& q, const Job& job) {
+MYSCAN_NOINLINE void enqueue_tiles(queue& q, const Job& job) {
   const index_t tiles = ceil_div<index_t>(job.size, tile_layout<Job>::items);
   const tile_grid<typename Job::summary_type> grid(q, tiles);
   if (!q.live()) return;
 
-  // Loading a kernel can wait for the whole device, so the first call loads all three rather than leave any for later.
-  static std::atomic<bool> loaded{false};
-  if (!loaded.load(std::memory_order_relaxed)) {
-    q.architecture_of(clear_kernel<uint4>);
-    q.architecture_of(direct_kernel<Job>);
-    q.architecture_of(pipeline_kernel<Job>);
-    loaded.store(q.live(), std::memory_order_relaxed);
-  }
+  // Launches still check their limits: two shared libraries may share this variable but not their kernels.
+  static std::atomic<unsigned long long> prepared_in{no_context};
+  q.once_per_context(prepared_in, [&] {
+    q.allow_shared_bytes(direct_kernel<Job>, sizeof(direct_memory<Job>));
+    q.allow_shared_bytes(pipeline_kernel<Job>, q.device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
+  });
 
   const int sms = tiles == 1 ? 1 : q.device_attribute(cudaDevAttrMultiProcessorCount);
   const index_t direct_blocks = index_t{sms} * direct_blocks_per_sm<Job>;

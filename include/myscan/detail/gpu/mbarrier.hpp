@@ -18,12 +18,6 @@ class mbarrier {
 
   MYSCAN_DEVICE void arrive() { NV_IF_TARGET(NV_PROVIDES_SM_80, (::cuda::ptx::mbarrier_arrive(&state_);)) }
 
-  /// One arrival for the whole warp.
-  MYSCAN_DEVICE void arrive_warp() {
-    __syncwarp();
-    if (threadIdx.x % 32 == 0) arrive();
-  }
-
   /// Arrives once a bulk copy from global to shared memory is complete. Needs sm_90, and multiples of 16 bytes.
   MYSCAN_DEVICE void arrive_after_copy([[maybe_unused]] void* to, [[maybe_unused]] const void* from,
                                        [[maybe_unused]] unsigned bytes) {

@@ -65,9 +65,9 @@ class pipeline {
       barriers& sync = shared_.sync[threadIdx.x];
       sync.claimed.init(1);
       sync.copied.init(1);
-      sync.reduced.init(warps);
-      sync.ready.init(2);
-      sync.empty.init(warps);
+      sync.reduced.init(warps * warp_lanes);
+      sync.ready.init(2 * warp_lanes);
+      sync.empty.init(warps * warp_lanes);
     }
     // Read before this block publishes anything, so that the total may overwrite it.
     if (Job::has_init && threadIdx.x == 0) shared_.common.init = init_of(job_);
@@ -150,7 +150,7 @@ class pipeline {
       if (!arrives_in_bulk(tile)) worker.load(part);
       sync.copied.wait(parity);
       worker.reduce(part);
-      sync.reduced.arrive_warp();
+      sync.reduced.arrive();
     });
   }
 
@@ -158,7 +158,7 @@ class pipeline {
     for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
       sync.reduced.wait(parity);
       worker.publish(grid_);
-      sync.ready.arrive_warp();
+      sync.ready.arrive();
     });
   }
 
@@ -166,7 +166,7 @@ class pipeline {
     look_back<typename Job::summary_type> earlier;
     for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned /*parity*/) {
       worker.find_prefix(grid_, earlier);
-      sync.ready.arrive_warp();
+      sync.ready.arrive();
     });
   }
 
@@ -174,7 +174,7 @@ class pipeline {
     for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
       sync.ready.wait(parity);
       worker.scan_and_store(part, shared_.common);
-      sync.empty.arrive_warp();
+      sync.empty.arrive();
     });
   }
 
@@ -197,7 +197,7 @@ template <class Job>
 bool launch_pipeline(queue& q, const Job& job, const tile_grid<typename Job::summary_type>& grid, int sms) {
   constexpr int header_bytes = sizeof(typename pipeline<Job>::header);
   constexpr int stage_bytes = sizeof(typename tile_layout<Job>::stage);
-  const int architecture = q.architecture_of(pipeline_kernel<Job>);
+  const int architecture = q.attributes_of(pipeline_kernel<Job>).ptxVersion;
   const int shared_limit = q.device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
 
   ring_config ring{};

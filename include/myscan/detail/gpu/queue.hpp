@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 #include <nv/target>
 
+#include <atomic>
 #include <climits>
 
 #include <myscan/detail/config.hpp>
@@ -29,6 +30,9 @@ MYSCAN_DEVICE void wait_for_clear() {
   NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.wait;" :: : "memory");))
 }
 
+inline constexpr int default_shared_bytes = 48 * 1024;
+inline constexpr unsigned long long no_context = ULLONG_MAX;
+
 struct launch_shape {
   index_t blocks;
   int threads;
@@ -42,12 +46,7 @@ class queue {
   queue() = default;
   queue(scratch memory, scratch_size size, cudaStream_t stream, status& result)
       : scratch_(memory), plain_offset_(size.tagged), stream_(stream), result_(&result) {
-    if (memory.clear_from >= size.tagged) return;
-    constexpr int threads = 256;
-    const std::size_t vectors = (size.tagged - memory.clear_from) / sizeof(uint4);
-    launch(clear_kernel<uint4>, {ceil_div<index_t>(static_cast<index_t>(vectors), threads), threads},
-           reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
-    just_cleared_ = true;
+    clear(memory.clear_from, size.tagged);
   }
 
   /// Whether work is being enqueued.
@@ -82,19 +81,31 @@ class queue {
     return value;
   }
 
-  /// The virtual architecture of the version of `kernel` that would run, such as 90. Loads the kernel.
+  /// Loads the kernel. `ptxVersion` is the virtual architecture of the version that would run, such as 90.
   template <class Kernel>
-  int architecture_of(Kernel kernel) {
+  cudaFuncAttributes attributes_of(Kernel kernel) {
     cudaFuncAttributes attributes{};
     if (live()) result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel));
-    return attributes.ptxVersion;
+    return attributes;
   }
 
-  /// Raises the kernel's limit on shared memory. Threads share it, so every call must ask for the same.
+  /// Calls `prepare` unless it last ran in this context. Loading or configuring a kernel can wait for the whole device
+  /// and for other threads, so a first call does that for all the kernels that later calls might need.
+  ///
+  /// nvcc gives each file its own copy of a kernel, so a caller that was inlined might prepare the wrong one.
+  template <class Prepare>
+  void once_per_context(std::atomic<unsigned long long>& prepared_in, Prepare prepare) {
+    if (!live()) return;
+    const unsigned long long context = runtime_detail::current_context_id(*result_);
+    if (prepared_in.load(std::memory_order_relaxed) == context) return;
+    prepare();
+    if (live()) prepared_in.store(context, std::memory_order_relaxed);
+  }
+
+  /// Loads the kernel, and raises its limit on shared memory if that is lower.
   template <class Kernel>
   void allow_shared_bytes(Kernel kernel, int bytes) {
-    constexpr int default_limit = 48 * 1024;
-    if (!live() || bytes <= default_limit) return;
+    if (bytes <= attributes_of(kernel).maxDynamicSharedSizeBytes || !live()) return;
     cudaFunction_t function = nullptr;
     if (result_->check("load its kernel", cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)))) {
       result_->check("configure its kernel", runtime_detail::set_shared_bytes(function, bytes));
@@ -114,10 +125,21 @@ class queue {
   /// For a kernel that calls `wait_for_clear`, and so may start while tagged memory is still being zeroed.
   template <class... Parameters, class... Args>
   void launch_after_clear(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
-    launch_kernel(kernel, shape, just_cleared_ && architecture_of(kernel) >= 90, args...);
+    launch_kernel(kernel, shape, just_cleared_ && attributes_of(kernel).ptxVersion >= 90, args...);
   }
 
  private:
+  MYSCAN_NOINLINE void clear(std::size_t from, std::size_t to) {
+    static std::atomic<unsigned long long> prepared_in{no_context};
+    once_per_context(prepared_in, [&] { attributes_of(clear_kernel<uint4>); });
+    if (from >= to) return;
+    constexpr int threads = 256;
+    const std::size_t vectors = (to - from) / sizeof(uint4);
+    launch(clear_kernel<uint4>, {ceil_div<index_t>(static_cast<index_t>(vectors), threads), threads},
+           reinterpret_cast<uint4*>(scratch_.memory + from), vectors);
+    just_cleared_ = true;
+  }
+
   template <class... Parameters, class... Args>
   void launch_kernel(void (*kernel)(Parameters...), launch_shape shape, bool early, const Args&... args) {
     just_cleared_ = false;
