@@ -139,7 +139,10 @@ TEST_CASE("other algorithms behave as under thrust::cuda::par") {
   thrust::sort(myscan::par(allocator), ours.begin(), ours.end());
   REQUIRE_SAME(ours.read(), items);
   REQUIRE((allocator.allocations > 0 && allocator.held.empty() && !allocator.mismatched));
-  REQUIRE(thrust::reduce(myscan::par_nosync, ours.begin(), ours.end(), index_t{0}) == index_t{size} * (size - 1) / 2);
+  // Not on the default stream: see the limits in docs/guarantees.md.
+  const stream s;
+  REQUIRE(thrust::reduce(myscan::par_nosync.on(s), ours.begin(), ours.end(), index_t{0}) ==
+          index_t{size} * (size - 1) / 2);
   REQUIRE(thrust::copy_if(myscan::par, ours.begin(), ours.end(), chosen.begin(), is_odd{}) == chosen.end());
   REQUIRE_SAME(chosen.read(), tabulate(size / 2, [](index_t i) { return 2 * i + 1; }));
 }

@@ -107,8 +107,9 @@ TEST_CASE("threads scan on their own, a shared, the default and the per-thread s
       const stream own;  // destroyed with scans pending
       cudaStream_t s = std::array<cudaStream_t, 4>{own, shared, cudaStreamLegacy, cudaStreamPerThread}[mode];
       rng random(mode * threads + t);
-      for (int round = 1; round <= 30; ++round)
+      for (int round = 1; round <= 30; ++round) {
         work[t].any(myscan::par_nosync.on(s), s, below(random, longest / 30 * round), random);
+      }
       check(cudaGetLastError());
     });
     CAPTURE(mode);
@@ -120,8 +121,9 @@ TEST_CASE("a soak of 120,000 mixed scans on concurrent streams", "[large]") {
   require_gpu();
   constexpr int threads = 8;
   std::deque<workload> work = workloads(threads, index_t{1} << 23);
+  const std::deque<stream> own(threads);
   in_threads(threads, [&](int t) {
-    const stream s;
+    cudaStream_t s = own[t];
     rng random(100 + t);
     for (int round = 0; round < 15'000; ++round) {
       const index_t size = 1 + any_size(random, 10) * (1 + any_size(random, 2)) * (round % 4 == 0 ? 1 : 2000);

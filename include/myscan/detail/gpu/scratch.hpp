@@ -43,12 +43,10 @@ class stream_scratch {
 
   ~stream_scratch() {
     if (workspace_ != nullptr) cache_->give_back(*workspace_, stream_, result_);
+    if (allocation_ == nullptr) return;
     const relaxed_capture_mode relaxed;
-    if (allocation_ != nullptr) {
-      if (side_stream_ != nullptr) order(stream_, side_stream_);
-      result_.check("free its scratch memory", cudaFreeAsync(allocation_, owner()));
-    }
-    if (side_stream_ != nullptr) cudaStreamDestroy(side_stream_);
+    order(stream_, pool_.free);
+    result_.check("free its scratch memory", cudaFreeAsync(allocation_, pool_.free));
   }
 
   stream_scratch(const stream_scratch&) = delete;
@@ -61,8 +59,8 @@ class stream_scratch {
     unsigned long long stream_id = 0;
     if (!result_.check("query the stream", cudaStreamGetId(stream_, &stream_id))) return;
     cache_ = workspace_cache::current(result_);
-    // Outside the cache, a per-thread stream needs a second stream, and creating one can wait for the device.
-    const int most_alike = stream_ == cudaStreamPerThread ? INT_MAX : workspace_cache::most_per_size;
+    // Outside the cache, a default stream needs other streams, and creating them can wait for the device.
+    const int most_alike = is_default_stream() ? INT_MAX : workspace_cache::most_per_size;
     if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, most_alike, result_);
     if (workspace_ == nullptr) return;
 
@@ -72,20 +70,19 @@ class stream_scratch {
 
   void allocate(scratch_size size, bool capturing) {
     const relaxed_capture_mode relaxed;
-    // A thread that exits with pool operations pending on its own default stream can hang the process (driver 580).
-    if (stream_ == cudaStreamPerThread && !capturing &&
-        !result_.check("create a stream", cudaStreamCreateWithFlags(&side_stream_, cudaStreamNonBlocking))) {
-      return;
-    }
-    if (!result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), owner())))
-      return;
-    if (side_stream_ != nullptr) order(side_stream_, stream_);
+    // After pool operations on a default stream, driver 580 can hang when a thread exits with work pending.
+    if (is_default_stream() && !capturing) pool_ = cache_->side_streams(result_);
+    if (!result_.ok()) return;
+    const cudaError_t allocated = cudaMallocAsync(&allocation_, unaligned_bytes(size), pool_.allocate);
+    if (!result_.check("allocate scratch memory", allocated)) return;
+    order(pool_.allocate, stream_);
     scratch_ = adopt(allocation_);
   }
 
-  [[nodiscard]] cudaStream_t owner() const { return side_stream_ != nullptr ? side_stream_ : stream_; }
+  [[nodiscard]] bool is_default_stream() const { return stream_ == cudaStreamLegacy || stream_ == cudaStreamPerThread; }
 
   void order(cudaStream_t earlier, cudaStream_t later) {
+    if (earlier == later) return;
     cudaEvent_t event = nullptr;
     result_.check("create an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     if (event == nullptr) return;
@@ -100,7 +97,7 @@ class stream_scratch {
   workspace_cache* cache_ = nullptr;
   workspace* workspace_ = nullptr;
   void* allocation_ = nullptr;
-  cudaStream_t side_stream_ = nullptr;
+  workspace_cache::pool_streams pool_{stream_, stream_};
 };
 
 }  // namespace myscan::runtime_detail

@@ -114,6 +114,21 @@ class workspace_cache {
     leased.leased = recorded != cudaSuccess;  // without the event, nothing tells when it is free
   }
 
+  /// Streams for pool operations that must stay off a default stream. Frees wait for scans, so allocations, which scans
+  /// wait for, have a stream apart.
+  struct pool_streams {
+    cudaStream_t allocate = nullptr;
+    cudaStream_t free = nullptr;
+  };
+
+  pool_streams side_streams(status& result) {
+    const std::lock_guard lock(mutex_);
+    for (cudaStream_t* stream : {&side_.allocate, &side_.free}) {
+      if (*stream == nullptr) result.check("create a stream", cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
+    }
+    return side_;
+  }
+
   std::size_t bytes() {
     const std::lock_guard lock(mutex_);
     return bytes_;
@@ -178,6 +193,7 @@ class workspace_cache {
   std::mutex mutex_;
   std::list<workspace> workspaces_;  // smallest first
   std::size_t bytes_ = 0;
+  pool_streams side_;
 };
 
 }  // namespace myscan::runtime_detail
