@@ -7,8 +7,8 @@
 
 #include <myscan/detail/config.hpp>
 
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+struct __half;
+struct __nv_bfloat16;
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {

@@ -29,8 +29,8 @@ MYSCAN_DEVICE T extract(const Source& source, int offset = 0) {
   } else {
     union uninitialized {
       T value;
-      MYSCAN_DEVICE uninitialized() {}   // NOLINT(modernize-use-equals-default): that one would be deleted
-      MYSCAN_DEVICE ~uninitialized() {}  // NOLINT(modernize-use-equals-default)
+      MYSCAN_DEVICE uninitialized() {}  // a defaulted one would be deleted
+      MYSCAN_DEVICE ~uninitialized() {}
     } result;
     memcpy(static_cast<void*>(&result), reinterpret_cast<const char*>(&source) + offset, sizeof(T));
     return result.value;
@@ -56,7 +56,8 @@ struct words {
   MYSCAN_DEVICE static words of(const T& value) {
     words result{};
     if constexpr (std::is_integral_v<T> && sizeof(T) < 4) {
-      result.word[0] = static_cast<unsigned>(value);  // free, unlike clearing the padding
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): the padding may hold anything, and clearing it is not free
+      result.word[0] = static_cast<unsigned>(value);
     } else {
       insert(result, value);
     }

@@ -154,7 +154,7 @@ inline launch_shape threads_for(index_t count) { return {ceil_div<index_t>(count
 
 /// Replaces each summary with the prefix that ends at it.
 template <class Acc, class Op>
-void scan_level(queue& q, const Op& op, level<Acc> below) {  // NOLINT(misc-no-recursion): a 32nd of the size each time
+void scan_level(queue& q, const Op& op, level<Acc> below) {
   if (below.count <= 1) return;
   const index_t runs = ceil_div<index_t>(below.count, run_items);
   const auto above = level<Acc>::take(q, runs - 1);

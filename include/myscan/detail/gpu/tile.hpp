@@ -213,7 +213,7 @@ class tile_worker {
     auto sum = running_sum_for<Job>::after(before, job_.op, init);
     totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
     for_each_item<Loop>(chunk, count, results, [&](int i, const acc& item) {
-      const acc output = sum.add(job_.op, item);
+      acc output = sum.add(job_.op, item);
       if (Job::segmented && (tails >> i & 1) != 0) {
         totals.end_segment(i, sum.value);
         sum.restart(init);
