@@ -74,6 +74,14 @@ TEST_CASE("bad offsets write nothing outside the output and the totals") {
   }
 }
 
+TEST_CASE("with no segments, the totals may be null") {
+  require_gpu();
+  const gpu_array<index_t> offsets(std::vector<index_t>{0});
+  affine* const nothing = nullptr;
+  REQUIRE(myscan::scan(myscan::par, nothing, nothing, nothing, myscan::op(compose{}),
+                       myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(nothing)) == nothing);
+}
+
 TEST_CASE("chunks chain through one total with no host in between") {
   require_gpu();
   const index_t chunk = pipeline_size<affine>() / 2;

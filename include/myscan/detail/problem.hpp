@@ -97,6 +97,18 @@ struct column_segments {
   }
 };
 
+/// The number of totals that a scan of `size` items has.
+template <class Segments>
+index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
+  if constexpr (is_instance_of<offset_segments, Segments>) {
+    return segments.count;
+  } else if constexpr (std::is_same_v<Segments, row_segments> || std::is_same_v<Segments, column_segments>) {
+    return size == 0 ? 0 : size / segments.length;
+  } else {
+    return 1;
+  }
+}
+
 /// The compile-time part of a problem. Items have the type `Value`, after any transform, and are converted to `Acc`
 /// before the operator sees them.
 template <class Value, class Acc, scan_kind Kind, direction Direction = direction::forward>

@@ -158,10 +158,14 @@ class memory_survey {
       survey.visit(p.first);
       survey.visit(p.out);
     }
-    if (size > 0 || is_instance_of<offset_segments, decltype(p.segments)>)
+    const bool has_segment = size > 0 || detail::count_segments(p.segments, 0) > 0;
+    if (size > 0 || is_instance_of<offset_segments, decltype(p.segments)>) {
       survey.visit(detail::iterator_in(p.segments));
-    if (size > 0 || is_given<decltype(p.totals)>) survey.visit(detail::iterator_in(p.init));
-    survey.visit(p.totals);
+    }
+    if (size > 0 || (has_segment && is_given<decltype(p.totals)>)) {
+      survey.visit(detail::iterator_in(p.init));
+      survey.visit(p.totals);
+    }
     return survey;
   }
 

@@ -81,17 +81,6 @@ auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& trans
   }
 }
 
-template <class Segments>
-index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
-  if constexpr (is_instance_of<offset_segments, Segments>) {
-    return segments.count;
-  } else if constexpr (std::is_same_v<Segments, row_segments> || std::is_same_v<Segments, column_segments>) {
-    return size == 0 ? 0 : size / segments.length;
-  } else {
-    return 1;
-  }
-}
-
 /// Describes all the work for a problem of `size` items to the queue.
 template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals, class Transform>
 void enqueue(queue& q, const problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>& p, index_t size) {
@@ -107,7 +96,7 @@ void enqueue(queue& q, const problem<Mode, In, Out, Op, Init, Segments, Totals, 
   // A tile kernel reads the init before it publishes anything, so only a single total is sure to come after all reads.
   constexpr bool init_at_risk = is_given<Totals> && (is_given<Segments> || !fits_tiles<acc>);
   const auto init = gpu::lower_init<acc, init_at_risk>(q, p.init);
-  const auto totals = gpu::in_scan_order<reverse>(p.totals, gpu::count_segments(p.segments, size));
+  const auto totals = gpu::in_scan_order<reverse>(p.totals, detail::count_segments(p.segments, size));
   const auto job_with = [&](auto ends) { return gpu::make_job<Mode>(in, out, size, op, init, ends, totals); };
 
   if constexpr (!is_given<Segments>) {

@@ -27,7 +27,9 @@ __global__ void clear_kernel(Vector* memory, std::size_t count) {
 
 /// A kernel that is launched with `launch_after_clear` calls this before it touches tagged memory.
 MYSCAN_DEVICE void wait_for_clear() {
-  NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.wait;" :: : "memory");))
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
 }
 
 inline constexpr int default_shared_bytes = 48 * 1024;

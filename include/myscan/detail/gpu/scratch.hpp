@@ -35,8 +35,8 @@ inline bool is_capturing(cudaStream_t stream, status& result) {
 class stream_scratch {
  public:
   stream_scratch(scratch_size size, cudaStream_t stream, status& result) : stream_(stream), result_(result) {
-    const bool capturing =
-        is_capturing(stream, result);  // first: asking a capturing stream for its id ends the capture
+    // This comes first: asking a capturing stream for its id ends the capture.
+    const bool capturing = is_capturing(stream, result);
     if (!capturing && result.ok()) lease(size);
     if (workspace_ == nullptr && result.ok()) allocate(size, capturing);
   }
