@@ -11,7 +11,7 @@ MYSCAN_BEGIN_NAMESPACE
 
 #if MYSCAN_HAS_KERNELS
 
-/// The bytes of device memory cached for the current device: at most 256 MiB.
+/// The bytes of device memory cached for the current device.
 inline std::size_t workspace_bytes() {
   runtime_detail::status result;
   auto* const cache = runtime_detail::workspace_cache::current_if_used(result);

@@ -195,20 +195,25 @@ TEST_CASE("a scan finishes on three free SMs, and waits for no other stream", "[
   REQUIRE(work.wrong() == 0);
 }
 
-TEST_CASE("threads exit with scans pending whose scratch memory is too large for the cache", "[large]") {
+TEST_CASE("scratch memory beyond the limit is kept only for default streams, whose threads may exit", "[large]") {
   require_gpu();
   constexpr index_t size = index_t{1} << 31;  // by offsets, a bit per item
   const gpu_array<index_t> offsets(std::vector<index_t>{0, 5, size});
   const gpu_array<index_t> totals(8);
   myscan::release_workspaces();
-  in_threads(4, [&](int t) {
+  const auto scan = [&](int t, cudaStream_t s) {
     const thrust::constant_iterator<index_t> ones(1);
-    myscan::scan(myscan::par_nosync.on(cudaStreamPerThread), ones, ones + size, thrust::make_discard_iterator(),
+    myscan::scan(myscan::par_nosync.on(s), ones, ones + size, thrust::make_discard_iterator(),
                  myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(totals.begin() + 2 * t));
-  });
+  };
+  const stream own;
+  scan(3, own);
+  REQUIRE(myscan::workspace_bytes() == 0);
+  in_threads(3, [&](int t) { scan(t, cudaStreamPerThread); });
   check(cudaDeviceSynchronize());
   REQUIRE_SAME(totals.read(), tabulate(8, [](index_t i) { return i % 2 == 0 ? 5 : size - 5; }));
-  REQUIRE(myscan::workspace_bytes() == 0);
+  REQUIRE(myscan::workspace_bytes() > workspace_cache::most_bytes);
+  myscan::release_workspaces();
 }
 
 TEST_CASE("the epoch wraps around") {

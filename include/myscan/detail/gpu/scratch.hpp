@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <climits>
 #include <cstdint>
 
 #include <myscan/detail/gpu/workspace_cache.hpp>
@@ -38,15 +37,14 @@ class stream_scratch {
     // This comes first: asking a capturing stream for its id ends the capture.
     const bool capturing = is_capturing(stream, result);
     if (!capturing && result.ok()) lease(size);
-    if (workspace_ == nullptr && result.ok()) allocate(size, capturing);
+    if (workspace_ == nullptr && result.ok()) allocate(size);
   }
 
   ~stream_scratch() {
     if (workspace_ != nullptr) cache_->give_back(*workspace_, stream_, result_);
     if (allocation_ == nullptr) return;
     const relaxed_capture_mode relaxed;
-    order(stream_, pool_.free);
-    result_.check("free its scratch memory", cudaFreeAsync(allocation_, pool_.free));
+    result_.check("free its scratch memory", cudaFreeAsync(allocation_, stream_));
   }
 
   stream_scratch(const stream_scratch&) = delete;
@@ -59,36 +57,21 @@ class stream_scratch {
     unsigned long long stream_id = 0;
     if (!result_.check("query the stream", cudaStreamGetId(stream_, &stream_id))) return;
     cache_ = workspace_cache::current(result_);
-    // Outside the cache, a default stream needs other streams, and creating them can wait for the device.
-    const int most_alike = is_default_stream() ? INT_MAX : workspace_cache::most_per_size;
-    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, most_alike, result_);
+    // A default stream must stay clear of the memory pool, even through events: driver 580 then hangs when a thread
+    // exits with work pending.
+    const bool limited = stream_ != cudaStreamLegacy && stream_ != cudaStreamPerThread;
+    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, limited, result_);
     if (workspace_ == nullptr) return;
 
     const std::size_t from = workspace_->history.begin_scan(size);
     scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch, from};
   }
 
-  void allocate(scratch_size size, bool capturing) {
+  void allocate(scratch_size size) {
     const relaxed_capture_mode relaxed;
-    // After pool operations on a default stream, driver 580 can hang when a thread exits with work pending.
-    if (is_default_stream() && !capturing) pool_ = cache_->side_streams(result_);
-    if (!result_.ok()) return;
-    const cudaError_t allocated = cudaMallocAsync(&allocation_, unaligned_bytes(size), pool_.allocate);
-    if (!result_.check("allocate scratch memory", allocated)) return;
-    order(pool_.allocate, stream_);
-    scratch_ = adopt(allocation_);
-  }
-
-  [[nodiscard]] bool is_default_stream() const { return stream_ == cudaStreamLegacy || stream_ == cudaStreamPerThread; }
-
-  void order(cudaStream_t earlier, cudaStream_t later) {
-    if (earlier == later) return;
-    cudaEvent_t event = nullptr;
-    result_.check("create an event", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    if (event == nullptr) return;
-    result_.check("order its scratch memory", cudaEventRecord(event, earlier));
-    result_.check("order its scratch memory", cudaStreamWaitEvent(later, event));
-    cudaEventDestroy(event);
+    if (result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), stream_))) {
+      scratch_ = adopt(allocation_);
+    }
   }
 
   cudaStream_t stream_;
@@ -97,7 +80,6 @@ class stream_scratch {
   workspace_cache* cache_ = nullptr;
   workspace* workspace_ = nullptr;
   void* allocation_ = nullptr;
-  workspace_cache::pool_streams pool_{stream_, stream_};
 };
 
 }  // namespace myscan::runtime_detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <mutex>
 
@@ -88,15 +89,15 @@ class workspace_cache {
   /// As `current`, but null, with no call to the runtime, in a process where no scan has needed a workspace.
   static workspace_cache* current_if_used(status& result) { return used_ ? current(result) : nullptr; }
 
-  /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full or
-  /// already has `most_alike` of the size.
-  workspace* lease(std::size_t bytes, unsigned long long stream_id, int most_alike, status& result) {
+  /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full
+  /// and `limited`.
+  workspace* lease(std::size_t bytes, unsigned long long stream_id, bool limited, status& result) {
     const std::lock_guard lock(mutex_);
     workspace* found = find(bytes, [&](const workspace& w) { return w.stream_id == stream_id; });
     if (found == nullptr) {
       const relaxed_capture_mode relaxed;
       found = find(bytes, [](const workspace& w) { return cudaEventQuery(w.finished) == cudaSuccess; });
-      if (found == nullptr) found = grow(bytes, most_alike, result);
+      if (found == nullptr) found = grow(bytes, limited, result);
     }
     if (found != nullptr) {
       found->leased = true;
@@ -112,21 +113,6 @@ class workspace_cache {
     const std::lock_guard lock(mutex_);
     if (!result.ok()) leased.history.tagged_bytes = 0;
     leased.leased = recorded != cudaSuccess;  // without the event, nothing tells when it is free
-  }
-
-  /// Streams for pool operations that must stay off a default stream. Frees wait for scans, so allocations, which scans
-  /// wait for, have a stream apart.
-  struct pool_streams {
-    cudaStream_t allocate = nullptr;
-    cudaStream_t free = nullptr;
-  };
-
-  pool_streams side_streams(status& result) {
-    const std::lock_guard lock(mutex_);
-    for (cudaStream_t* stream : {&side_.allocate, &side_.free}) {
-      if (*stream == nullptr) result.check("create a stream", cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
-    }
-    return side_;
   }
 
   std::size_t bytes() {
@@ -169,15 +155,14 @@ class workspace_cache {
     return nullptr;
   }
 
-  workspace* grow(std::size_t bytes, int most_alike, status& result) {
+  workspace* grow(std::size_t bytes, bool limited, status& result) {
     workspace fresh;
     fresh.bytes = smallest_bytes;
-    while (fresh.bytes < bytes && fresh.bytes <= most_bytes) fresh.bytes *= 2;
+    while (fresh.bytes < bytes && fresh.bytes <= SIZE_MAX / 2) fresh.bytes *= 2;
     const auto same_size = [&](const workspace& w) { return w.bytes == fresh.bytes; };
-    if (bytes_ + fresh.bytes > most_bytes ||
-        std::count_if(workspaces_.begin(), workspaces_.end(), same_size) >= most_alike) {
-      return nullptr;
-    }
+    const bool full = bytes_ + fresh.bytes > most_bytes ||
+                      std::count_if(workspaces_.begin(), workspaces_.end(), same_size) >= most_per_size;
+    if (full && limited) return nullptr;
     if (!result.check("allocate a workspace", cudaMalloc(&fresh.memory, fresh.bytes))) return nullptr;
     if (!result.check("create an event", cudaEventCreateWithFlags(&fresh.finished, cudaEventDisableTiming))) {
       cudaFree(fresh.memory);
@@ -193,7 +178,6 @@ class workspace_cache {
   std::mutex mutex_;
   std::list<workspace> workspaces_;  // smallest first
   std::size_t bytes_ = 0;
-  pool_streams side_;
 };
 
 }  // namespace myscan::runtime_detail
