@@ -7,7 +7,7 @@
 #include <thrust/transform_scan.h>
 #include <cuda/std/utility>
 
-#include <myscan/detail/thrust_scans.hpp>
+#include <myscan/detail/front/thrust_scans.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -1,7 +1,7 @@
 // The options of myscan::scan. They may come in any order, each at most once.
 #pragma once
 
-#include <myscan/detail/option_list.hpp>
+#include <myscan/detail/model/option_list.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include <myscan/detail/accumulator.hpp>
+#include <myscan/detail/front/accumulator.hpp>
 #include <myscan/execution_policy.hpp>
 #include <myscan/options.hpp>
 

@@ -9,7 +9,7 @@
 #include <myscan/options.hpp>
 
 #if MYSCAN_HAS_KERNELS
-#  include <myscan/detail/gpu/cooperative.hpp>
+#  include <myscan/detail/device/warp/cooperative.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -1,10 +1,10 @@
 // The scratch memory that myscan keeps between calls.
 #pragma once
 
-#include <myscan/detail/config.hpp>
+#include <myscan/detail/base/config.hpp>
 
 #if MYSCAN_HAS_KERNELS
-#  include <myscan/detail/gpu/workspace_cache.hpp>
+#  include <myscan/detail/runtime/workspace_cache.hpp>
 #endif
 
 MYSCAN_BEGIN_NAMESPACE

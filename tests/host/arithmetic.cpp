@@ -1,11 +1,11 @@
 // Properties of the index arithmetic that the kernels rely on.
 #include <algorithm>
 
-#include <myscan/detail/copy_plan.hpp>
-#include <myscan/detail/gpu/tuning.hpp>
-#include <myscan/detail/gpu/workspace_cache.hpp>
-#include <myscan/detail/problem.hpp>
-#include <myscan/detail/segment_math.hpp>
+#include <myscan/detail/base/tuning.hpp>
+#include <myscan/detail/device/job/segment_math.hpp>
+#include <myscan/detail/device/warp/copy_plan.hpp>
+#include <myscan/detail/model/problem.hpp>
+#include <myscan/detail/runtime/workspace_cache.hpp>
 
 #include "../support/data.hpp"
 

@@ -10,7 +10,7 @@
 #include <random>
 #include <vector>
 
-#include <myscan/detail/config.hpp>
+#include <myscan/detail/base/config.hpp>
 
 namespace test {
 

@@ -1,7 +1,7 @@
 // cub::DeviceScan's interface on myscan's kernels.
 #pragma once
 
-#include <myscan/detail/config.hpp>
+#include <myscan/detail/base/config.hpp>
 
 #if !MYSCAN_HAS_KERNELS
 #  error "<myscan/compat/cub.hpp> needs nvcc, and CUDA as Thrust's device system."
@@ -9,7 +9,7 @@
 
 #include <cub/util_type.cuh>
 
-#include <myscan/detail/two_phase.hpp>
+#include <myscan/detail/front/two_phase.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <myscan/detail/config.hpp>
+#include <myscan/detail/base/config.hpp>
 
 namespace myscan::mpi_detail {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include <myscan/detail/dispatch.hpp>
+#include <myscan/detail/front/run.hpp>
 #include <myscan/detail/mpi/exchange.hpp>
 
 MYSCAN_BEGIN_NAMESPACE

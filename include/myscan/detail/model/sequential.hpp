@@ -1,0 +1,249 @@
+// The sequential engine: host data, and calls from device code.
+#pragma once
+
+#include <myscan/detail/model/problem.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::sequential {
+
+/// Visits a range in the direction of the scan. In reverse, `it` starts one past the first item visited.
+template <class It, bool Reverse>
+struct cursor {
+  It it;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE value_t<It> read() {
+    if constexpr (Reverse) --it;
+    value_t<It> value = *it;
+    if constexpr (!Reverse) ++it;
+    return value;
+  }
+
+  MYSCAN_ANY_SPACE
+  template <class T>
+  MYSCAN_HOST_DEVICE void write(T& value) {
+    if constexpr (Reverse) --it;
+    *it = value;
+    if constexpr (!Reverse) ++it;
+  }
+};
+
+/// Visits every `stride`th item; a negative stride goes in reverse.
+template <class It>
+struct strided_cursor {
+  It first;
+  index_t position;
+  index_t stride;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE value_t<It> read() { return *detail::advanced(first, step()); }
+
+  MYSCAN_ANY_SPACE
+  template <class T>
+  MYSCAN_HOST_DEVICE void write(T& value) {
+    *detail::advanced(first, step()) = value;
+  }
+
+  MYSCAN_HOST_DEVICE index_t step() { return (position += stride) - stride; }
+};
+
+// A boundary is asked after each item whether the segment continues.
+
+struct counted_boundary {
+  index_t remaining;
+  MYSCAN_HOST_DEVICE bool continues() { return --remaining > 0; }
+};
+
+template <class In>
+struct range_boundary {
+  In& position;
+  In& stop;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE bool continues() { return position != stop; }
+};
+
+template <class In, class Keys, class Predicate, bool Reverse>
+struct key_boundary {
+  range_boundary<In> range;
+  cursor<Keys, Reverse>& keys;
+  Predicate& same;
+  value_t<Keys> previous;  // a copy, since the output may overwrite the keys
+
+  MYSCAN_ANY_SPACE
+  ~key_boundary() = default;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE bool continues() {
+    if (!range.continues()) return false;
+    value_t<Keys> current = keys.read();
+    const bool joined = Reverse ? same(current, previous) : same(previous, current);
+    previous = current;
+    return joined;
+  }
+};
+
+template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals, class Transform>
+class engine {
+  using acc = typename Mode::accumulator;
+  using value = typename Mode::value_type;
+  // An item that has no conversion to the accumulator can still be the operand of a scan with an init.
+  using operand = std::conditional_t<is_given<Init> && !std::is_convertible_v<value, acc>, value, acc>;
+  using start = std::conditional_t<is_given<Init>, acc, none>;
+  static constexpr bool reverse = Mode::reverse;
+
+ public:
+  using problem_type = problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static Out run(problem_type& p) {
+    const start init = read_start(p);  // once, since a total may overwrite it
+    if constexpr (std::is_same_v<Segments, column_segments>) {
+      return scan_columns(p, init);
+    } else if constexpr (reverse) {
+      const Out end = detail::advanced(p.out, detail::length_of(p.first, p.last));
+      cursor<In, true> in{p.last};
+      cursor<Out, true> out{end};
+      scan_in_order(p, init, in, p.first, out);
+      return end;
+    } else {
+      cursor<In, false> in{p.first};
+      cursor<Out, false> out{p.out};
+      scan_in_order(p, init, in, p.last, out);
+      return out.it;
+    }
+  }
+
+ private:
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static start read_start([[maybe_unused]] problem_type& p) {
+    if constexpr (is_given<Init>) {
+      return read_init<acc>(p.init);
+    } else {
+      return {};
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  template <class Source>
+  MYSCAN_HOST_DEVICE static operand read_item([[maybe_unused]] problem_type& p, Source& in) {
+    value_t<In> item = in.read();
+    if constexpr (is_given<Transform>) {
+      return static_cast<operand>(static_cast<value>(p.transform(item)));
+    } else {
+      return static_cast<operand>(item);
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  template <class Source, class Sink>
+  MYSCAN_HOST_DEVICE static void step(problem_type& p, acc& sum, Source& in, Sink& out) {
+    operand item = read_item(p, in);
+    if constexpr (Mode::exclusive) out.write(sum);
+    if constexpr (reverse) {
+      sum = static_cast<acc>(p.op(item, sum));
+    } else {
+      sum = static_cast<acc>(p.op(sum, item));
+    }
+    if constexpr (!Mode::exclusive) out.write(sum);
+  }
+
+  /// Scans a segment of at least one item, and returns its total.
+  MYSCAN_ANY_SPACE
+  template <class Source, class Sink, class Boundary>
+  MYSCAN_HOST_DEVICE static acc scan_segment(problem_type& p, [[maybe_unused]] const start& init, Source& in, Sink& out,
+                                             Boundary& boundary) {
+    if constexpr (is_given<Init>) {
+      acc sum = init;
+      do {
+        step(p, sum, in, out);
+      } while (boundary.continues());
+      return sum;
+    } else {
+      acc sum = read_item(p, in);
+      out.write(sum);
+      while (boundary.continues()) step(p, sum, in, out);
+      return sum;
+    }
+  }
+
+  /// Scans segment number `segment`, which may be empty, and writes its total.
+  MYSCAN_ANY_SPACE
+  template <class Source, class Sink, class Boundary>
+  MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const start& init, Source& in, Sink& out, bool empty,
+                                                 Boundary boundary, [[maybe_unused]] index_t segment) {
+    if constexpr (is_given<Totals>) {
+      Totals total = detail::advanced(p.totals, segment);
+      if (!empty) {
+        *total = scan_segment(p, init, in, out, boundary);
+      } else if constexpr (is_given<Init>) {
+        *total = init;
+      } else if constexpr (std::is_default_constructible_v<acc>) {
+        *total = acc{};
+      }
+    } else if (!empty) {
+      scan_segment(p, init, in, out, boundary);
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static void scan_in_order(problem_type& p, const start& init, cursor<In, reverse>& in, In& stop,
+                                               cursor<Out, reverse>& out) {
+    [[maybe_unused]] range_boundary<In> range{in.it, stop};
+    if constexpr (!is_given<Segments>) {
+      scan_with_total(p, init, in, out, !range.continues(), range, 0);
+    } else if constexpr (is_instance_of<key_segments, Segments>) {
+      if (!range.continues()) return;
+      using keys_type = decltype(p.segments.keys);
+      cursor<keys_type, reverse> keys{
+          detail::advanced(p.segments.keys, reverse ? detail::length_of(p.first, p.last) : 0)};
+      key_boundary<In, keys_type, decltype(p.segments.same), reverse> boundary{range, keys, p.segments.same,
+                                                                               keys.read()};
+      while (range.continues()) scan_segment(p, init, in, out, boundary);
+    } else if constexpr (std::is_same_v<Segments, row_segments>) {
+      const index_t length = p.segments.length;
+      const index_t rows = length == 0 ? 0 : detail::length_of(p.first, p.last) / length;
+      for (index_t i = 0; i < rows; ++i) {
+        scan_with_total(p, init, in, out, false, counted_boundary{length}, reverse ? rows - 1 - i : i);
+      }
+    } else {
+      const index_t count = p.segments.count;
+      index_t remaining = detail::length_of(p.first, p.last);
+      cursor<decltype(p.segments.offsets), reverse> offsets{
+          detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
+      auto from = static_cast<index_t>(offsets.read());
+      for (index_t i = 0; i < count; ++i) {
+        const auto to = static_cast<index_t>(offsets.read());
+        // Device code has no way to report bad offsets, so they are confined to the input.
+        const index_t length = larger<index_t>(0, smaller(reverse ? from - to : to - from, remaining));
+        scan_with_total(p, init, in, out, length == 0, counted_boundary{length}, reverse ? count - 1 - i : i);
+        from = to;
+        remaining -= length;
+      }
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const start& init) {
+    const column_segments shape = p.segments;
+    const index_t size = detail::length_of(p.first, p.last);
+    const index_t stride = reverse ? -shape.stride : shape.stride;
+    for (index_t column = 0; column * shape.length < size; ++column) {
+      const index_t position = shape.start_of(column) + (reverse ? (shape.length - 1) * shape.stride : 0);
+      strided_cursor<In> in{p.first, position, stride};
+      strided_cursor<Out> out{p.out, position, stride};
+      scan_with_total(p, init, in, out, false, counted_boundary{shape.length}, column);
+    }
+    return detail::advanced(p.out, size);
+  }
+};
+
+/// Solves the problem in the calling thread, and returns the end of the output.
+MYSCAN_ANY_SPACE
+template <class... Parts>
+MYSCAN_HOST_DEVICE auto run(problem<Parts...>& p) {
+  return engine<Parts...>::run(p);
+}
+
+}  // namespace detail::sequential
+MYSCAN_END_NAMESPACE
