@@ -12,6 +12,7 @@ add_library(myscan::myscan ALIAS myscan)
 target_include_directories(myscan INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(myscan INTERFACE cxx_std_17)
+target_link_libraries(myscan INTERFACE ${CMAKE_DL_LIBS})
 
 add_library(myscan_reroute INTERFACE)
 add_library(myscan::reroute ALIAS myscan_reroute)

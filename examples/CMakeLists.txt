@@ -3,7 +3,7 @@ foreach(example chunked compaction csr_row_pointers graph_capture line_index rec
   target_link_libraries(${example} PRIVATE myscan::myscan)
   if(BUILD_TESTING)
     add_test(NAME "example: ${example}" COMMAND ${example})
-    set_tests_properties("example: ${example}" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+    set_tests_properties("example: ${example}" PROPERTIES ${MYSCAN_ON_SKIP})
   endif()
 endforeach()
 target_compile_definitions(line_index PRIVATE DEFAULT_FILE="${PROJECT_SOURCE_DIR}/README.md")

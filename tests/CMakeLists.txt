@@ -4,30 +4,41 @@ set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
 myscan_add_test(host host/arithmetic.cpp host/containers.cpp host/options.cpp)
 myscan_add_test(host_cpp_system host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-myscan_add_test(host_nvcc host/with_nvcc.cu)
+myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)
 
-myscan_add_test(gpu gpu/iterators.cu gpu/lengths.cu gpu/options.cu gpu/policy.cu gpu/process.cu gpu/same_bits.cu
-                gpu/types.cu gpu/user_code.cu gpu/warp_and_block.cu)
+myscan_add_test(gpu gpu/iterators.cu gpu/lengths.cu gpu/objects.cu gpu/options.cu gpu/policy.cu gpu/process.cu
+                gpu/runtime.cu gpu/same_bits.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu gpu/warp_and_block.cu)
 target_compile_options(gpu PRIVATE --extended-lambda)
+foreach(function LaunchKernelExC Malloc MallocAsync MemsetAsync DeviceGetAttribute EventRecord)
+  target_link_options(gpu PRIVATE LINKER:--wrap=cuda${function})  # see gpu/runtime.cu
+endforeach()
 myscan_add_test(reroute gpu/reroute.cu)
 target_link_libraries(reroute PRIVATE myscan::reroute)
 
-# The older paths are built as PTX, which a newer GPU compiles when it loads them.
-foreach(architecture 75 80)
-  myscan_add_test(compute_${architecture} builds/every_kernel.cu)
-  add_library(library_sm${architecture} SHARED builds/library.cu)
-  target_link_libraries(library_sm${architecture} PRIVATE myscan::myscan)
-  target_compile_definitions(library_sm${architecture} PRIVATE LIBRARY_FUNCTION=scan_for_sm${architecture})
-  set_target_properties(compute_${architecture} library_sm${architecture} PROPERTIES CUDA_ARCHITECTURES ${architecture}-virtual)
-endforeach()
-myscan_add_test(two_libraries builds/two_libraries.cu)
-target_link_libraries(two_libraries PRIVATE library_sm75 library_sm80)
+myscan_add_test(nvrtc gpu/nvrtc.cpp)
+target_link_libraries(nvrtc PRIVATE CUDA::nvrtc CUDA::cudart_static)
+list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 cuda_include)
+target_compile_definitions(nvrtc PRIVATE MYSCAN_INCLUDE="${PROJECT_SOURCE_DIR}/include" CUDA_INCLUDE="${cuda_include}")
 
-myscan_add_test(device_debug builds/every_kernel.cu)
-target_compile_options(device_debug PRIVATE -G)
-myscan_add_test(relocatable_per_thread builds/every_kernel.cu)
-target_compile_options(relocatable_per_thread PRIVATE --default-stream=per-thread)
-set_target_properties(relocatable_per_thread PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+# These take minutes to compile, and most can only be skipped without a GPU.
+option(MYSCAN_TEST_BUILDS "Test other compiler options, macros and kinds of link" ${MYSCAN_FOUND_GPU})
+if(MYSCAN_TEST_BUILDS)
+  add_subdirectory(builds)
+else()
+  myscan_add_skipped_test(builds "MYSCAN_TEST_BUILDS is off")
+endif()
+
+add_subdirectory(released)
+foreach(side host gpu)
+  if(MPI_FOUND)
+    myscan_add_mpi_test("released: ${side} data" 1 released ${side})
+  else()
+    add_test(NAME "released: ${side} data" COMMAND released ${side})
+    set_tests_properties("released: ${side} data" PROPERTIES ${MYSCAN_ON_SKIP})
+  endif()
+endforeach()
+
+add_test(NAME "layers: each uses only those below it" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers)
 
 # Each REFUSAL in these files names the message that its code must fail to compile with.
 foreach(source refusals/options.cpp refusals/gpu.cu)

@@ -13,34 +13,34 @@ MYSCAN_BEGIN_NAMESPACE
 /// Declare one as `__shared__`. Successive scans can share it with no barrier between them.
 template <class T>
 struct block_scan_storage {
-  detail::gpu::warp_totals<T> detail;
+  detail::device::block_memory<T> detail;
 };
 
 template <class T, class Items, class Op, class... Options>
 MYSCAN_DEVICE T block_inclusive_scan(block_scan_storage<T>& storage, Items& items, Op op, Options... options) {
-  return detail::gpu::cooperative_scan<detail::scan_kind::inclusive>(detail::gpu::block_group<T>{storage.detail}, items,
-                                                                     op, options...);
+  return detail::device::cooperative_scan<detail::scan_kind::inclusive>(detail::device::block_group<T>{storage.detail},
+                                                                        items, op, options...);
 }
 
 template <class T, class Items, class Op, class... Options>
-MYSCAN_DEVICE T block_exclusive_scan(block_scan_storage<T>& storage, Items& items, detail::gpu::item_t<Items> start,
+MYSCAN_DEVICE T block_exclusive_scan(block_scan_storage<T>& storage, Items& items, detail::device::item_t<Items> start,
                                      Op op, Options... options) {
-  return detail::gpu::cooperative_scan<detail::scan_kind::exclusive>(detail::gpu::block_group<T>{storage.detail}, items,
-                                                                     op, myscan::init(start), options...);
+  return detail::device::cooperative_scan<detail::scan_kind::exclusive>(detail::device::block_group<T>{storage.detail},
+                                                                        items, op, myscan::init(start), options...);
 }
 
 /// Scans an array in shared memory in place. The block is synchronised before it is read and after it is written.
 template <class T, class Op>
 MYSCAN_DEVICE T block_inclusive_scan_array(block_scan_storage<T>& storage, T* data, int count, Op op) {
-  return detail::gpu::cooperative_scan_array<detail::scan_kind::inclusive, false>(
-      detail::gpu::block_group<T>{storage.detail}, data, count, op, detail::gpu::placeholder<T>());
+  return detail::device::cooperative_scan_array<detail::scan_kind::inclusive>(
+      detail::device::block_group<T>{storage.detail}, data, count, op, detail::none{});
 }
 
 template <class T, class Op>
 MYSCAN_DEVICE T block_exclusive_scan_array(block_scan_storage<T>& storage, T* data, int count,
-                                           detail::gpu::item_t<T> start, Op op) {
-  return detail::gpu::cooperative_scan_array<detail::scan_kind::exclusive, true>(
-      detail::gpu::block_group<T>{storage.detail}, data, count, op, start);
+                                           detail::device::item_t<T> start, Op op) {
+  return detail::device::cooperative_scan_array<detail::scan_kind::exclusive>(
+      detail::device::block_group<T>{storage.detail}, data, count, op, detail::init_value<T>(start));
 }
 
 MYSCAN_END_NAMESPACE

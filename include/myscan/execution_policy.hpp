@@ -14,15 +14,17 @@ MYSCAN_BEGIN_NAMESPACE
 // Only policy types and Thrust's hooks belong here: argument-dependent lookup finds everything beside them.
 namespace adl {
 
+namespace thrust = THRUST_NS_QUALIFIER;
+
 template <class Derived>
 struct execution_policy : thrust::device_execution_policy<Derived> {};
 
 // Each takes every argument list of its name. One that was left out would silently run Thrust's kernels.
-#define MYSCAN_POLICY_SCAN(name)                                                  \
-  MYSCAN_ANY_SPACE                                                                \
-  template <class Derived, class... Args>                                         \
-  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) { \
-    return detail::thrust_scans::name(static_cast<Derived&>(policy), args...);    \
+#define MYSCAN_POLICY_SCAN(name)                                                      \
+  MYSCAN_ANY_SPACE                                                                    \
+  template <class Derived, class... Args>                                             \
+  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {     \
+    return detail::front::thrust_scans::name(static_cast<Derived&>(policy), args...); \
   }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 #undef MYSCAN_POLICY_SCAN
@@ -48,6 +50,11 @@ struct wrapped : execution_policy<wrapped<Policy>> {
   }
 
 #if MYSCAN_CUDA_SYSTEM
+  template <class Self = wrapped>
+  MYSCAN_HOST_DEVICE auto operator()(cudaStream_t /*stream*/) const {
+    return detail::front::refuse_stream<Self>(*this);
+  }
+
   /// The same policy on another stream.
   MYSCAN_ANY_SPACE
   template <class Self = Policy>
@@ -102,22 +109,29 @@ using execution_policy = adl::execution_policy<Derived>;
 
 #if MYSCAN_CUDA_SYSTEM
 /// Like `thrust::cuda::par`: a call returns when its results are complete.
-MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::cuda::par)>> par{};
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(THRUST_NS_QUALIFIER::cuda::par)>> par{};
 
 /// Like `thrust::cuda::par_nosync`: a scan of device data returns as soon as it is enqueued.
-MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::cuda::par_nosync)>> par_nosync{};
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(THRUST_NS_QUALIFIER::cuda::par_nosync)>> par_nosync{};
 #else
-MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::device)>> par{};
-MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(thrust::device)>> par_nosync{};
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(THRUST_NS_QUALIFIER::device)>> par{};
+MYSCAN_CONSTANT adl::wrapped<std::decay_t<decltype(THRUST_NS_QUALIFIER::device)>> par_nosync{};
 #endif
 
 /// A copy of `policy` that runs myscan's scans, and keeps its stream, its allocator and whether it waits.
 MYSCAN_ANY_SPACE
 template <class Derived>
-MYSCAN_HOST_DEVICE adl::wrapped<Derived> with(const thrust::execution_policy<Derived>& policy) {
-  static_assert(!MYSCAN_CUDA_SYSTEM || std::is_convertible_v<Derived, thrust::device_system_tag>,
+MYSCAN_HOST_DEVICE adl::wrapped<Derived> with(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy) {
+  static_assert(!MYSCAN_CUDA_SYSTEM || std::is_convertible_v<Derived, THRUST_NS_QUALIFIER::device_system_tag>,
                 "myscan::with takes a CUDA execution policy. Host data needs none: myscan::par recognises it.");
   return adl::wrapped<Derived>(static_cast<const Derived&>(policy));
 }
+
+#if MYSCAN_CUDA_SYSTEM
+template <class Policy = decltype(par)>
+MYSCAN_HOST_DEVICE auto with(cudaStream_t /*stream*/) {
+  return detail::front::refuse_stream(Policy{});
+}
+#endif
 
 MYSCAN_END_NAMESPACE

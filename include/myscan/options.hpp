@@ -59,18 +59,19 @@ MYSCAN_HOST_DEVICE auto by_flags(It flags) {
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::offset_segments<It>> by_offsets(It first, It last) {
-  static_assert(std::is_integral_v<detail::value_t<It>>, "myscan::by_offsets takes integers.");
+  static_assert(::cuda::std::is_integral_v<detail::value_t<It>>, "myscan::by_offsets takes integers.");
   return detail::offset_segments<It>(first, detail::length_of(first, last) - 1);
 }
 
 /// Scans each row of data laid out as [outer][length].
-MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::row_segments> along(std::int64_t length) {
+MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::row_segments> along(
+    ::cuda::std::int64_t length) {
   return detail::row_segments{length};
 }
 
 /// Scans the middle axis of data laid out as [outer][length][stride]. Totals are laid out as [outer][stride].
-MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::column_segments> along(std::int64_t length,
-                                                                                                std::int64_t stride) {
+MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::column_segments> along(
+    ::cuda::std::int64_t length, ::cuda::std::int64_t stride) {
   return detail::column_segments{length, stride};
 }
 

@@ -22,14 +22,15 @@ MYSCAN_DEVICE detail::option<detail::role::head_flags, unsigned> head_flags(unsi
 /// The options are `valid_items`, `head_flags` and `init`.
 template <class Items, class Op, class... Options>
 MYSCAN_DEVICE auto warp_inclusive_scan(Items& items, Op op, Options... options) {
-  return detail::gpu::cooperative_scan<detail::scan_kind::inclusive>(detail::gpu::warp_group{}, items, op, options...);
+  return detail::device::cooperative_scan<detail::scan_kind::inclusive>(detail::device::warp_group{}, items, op,
+                                                                        options...);
 }
 
 /// The options are `valid_items` and `head_flags`.
 template <class Items, class Op, class... Options>
-MYSCAN_DEVICE auto warp_exclusive_scan(Items& items, detail::gpu::item_t<Items> start, Op op, Options... options) {
-  return detail::gpu::cooperative_scan<detail::scan_kind::exclusive>(detail::gpu::warp_group{}, items, op,
-                                                                     myscan::init(start), options...);
+MYSCAN_DEVICE auto warp_exclusive_scan(Items& items, detail::device::item_t<Items> start, Op op, Options... options) {
+  return detail::device::cooperative_scan<detail::scan_kind::exclusive>(detail::device::warp_group{}, items, op,
+                                                                        myscan::init(start), options...);
 }
 
 MYSCAN_END_NAMESPACE

@@ -11,18 +11,18 @@ MYSCAN_BEGIN_NAMESPACE
 
 #if MYSCAN_HAS_KERNELS
 
-/// The bytes of device memory cached for the current device.
+/// The bytes of device memory cached for the current device, in all its contexts.
 inline std::size_t workspace_bytes() {
-  runtime_detail::status result;
-  auto* const cache = runtime_detail::workspace_cache::current_if_used(result);
+  detail::runtime::status result;
+  const std::size_t bytes = detail::runtime::workspace_bytes(result);
   result.throw_on_error();
-  return cache != nullptr ? cache->bytes() : 0;
+  return bytes;
 }
 
 /// Frees the memory cached for the current device, after waiting for the scans that use it. Later scans allocate again.
 inline void release_workspaces() {
-  runtime_detail::status result;
-  if (auto* const cache = runtime_detail::workspace_cache::current_if_used(result)) cache->release(result);
+  detail::runtime::status result;
+  detail::runtime::release_workspaces(result);
   result.throw_on_error();
 }
 

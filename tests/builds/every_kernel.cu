@@ -1,7 +1,7 @@
 // One use of every kernel, built under each set of compiler options that changes how kernels behave. Small enough
 // to run under all of compute-sanitizer's tools.
-#include "../support/gpu.cuh"
 #include "../support/option_model.hpp"
+#include "../support/plans.cuh"
 
 using namespace test;
 
@@ -22,6 +22,7 @@ struct compose_wide {
 
 TEST_CASE("every kernel gives right results") {
   require_gpu();
+  const planning seen;
   const std::vector<index_t> sizes{0, 1000, 50'000, pipeline_size<affine>()};
   check_options<gpu_array, cut::none, false, false, start::iterator, true>(sizes);
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
@@ -34,4 +35,8 @@ TEST_CASE("every kernel gives right results") {
   const gpu_array<std::uint8_t> out(static_cast<index_t>(bytes.size()) - 1);
   thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());
   REQUIRE_SAME(out.read(), loop_scan(std::vector<std::uint8_t>(bytes.begin() + 1, bytes.end()), std::plus<>{}));
+
+  REQUIRE((seen.saw(kernel_kind::direct) && seen.saw(kernel_kind::column_tiles) && seen.saw(kernel_kind::three_pass)));
+  const int architectures[] = {__CUDA_ARCH_LIST__};
+  REQUIRE(seen.saw(kernel_kind::pipeline) == (architectures[0] >= 800));
 }

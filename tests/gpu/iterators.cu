@@ -3,12 +3,14 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <cuda/std/atomic>
 
 #if THRUST_VERSION >= 300200
 #  include <cuda/iterator>
 #endif
 
-#include "../support/gpu.cuh"
+#include "../support/front_ends.cuh"
+#include "../support/plans.cuh"
 
 using namespace test;
 
@@ -22,6 +24,7 @@ struct fixture {
   gpu_array<unsigned> out{size};
 };
 
+using plus = ::cuda::std::plus<>;
 using pair = thrust::tuple<unsigned, unsigned>;
 
 /// Not const, and takes mutable references.
@@ -40,7 +43,7 @@ struct count_and_negate {
 };
 
 /// Every second item, with no more operations than a scan needs.
-struct every_other {
+struct every_other : bystander::neighbour {
   using value_type = unsigned;
   using difference_type = std::ptrdiff_t;
   using pointer = unsigned*;
@@ -48,13 +51,32 @@ struct every_other {
   using iterator_category = std::random_access_iterator_tag;
   unsigned* at;
 
-  __host__ __device__ every_other operator+(difference_type count) const { return {at + 2 * count}; }
+  __host__ __device__ every_other operator+(difference_type count) const { return {{}, at + 2 * count}; }
   __host__ __device__ difference_type operator-(every_other other) const { return (at - other.at) / 2; }
   __host__ __device__ unsigned& operator[](difference_type i) const { return at[2 * i]; }
   __host__ __device__ unsigned& operator*() const { return *at; }
   __host__ __device__ every_other& operator++() { return *this = *this + 1; }
   __host__ __device__ bool operator==(every_other other) const { return at == other.at; }
   __host__ __device__ bool operator!=(every_other other) const { return !(*this == other); }
+};
+
+/// Cannot be copied.
+struct bucket {
+  ::cuda::std::atomic<unsigned> filled;
+};
+
+/// Adds the element's index, which only its address tells.
+struct value_and_place : bystander::neighbour {
+  const bucket* first;
+  __device__ unsigned operator()(const bucket& b) const {
+    return b.filled.load(::cuda::std::memory_order_relaxed) + static_cast<unsigned>(&b - first);
+  }
+};
+
+/// Takes a copy to change, or a row of an array.
+struct consume {
+  __device__ unsigned operator()(unsigned& x) const { return ::cuda::std::exchange(x, 0); }
+  __device__ unsigned operator()(const unsigned (&row)[3]) const { return row[0] + row[1] + row[2]; }
 };
 
 void scan_with_device_lambdas(const fixture& f) {
@@ -79,27 +101,55 @@ TEST_CASE("permutation in, reverse out") {
   const fixture f;
   const auto in =
       thrust::make_permutation_iterator(thrust::device_pointer_cast(f.in.begin()), thrust::counting_iterator<int>(0));
-  thrust::inclusive_scan(myscan::par, in, in + f.size,
-                         thrust::make_reverse_iterator(thrust::device_pointer_cast(f.out.end())));
-  REQUIRE_SAME(f.out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
+  for_each_front_end([&](const scanner& scans) {
+    const gpu_array<unsigned> out(f.size);
+    scans.inclusive(in, f.size, thrust::make_reverse_iterator(thrust::device_pointer_cast(out.end())), plus{});
+    REQUIRE_SAME(out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
+  });
 }
 
 TEST_CASE("an output's side effects happen once per item") {
   const fixture f;
-  const gpu_counter calls;
-  thrust::inclusive_scan(myscan::par, f.in.begin(), f.in.end(),
-                         thrust::make_transform_output_iterator(f.out.begin(), count_and_negate{calls.begin()}));
-  REQUIRE(calls.value() == f.size);
-  REQUIRE_SAME(f.out.read(), tabulate(f.size, [&](index_t i) { return -f.sums[i]; }));
+  for_each_front_end([&](const scanner& scans) {
+    const gpu_counter calls;
+    const gpu_array<unsigned> out(f.size);
+    scans.inclusive(f.in.begin(), f.size,
+                    thrust::make_transform_output_iterator(out.begin(), count_and_negate{calls.begin()}), plus{});
+    REQUIRE(calls.value() == f.size);
+    REQUIRE_SAME(out.read(), tabulate(f.size, [&](index_t i) { return -f.sums[i]; }));
+  });
 }
 
 TEST_CASE("a minimal iterator as keys, values and output") {
-  fixture f;
+  const fixture f;
   const index_t half = f.size / 2;
-  const every_other values{f.in.begin()};
-  const every_other keys{f.in.begin() + 1};
-  thrust::inclusive_scan_by_key(myscan::par, keys, keys + half, values, values, std::less<>{});
-  for (index_t i = 2; i < 2 * half; i += 2) f.items[i] += f.items[i - 1] < f.items[i + 1] ? f.items[i - 2] : 0;
+  std::vector<unsigned> expected = f.items;
+  for (index_t i = 2; i < 2 * half; i += 2) expected[i] += f.items[i - 1] < f.items[i + 1] ? expected[i - 2] : 0;
+  for_each_front_end([&](const scanner& scans) {
+    const gpu_array<unsigned> data(f.items);
+    const every_other values{{}, data.begin()};
+    scans.inclusive_by_key(every_other{{}, data.begin() + 1}, values, half, values, std::less<>{}, plus{});
+    REQUIRE_SAME(data.read(), expected);
+  });
+}
+
+TEST_CASE("a transform gets the element itself, or a copy if it would change it") {
+  const fixture f;
+  auto* const buckets = reinterpret_cast<bucket*>(f.in.begin());
+  const index_t size = laps_size<unsigned>();
+  for_each_plan([&] {
+    const gpu_array<unsigned> out(size);
+    thrust::transform_inclusive_scan(myscan::par, buckets, buckets + size, out.begin(), value_and_place{{}, buckets},
+                                     plus{});
+    REQUIRE_SAME(out.read(),
+                 tabulate(size, [&](index_t i) { return f.sums[i] + static_cast<unsigned>(i * (i + 1) / 2); }));
+  });
+
+  const auto* const rows = reinterpret_cast<unsigned(*)[3]>(f.in.begin());
+  thrust::transform_inclusive_scan(myscan::par, rows, rows + size, f.out.begin(), consume{}, plus{});
+  REQUIRE_SAME(f.out.read(0, size), tabulate(size, [&](index_t i) { return f.sums[3 * i + 2]; }));
+  thrust::transform_exclusive_scan(myscan::par, f.in.begin(), f.in.end(), f.out.begin(), consume{}, 0U, plus{});
+  REQUIRE(f.out.read(f.size - 1, 1)[0] == f.sums[f.size - 2]);
   REQUIRE_SAME(f.in.read(), f.items);
 }
 

@@ -1,5 +1,5 @@
 // Lengths around every boundary, up to and past 2^32.
-#include "../support/gpu.cuh"
+#include "../support/front_ends.cuh"
 
 using namespace test;
 
@@ -39,19 +39,36 @@ void require_all_boundaries() {
   const gpu_array<T> in(items);
   for (const index_t size : sizes) {
     CAPTURE(sizeof(T), size);
-    const gpu_array<T> out(size);
-    REQUIRE(thrust::inclusive_scan(myscan::par, in.begin(), in.begin() + size, out.begin()) == out.end());
-    REQUIRE_SAME(out.read(), std::vector<T>(expected.begin(), expected.begin() + size));
+    for_each_front_end([&](const scanner& scans) {
+      const gpu_array<T> out(size);
+      scans.inclusive(in.begin(), size, out.begin(), ::cuda::std::plus<T>{});
+      REQUIRE_SAME(out.read(), std::vector<T>(expected.begin(), expected.begin() + size));
+    });
   }
 }
 
-template <class T>
-double scratch_share(index_t size) {
+/// The scratch memory of an inclusive sum, as a share of its input.
+template <class T, class Segments = myscan::detail::none>
+double scratch_share(index_t size, Segments segments = {}) {
   namespace detail = myscan::detail;
   T* const data = nullptr;
   const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(
-      data, data, data, ::cuda::std::plus<>{}, detail::none{});
-  return static_cast<double>(detail::gpu::scratch_for(p, size).total()) / static_cast<double>(size * sizeof(T));
+      data, size, data, ::cuda::std::plus<T>{}, detail::none{}, segments);
+  const auto needed = detail::launch::measure([&](detail::launch::queue& q) { detail::launch::enqueue(q, p); });
+  return static_cast<double>(needed.total()) / static_cast<double>(size * sizeof(T));
+}
+
+/// The largest share over many shapes of at least 2^26 items.
+template <class T>
+double largest_column_share() {
+  double largest = 0;
+  for (const index_t stride : {2, 3, 17, 32, 33, 1000}) {
+    for (index_t length = 1; length < 1 << 22; length += length / 300 + 1) {
+      const index_t size = ((index_t{1} << 26) / (length * stride) + 1) * length * stride;
+      largest = std::max(largest, scratch_share<T>(size, myscan::detail::column_segments{length, stride}));
+    }
+  }
+  return largest;
 }
 
 }  // namespace
@@ -73,16 +90,19 @@ TEST_CASE("lengths around 2^31 and 2^32, plain and by key", "[large]") {
 
   const gpu_array<byte> data(capacity);
   const gpu_counter wrong;
+  scanner scans(front_end::thrust);
+  const ::cuda::std::plus<byte> plus;
   const auto keys = thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), key_of{});
   for (const int bits : {31, 32}) {
     for (const index_t beyond : {-1, 0, 1, 54'321}) {
       const index_t size = (index_t{1} << bits) + beyond;
-      CAPTURE(size);
+      scans.way = all_front_ends[(beyond + 1) % 3];
+      CAPTURE(size, scans.way);
       for_each_index(nullptr, size + 64, write_steps{data.begin()});
-      thrust::inclusive_scan(myscan::par, data.begin(), data.begin() + size, data.begin());
+      scans.inclusive(data.begin(), size, data.begin(), plus);
       for_each_index(nullptr, size + 64, count_wrong{data.begin(), size, capacity, wrong.begin()});
       for_each_index(nullptr, size + 64, write_steps{data.begin()});
-      thrust::inclusive_scan_by_key(myscan::par, keys, keys + size, data.begin(), data.begin());
+      scans.inclusive_by_key(keys, data.begin(), size, data.begin(), ::cuda::std::equal_to<>{}, plus);
       for_each_index(nullptr, size + 64, count_wrong{data.begin(), size, segment, wrong.begin()});
       REQUIRE(wrong.value() == 0);
     }
@@ -94,4 +114,9 @@ TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the in
     REQUIRE(scratch_share<std::uint32_t>(index_t{1} << bits) < 0.0003);
     REQUIRE(scratch_share<std::uint64_t>(index_t{1} << bits) < 0.0006);
   }
+}
+
+TEST_CASE("columns need less scratch memory than the guarantees state") {
+  REQUIRE(largest_column_share<byte>() < 0.0625);
+  REQUIRE(largest_column_share<std::uint64_t>() < 0.032);
 }

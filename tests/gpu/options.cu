@@ -1,8 +1,8 @@
 // myscan::scan and myscan::offsets on device data.
 #include <cuda_fp16.h>
 
-#include "../support/gpu.cuh"
 #include "../support/option_model.hpp"
+#include "../support/plans.cuh"
 
 using namespace test;
 
@@ -14,6 +14,10 @@ void check_on_gpu() {
   const index_t large = pipeline_size<affine>() / 2;
   check_options<gpu_array, Cut, Exclusive, Reverse, Start, Totals>(
       {0, 1, 2, 40, 1000, tile, tile + 1, 9 * tile, 100'000, 100'000, 100'000, 700'000, 700'000, large, large, large});
+  if constexpr (Cut != cut::columns) {
+    const index_t laps = laps_size<affine>(Cut != cut::none);
+    for_each_plan([&] { check_options<gpu_array, Cut, Exclusive, Reverse, Start, Totals>({laps, laps}); });
+  }
 }
 
 template <class Offset, class Count>
@@ -95,6 +99,30 @@ TEST_CASE("chunks chain through one total with no host in between") {
   const std::vector<affine> inclusive = loop_scan(items, compose{});
   REQUIRE_SAME(data.read(1, 4 * chunk - 1), std::vector<affine>(inclusive.begin(), inclusive.end() - 1));
   REQUIRE((carry.read()[0] == inclusive.back()));
+}
+
+TEST_CASE("the results may replace the init, wherever it lies") {
+  require_gpu();
+  const index_t size = laps_size<affine>() / 6 * 6;
+  const std::vector<affine> items = tabulate(size, affine::at);
+  const gpu_array<affine> totals(6);
+  const auto scan_from = [&](index_t place, index_t stride) {
+    CAPTURE(place, stride);
+    const gpu_array<affine> data(items);
+    const auto scan = [&](auto... options) {
+      myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::exclusive, myscan::op(compose{}),
+                   myscan::init_from(data.begin() + place), myscan::total_to(totals.begin()), options...);
+    };
+    std::vector<segmentation::line> lines;
+    for (index_t column = 0; column < stride; ++column) lines.push_back({column, size / stride});
+    stride == 1 ? scan() : scan(myscan::along(size / stride, stride), myscan::reverse);
+    const auto expected = model_scan(items, lines, stride, compose{}, std::optional(items[place]), true, stride > 1);
+    REQUIRE_SAME(data.read(), expected.out);
+  };
+  for (const index_t place : {index_t{1}, size / 7, size - 1}) {
+    for_each_plan([&] { scan_from(place, 1); });
+    scan_from(place, 6);
+  }
 }
 
 TEST_CASE("half accumulates in float") {

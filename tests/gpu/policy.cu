@@ -170,13 +170,19 @@ TEST_CASE("managed and pinned memory are readable when a call returns") {
   check(cudaFreeHost(pinned));
 }
 
-TEST_CASE("host memory beside device memory is refused, and the context survives") {
+TEST_CASE("host memory beside device memory is refused unless the GPU can read it, and the context survives") {
   require_gpu();
-  if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) SKIP("this GPU reads host memory itself");
   std::vector<int> host(size, 1);
   const gpu_array<int> device(host);
-  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, host.data(), host.data() + size, device.begin()),
-                    std::invalid_argument);
+  const auto from_pointers = [&] {
+    thrust::inclusive_scan(myscan::par, host.data(), host.data() + size, device.begin());
+  };
+  if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) {
+    from_pointers();
+    REQUIRE(device.read().back() == size);
+    return;
+  }
+  REQUIRE_THROWS_AS(from_pointers(), std::invalid_argument);
   REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, device.begin(), device.end(), host.begin()),
                     std::invalid_argument);
   REQUIRE_SAME(device.read(), host);

@@ -8,62 +8,15 @@
 #include <memory>
 #include <thread>
 
+#include "../support/hold.cuh"
 #include "../support/workload.cuh"
 
 using namespace test;
-using myscan::runtime_detail::workspace_cache;
+namespace schedule = myscan::detail::schedule;
 
 namespace {
 
 constexpr index_t longest = 6'000'000;
-
-/// Occupies SMs, and the stream it is on, until it is released. It gives up after some seconds, so that a scan which
-/// waits for it fails its test rather than hang.
-struct hold_signals {
-  int started;
-  int released;
-  int gave_up;
-};
-
-__global__ void hold_kernel(hold_signals* signals) {
-  atomicAdd_system(&signals->started, 1);
-  for (const long long start = clock64(); static_cast<volatile hold_signals*>(signals)->released == 0;) {
-    for (const long long pause = clock64(); clock64() - pause < 1'000'000;) {
-    }
-    if (clock64() - start > 20'000'000'000) {
-      signals->gave_up = 1;
-      return;
-    }
-  }
-}
-
-class hold {
- public:
-  hold(cudaStream_t on, int sms) {
-    check(cudaMallocHost(&signals_, sizeof *signals_));
-    *signals_ = {};
-    const int whole_sm = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    check(cudaFuncSetAttribute(hold_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, whole_sm));
-    hold_kernel<<<sms, 1, whole_sm, on>>>(signals_);
-    while (static_cast<volatile hold_signals*>(signals_)->started == 0) std::this_thread::yield();
-  }
-  ~hold() {
-    static_cast<void>(release());
-    cudaFreeHost(signals_);
-  }
-  hold(const hold&) = delete;
-  hold& operator=(const hold&) = delete;
-
-  /// Returns whether the kernel was still holding.
-  [[nodiscard]] bool release() {
-    static_cast<volatile hold_signals*>(signals_)->released = 1;
-    cudaDeviceSynchronize();
-    return signals_->gave_up == 0;
-  }
-
- private:
-  hold_signals* signals_ = nullptr;
-};
 
 /// Runs `work(thread)` in threads that start together, and rethrows what they throw.
 void in_threads(int count, const std::function<void(int)>& work) {
@@ -90,6 +43,10 @@ unsigned wrong_in(const std::deque<workload>& all) {
   for (const workload& w : all) wrong += w.wrong();
   return wrong;
 }
+
+struct one {
+  __host__ __device__ index_t operator()(index_t /*i*/) const { return 1; }
+};
 
 struct failing_policy : myscan::execution_policy<failing_policy> {
   friend cudaError_t synchronize_stream(failing_policy& /*policy*/) { return cudaErrorLaunchTimeout; }
@@ -156,7 +113,7 @@ TEST_CASE("the cache does not grow in the steady state, and can be released") {
 
 TEST_CASE("the cache is bounded however many streams are busy, and no call blocks", "[holds]") {
   require_gpu();
-  constexpr int streams = 2 * workspace_cache::most_per_size;
+  constexpr int streams = 2 * schedule::most_workspaces_per_size;
   std::deque<workload> work = workloads(streams, 100'000);
   work[0].sum(myscan::par, nullptr, 10);  // loads the kernels
   myscan::release_workspaces();
@@ -164,7 +121,7 @@ TEST_CASE("the cache is bounded however many streams are busy, and no call block
   // Created beforehand, since that alone can wait for the device.
   const std::deque<stream> own(streams);
   const stream held;
-  hold gate(held, 1);
+  occupier gate(held, 1);
   cudaEvent_t opened = nullptr;
   check(cudaEventCreate(&opened));
   check(cudaEventRecord(opened, held));
@@ -173,7 +130,7 @@ TEST_CASE("the cache is bounded however many streams are busy, and no call block
     work[i].sum(myscan::par_nosync.on(own[i]), own[i], 100'000);
   }
   REQUIRE(gate.release());
-  REQUIRE(myscan::workspace_bytes() == workspace_cache::most_per_size * workspace_cache::smallest_bytes);
+  REQUIRE(myscan::workspace_bytes() == schedule::most_workspaces_per_size * schedule::smallest_workspace);
   REQUIRE(wrong_in(work) == 0);
   check(cudaEventDestroy(opened));
 }
@@ -187,9 +144,12 @@ TEST_CASE("a scan finishes on three free SMs, and waits for no other stream", "[
   work.sum(myscan::par.on(own), own, 10);  // loads the kernels
   myscan::release_workspaces();
 
-  hold others(held, device_attribute(cudaDevAttrMultiProcessorCount) - 3);
+  occupier others(held, device_attribute(cudaDevAttrMultiProcessorCount) - 3);
   work.sum(myscan::par_nosync.on(held), held, 100'000);  // leaves a busy workspace behind the holder
-  for (const index_t length : {index_t{100'000}, index_t{3'000'000}, size}) work.sum(myscan::par.on(own), own, length);
+  for (const index_t length : {index_t{100'000}, index_t{3'000'000}, size}) {
+    work.sum(myscan::par.on(own), own, length);
+    work.two_phase_sum(own, length);
+  }
   check(cudaStreamSynchronize(own));
   REQUIRE(others.release());
   REQUIRE(work.wrong() == 0);
@@ -202,7 +162,7 @@ TEST_CASE("scratch memory beyond the limit is kept only for default streams, who
   const gpu_array<index_t> totals(8);
   myscan::release_workspaces();
   const auto scan = [&](int t, cudaStream_t s) {
-    const thrust::constant_iterator<index_t> ones(1);
+    const auto ones = thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), one{});
     myscan::scan(myscan::par_nosync.on(s), ones, ones + size, thrust::make_discard_iterator(),
                  myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(totals.begin() + 2 * t));
   };
@@ -212,7 +172,7 @@ TEST_CASE("scratch memory beyond the limit is kept only for default streams, who
   in_threads(3, [&](int t) { scan(t, cudaStreamPerThread); });
   check(cudaDeviceSynchronize());
   REQUIRE_SAME(totals.read(), tabulate(8, [](index_t i) { return i % 2 == 0 ? 5 : size - 5; }));
-  REQUIRE(myscan::workspace_bytes() > workspace_cache::most_bytes);
+  REQUIRE(myscan::workspace_bytes() > schedule::most_cached_bytes);
   myscan::release_workspaces();
 }
 
@@ -220,11 +180,14 @@ TEST_CASE("the epoch wraps around") {
   require_gpu();
   workload work(longest);
   myscan::release_workspaces();
-  myscan::runtime_detail::status result;
+  namespace process = myscan::detail::runtime::process;
   for (int lap = 0; lap < 3; ++lap) {
     // The long scan leaves summaries of the first epochs where the short ones do not reach.
     for (const index_t size : {longest, longest / 2, index_t{20'000}}) work.sum(myscan::par, nullptr, size);
-    workspace_cache::current(result)->skip_to_epoch(myscan::runtime_detail::last_epoch - 1);
+    process::all_workspaces.for_each([](const process::context_workspaces& cache) {
+      for (process::workspace* w = cache.smallest; w != nullptr; w = w->next)
+        w->history.epoch = process::last_epoch - 1;
+    });
     work.sum(myscan::par, nullptr, 20'000);
   }
   REQUIRE(work.wrong() == 0);
@@ -290,6 +253,7 @@ TEST_CASE("a caller's pending error neither fails a scan nor is cleared by it") 
     void* memory = nullptr;
     REQUIRE(cudaMalloc(&memory, std::size_t{1} << 60) == cudaErrorMemoryAllocation);
     work.any(myscan::par.on(s), s, size, random);
+    work.two_phase_sum(s, size);
     REQUIRE(cudaGetLastError() == cudaErrorMemoryAllocation);
     REQUIRE(work.wrong() == 0);
   }
@@ -304,7 +268,11 @@ TEST_CASE("scans work after a device reset, and write through no stale pointer")
     for (index_t size = 256; size <= 16 << 20; size *= 2) bystanders.emplace_back(size);
     REQUIRE(myscan::workspace_bytes() == 0);
     workload work(longest);
-    for (cudaStream_t s : {cudaStreamLegacy, cudaStreamPerThread}) work.sum(myscan::par.on(s), s, longest);
+    for (cudaStream_t s : {cudaStreamLegacy, cudaStreamPerThread}) {
+      work.sum(myscan::par.on(s), s, longest);
+      work.two_phase_sum(s, longest);
+      check(cudaStreamSynchronize(s));
+    }
     REQUIRE(work.wrong() == 0);
     for (const auto& bystander : bystanders) {
       REQUIRE_SAME(bystander.read(), std::vector<unsigned char>(bystander.end() - bystander.begin(), bystander.poison));

@@ -1,10 +1,10 @@
 // Results depend on the values and their positions, and on nothing else.
 #include <thrust/iterator/permutation_iterator.h>
 
-#include <cstdio>
 #include <limits>
 
-#include "../support/gpu.cuh"
+#include "../support/front_ends.cuh"
+#include "../support/plans.cuh"
 
 using namespace test;
 
@@ -22,59 +22,112 @@ struct stalling_plus {
   }
 };
 
+/// Too large for tiles.
+struct many_floats {
+  float lane[20];
+};
+
+struct add_lanes {
+  __device__ many_floats operator()(many_floats a, const many_floats& b) const {
+    for (int k = 0; k < 20; ++k) a.lane[k] = stalling_plus{}(a.lane[k], b.lane[k]);
+    return a;
+  }
+};
+
 struct busy_work {
   float* sink;
   __device__ void operator()(index_t i) const { sink[i] = sinf(sink[i]); }
 };
 
-/// Runs `scan(policy, in, keys, size, out)` under changing circumstances. Prints a fingerprint to compare across cards.
+/// It is the same on every GPU, and changes only in a release whose notes say so.
+std::uint64_t fingerprint(const std::vector<float>& results) {
+  std::uint64_t hash = 0;
+  for (const float x : results) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &x, sizeof bits);
+    hash = noise(hash ^ bits);
+  }
+  return hash;
+}
+
+struct subject {
+  bool segmented = false;
+  bool reverse = false;  // then results do not depend on the items before them
+  index_t floats_per_item = 1;
+};
+
+/// Runs `scan(scanner, in, keys, size, out)` under changing circumstances, and returns the fingerprint of its results.
 template <class Scan>
-void require_same_bits(const char* name, bool segmented, Scan scan) {
+std::uint64_t repeated_fingerprint(subject kind, Scan scan) {
   rng random(11);
-  const index_t size = tile_items<float>(segmented) * 1500 + 77;
-  const std::vector<float> items = tabulate(size, rough_float);
+  const index_t size = (tile_items<float>(kind.segmented) * 1500 + 77) / kind.floats_per_item * kind.floats_per_item;
   const gpu_array<int> keys(keys_for(random_offsets(random, size, 300'000)));
-  const gpu_array<float> in(items);
+  const gpu_array<float> in(tabulate(size, rough_float));
   const gpu_array<float> out(size + 3);
-  scan(myscan::par_nosync.on(nullptr), in.begin(), keys.begin(), size, out.begin());
-  const std::vector<float> first = out.read(0, size);
+  scanner scans(front_end::thrust);
+  scan(scans, in.begin(), keys.begin(), size, out.begin());
+  const std::vector<float> whole = out.read(0, size);
 
   const stream own;
+  scans.on = own;
+  const auto repeat = [&](index_t length, int shift) {
+    length -= length % kind.floats_per_item;
+    const index_t first = kind.reverse ? size - length : 0;
+    CAPTURE(scans.way, length, shift);
+    check(cudaMemcpyAsync(out.begin() + shift, in.begin() + first, length * sizeof(float), cudaMemcpyDefault, own));
+    scan(scans, out.begin() + shift, keys.begin(), length, out.begin() + shift);
+    check(cudaDeviceSynchronize());
+    REQUIRE_SAME_BITS(out.read(shift, length),
+                      std::vector<float>(whole.begin() + first, whole.begin() + first + length));
+  };
+
   const stream other;
   const gpu_array<float> load(index_t{1} << 26);
   for (int run = 0; run < 12; ++run) {
-    const index_t length = run < 4 ? size : std::min(size, any_size(random, 10) * (run % 2 == 0 ? 1 : 3001));
-    const int shift = run % 4;
-    CAPTURE(name, run, length);
+    scans.way = all_front_ends[run % 3];
     if (run % 2 == 1) for_each_index(other, load.end() - load.begin(), busy_work{load.begin()});
-    check(cudaMemcpyAsync(out.begin() + shift, in.begin(), length * sizeof(float), cudaMemcpyDefault, own));
-    scan(myscan::par_nosync.on(own), out.begin() + shift, keys.begin(), length, out.begin() + shift);
-    check(cudaDeviceSynchronize());
-    REQUIRE_SAME_BITS(out.read(shift, length), std::vector<float>(first.begin(), first.begin() + length));
+    repeat(run < 4 ? size : std::min(size, any_size(random, 10) * (run % 2 == 0 ? 1 : 3001)), run % 4);
   }
+  if (kind.floats_per_item == 1) for_each_plan([&] { repeat(4 * laps_size<float>(), 0); });
+  return fingerprint(whole);
+}
 
-  std::uint64_t fingerprint = 0;
-  for (const float x : first) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &x, sizeof bits);
-    fingerprint = noise(fingerprint ^ bits);
-  }
-  std::printf("fingerprint of %s: %012llx\n", name, static_cast<unsigned long long>(fingerprint));
+__global__ void block_sums(float* data) {
+  __shared__ myscan::block_scan_storage<float> storage;
+  float* const own = data + 2 * threadIdx.x;
+  float items[] = {own[0], own[1]};
+  myscan::block_inclusive_scan(storage, items, ::cuda::std::plus<>{});
+  myscan::warp_exclusive_scan(items, 0.3F, ::cuda::std::plus<>{});
+  own[0] = items[0];
+  own[1] = items[1];
+  myscan::block_inclusive_scan_array(storage, data, 5000, ::cuda::std::plus<>{});
 }
 
 }  // namespace
 
-TEST_CASE("floats repeat whatever the stream, load, alignment or length") {
+TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment or length") {
   require_gpu();
-  require_same_bits("plain", false, [](auto policy, float* in, int* /*keys*/, index_t size, float* out) {
-    thrust::inclusive_scan(policy, in, in + size, out, stalling_plus{});
-  });
-  require_same_bits("by key", true, [](auto policy, float* in, int* keys, index_t size, float* out) {
-    thrust::exclusive_scan_by_key(policy, keys, keys + size, in, out, 0.3F, std::equal_to<>{}, stalling_plus{});
-  });
-  require_same_bits("transform", false, [](auto policy, float* in, int* /*keys*/, index_t size, float* out) {
-    thrust::transform_exclusive_scan(policy, in, in + size, out, std::negate<>{}, 0.3F, std::plus<>{});
-  });
+  const auto plain = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
+    scans.inclusive(in, size, out, stalling_plus{});
+  };
+  const auto by_key = [](const scanner& scans, float* in, int* keys, index_t size, float* out) {
+    scans.exclusive_by_key(keys, in, size, out, 0.3F, std::equal_to<>{}, stalling_plus{});
+  };
+  const auto transform = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
+    thrust::transform_exclusive_scan(myscan::par_nosync.on(scans.on), in, in + size, out, std::negate<>{}, 0.3F,
+                                     std::plus<>{});
+  };
+  const auto reverse = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
+    myscan::scan(myscan::par_nosync.on(scans.on), in, in + size, out, myscan::reverse, myscan::op(stalling_plus{}));
+  };
+  const auto large = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
+    scans.inclusive(reinterpret_cast<many_floats*>(in), size / 20, reinterpret_cast<many_floats*>(out), add_lanes{});
+  };
+  CHECK(repeated_fingerprint({}, plain) == 0x1);
+  CHECK(repeated_fingerprint({true}, by_key) == 0x2);
+  CHECK(repeated_fingerprint({}, transform) == 0x3);
+  CHECK(repeated_fingerprint({false, true}, reverse) == 0x4);
+  CHECK(repeated_fingerprint({false, false, 20}, large) == 0x5);
 }
 
 TEST_CASE("the kind of iterator does not change the bits") {
@@ -82,45 +135,57 @@ TEST_CASE("the kind of iterator does not change the bits") {
   const index_t size = pipeline_size<float>();
   const gpu_array<float> in(tabulate(size, rough_float));
   const gpu_array<float> direct(size);
-  const gpu_array<float> indirect(size);
   const auto permuted = [](float* data) {
     return thrust::make_permutation_iterator(data, thrust::counting_iterator<index_t>(0));
   };
   thrust::inclusive_scan(myscan::par, in.begin(), in.end(), direct.begin());
-  thrust::inclusive_scan(myscan::par, permuted(in.begin()), permuted(in.begin()) + size, permuted(indirect.begin()));
-  REQUIRE_SAME_BITS(indirect.read(), direct.read());
+  for_each_front_end([&](const scanner& scans) {
+    const gpu_array<float> indirect(size);
+    scans.inclusive(permuted(in.begin()), size, permuted(indirect.begin()), std::plus<>{});
+    REQUIRE_SAME_BITS(indirect.read(), direct.read());
+  });
 }
 
 TEST_CASE("a column's bits do not depend on the rows below it") {
   require_gpu();
-  for (const index_t stride : {3, 40}) {
+  for (const auto& [stride, expected] : {std::pair<index_t, std::uint64_t>{3, 0x6}, {40, 0x7}}) {
     const index_t rows = 200'000;
     const gpu_array<float> in(tabulate(rows * stride, rough_float));
     const gpu_array<float> out(rows * stride);
     myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::along(rows, stride));
     const std::vector<float> whole = out.read();
+    CHECK(fingerprint(whole) == expected);
     for (const index_t length : {1, 33, 100, 257, 5000, 200'000}) {
-      CAPTURE(stride, length);
       const gpu_array<float> part(length * stride);
+      CAPTURE(part.end() - part.begin(), length);
       myscan::scan(myscan::par, in.begin(), in.begin() + length * stride, part.begin(), myscan::along(length, stride));
       REQUIRE_SAME_BITS(part.read(), std::vector<float>(whole.begin(), whole.begin() + length * stride));
     }
   }
 }
 
-TEST_CASE("negative zero, infinities and NaN land where a loop puts them") {
+TEST_CASE("warp and block scans keep their bits") {
+  require_gpu();
+  const gpu_array<float> data(tabulate(5000, rough_float));
+  block_sums<<<1, 1000>>>(data.begin());
+  REQUIRE(fingerprint(data.read()) == 0x8);
+}
+
+TEST_CASE("in a sum that does not overflow, negative zero, infinities and NaN land where a loop puts them") {
   require_gpu();
   const index_t size = pipeline_size<float>();
   const float infinity = std::numeric_limits<float>::infinity();
+  const auto alike = [](float a, float b) {
+    return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+  };
   for (const index_t place : {index_t{0}, tile_items<float>() - 1, size / 2}) {
     std::vector<float> items(size, -0.0F);
     items[place] = infinity;
     items[place + size / 4] = -infinity;
-    const gpu_array<float> data(items);
-    thrust::inclusive_scan(myscan::par, data.begin(), data.end(), data.begin());
-    const auto alike = [](float a, float b) {
-      return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
-    };
-    REQUIRE(first_difference(data.read(), loop_scan(items, std::plus<>{}), alike) == nowhere);
+    for_each_front_end([&](const scanner& scans) {
+      const gpu_array<float> data(items);
+      scans.inclusive(data.begin(), size, data.begin(), std::plus<>{});
+      REQUIRE(first_difference(data.read(), loop_scan(items, std::plus<>{}), alike) == nowhere);
+    });
   }
 }

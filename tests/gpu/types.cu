@@ -3,8 +3,9 @@
 #include <cuda_fp16.h>
 #include <thrust/complex.h>
 
-#include "../support/gpu.cuh"
+#include "../support/front_ends.cuh"
 #include "../support/option_model.hpp"
+#include "../support/plans.cuh"
 
 #ifdef __CUDA_ARCH__
 #  define KEEP_ROLLED _Pragma("unroll 1")
@@ -74,6 +75,14 @@ struct add_pairs {
   }
 };
 
+template <std::uint64_t Prime>
+struct times_modulo {
+  template <class T>
+  __host__ __device__ T operator()(T a, T b) const {
+    return static_cast<T>(std::uint64_t{a} * b % Prime);
+  }
+};
+
 struct add_half2 {
   __host__ __device__ __half2 operator()(__half2 a, __half2 b) const { return __hadd2(a, b); }
 };
@@ -87,17 +96,22 @@ std::vector<index_t> sizes_for() {
   return {1, 3 * tile_items<T>() + 5, pipeline_size<T>() / 2};
 }
 
-template <class Make, class Op = ::cuda::std::plus<>>
+template <class Make, class T = decltype(std::declval<Make>()(0)), class Op = ::cuda::std::plus<T>>
 void require_value_type(Make make, Op op = {}) {
-  using T = decltype(make(0));
-  for (const index_t size : sizes_for<T>()) {
-    CAPTURE(sizeof(T), size);
+  const auto require_size = [&](index_t size, index_t shift, const scanner& scans) {
+    CAPTURE(sizeof(T), size, shift);
     const std::vector<T> items = tabulate(size + 1, make);
     const gpu_array<T> in(items);
     const gpu_array<T> out(size);
-    const index_t shift = size % 2;
-    thrust::inclusive_scan(myscan::par, in.begin() + shift, in.begin() + shift + size, out.begin(), op);
+    scans.inclusive(in.begin() + shift, size, out.begin(), op);
     REQUIRE_SAME(out.read(), loop_scan(std::vector<T>(items.begin() + shift, items.begin() + shift + size), op));
+  };
+  for_each_front_end([&](const scanner& scans) {
+    for (const index_t size : sizes_for<T>()) require_size(size, size % 2, scans);
+  });
+  if constexpr (sizeof(T) <= 64) {
+    const scanner scans(front_end::thrust);
+    for_each_plan([&] { require_size(laps_size<T>(), 0, scans); });
   }
 }
 
@@ -126,7 +140,8 @@ void require_key_type(index_t size, Op op = {}) {
 
 TEST_CASE("numbers of every width") {
   require_gpu();
-  require_value_type([](index_t i) { return static_cast<std::int8_t>(i / 9973 % 200 - 120); }, ::cuda::maximum<>{});
+  require_value_type([](index_t i) { return static_cast<std::int8_t>(i / 9973 % 200 - 120); },
+                     ::cuda::maximum<std::int8_t>{});
   require_value_type([](index_t i) { return static_cast<__uint128_t>(noise(i)) << 50 | noise(~i); });
   require_value_type([](index_t i) { return __half(step(i)); });
   require_value_type([](index_t i) { return __nv_bfloat16(step(i)); });
@@ -153,9 +168,17 @@ TEST_CASE("tuples, odd sizes, strict alignment and no default constructor") {
   require_value_type(affine::at, compose{});
 }
 
-TEST_CASE("values of 2 KB") {
+TEST_CASE("values of 4096 bytes, with an alignment of 256") {
   require_gpu();
-  require_value_type(record<unsigned, 512>::at);
+  require_value_type(record<unsigned, 1024, 256>::at);
+}
+
+// With nothing between the operator's calls, nvcc would not finish these.
+TEST_CASE("products modulo a constant") {
+  require_gpu();
+  require_value_type([](index_t i) { return static_cast<std::uint8_t>(1 + noise(i) % 250); }, times_modulo<251>{});
+  require_value_type([](index_t i) { return static_cast<unsigned>(1 + noise(i) % 999); },
+                     times_modulo<1'000'000'007>{});
 }
 
 TEST_CASE("an accumulator with a destructor is moved only by its own operations") {

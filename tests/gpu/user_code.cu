@@ -1,5 +1,6 @@
 // Operators, predicates and transforms see only real data, and outputs are written once and never read.
-#include "../support/gpu.cuh"
+#include "../support/front_ends.cuh"
+#include "../support/plans.cuh"
 
 using namespace test;
 
@@ -89,7 +90,7 @@ struct auditor {
 };
 
 template <class Span>
-void audit(const std::set<index_t>& sizes) {
+void audit(const std::set<index_t>& sizes, const scanner& scans) {
   const Span init{-1, -1, {Span::from_init}};
   rng random(21);
   for (const index_t wide_size : sizes) {
@@ -107,13 +108,11 @@ void audit(const std::set<index_t>& sizes) {
     const auto join = [&](int length) { return join_spans<Span>{faults.begin(), length}; };
     const same_segment same{faults.begin(), segment};
 
-    thrust::inclusive_scan(myscan::par, spans.begin(), spans.end(), out(INT_MAX, false), join(INT_MAX));
+    scans.inclusive(spans.begin(), size, out(INT_MAX, false), join(INT_MAX));
     thrust::transform_exclusive_scan(myscan::par, numbers.begin(), numbers.end(), out(INT_MAX, true), make, init,
                                      join(INT_MAX));
-    thrust::inclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, false), same,
-                                  join(segment));
-    thrust::exclusive_scan_by_key(myscan::par, numbers.begin(), numbers.end(), spans.begin(), out(segment, true), init,
-                                  same, join(segment));
+    scans.inclusive_by_key(numbers.begin(), spans.begin(), size, out(segment, false), same, join(segment));
+    scans.exclusive_by_key(numbers.begin(), spans.begin(), size, out(segment, true), init, same, join(segment));
     REQUIRE(faults.value() == 0);
     REQUIRE_SAME(writes.read(), std::vector<unsigned>(size, 4));
   }
@@ -122,6 +121,7 @@ void audit(const std::set<index_t>& sizes) {
 template <class In, class Out>
 void require_any_alignment() {
   constexpr index_t margin = 64;
+  scanner scans(front_end::thrust);
   for (const index_t size : {index_t{1}, index_t{7}, index_t{45}, 2 * tile_items<In>() + 3, pipeline_size<In>() / 2}) {
     const std::vector<In> items = tabulate(size + margin, [](index_t i) { return static_cast<In>(noise(i)); });
     const gpu_array<In> in(items);
@@ -131,7 +131,13 @@ void require_any_alignment() {
       std::vector<Out> expected = out.read();
       Out sum = 9;
       for (index_t i = 0; i < size; sum += items[from + i++]) expected[to + i] = sum;
-      thrust::exclusive_scan(myscan::par, in.begin() + from, in.begin() + from + size, out.begin() + to, Out{9});
+      // myscan::scan would accumulate in the wider of the two types.
+      if constexpr (sizeof(In) > sizeof(Out)) {
+        thrust::exclusive_scan(myscan::par, in.begin() + from, in.begin() + from + size, out.begin() + to, Out{9});
+      } else {
+        scans.way = all_front_ends[(from + to) % 3];
+        scans.exclusive(in.begin() + from, size, out.begin() + to, Out{9}, ::cuda::std::plus<Out>{});
+      }
       REQUIRE_SAME(out.read(), expected);
     }
     REQUIRE_SAME(in.read(), items);
@@ -142,12 +148,16 @@ void require_any_alignment() {
 
 TEST_CASE("user code sees only adjacent real data around every boundary") {
   require_gpu();
-  audit<span<0>>(boundary_sizes<span<0>>(true));
+  for_each_front_end([](const scanner& scans) { audit<span<0>>(boundary_sizes<span<0>>(true), scans); });
+  const scanner scans(front_end::thrust);
+  for_each_plan([&] { audit<span<0>>({laps_size<span<0>>(true)}, scans); });
 }
 
 TEST_CASE("user code sees only adjacent real data in the three-pass engine") {
   require_gpu();
-  audit<span<15>>({0, 1, 31, 32, 33, 64, 65, 1024, 1025, 1056, 1057, 1089, 33'825, 33'857, 1'100'001});
+  for_each_front_end([](const scanner& scans) {
+    audit<span<15>>({0, 1, 31, 32, 33, 64, 65, 1024, 1025, 1056, 1057, 1089, 33'825, 33'857, 1'100'001}, scans);
+  });
 }
 
 TEST_CASE("nothing outside the output is written, at any alignment and width") {
@@ -162,7 +172,7 @@ TEST_CASE("nothing outside the output is written, at any alignment and width") {
 TEST_CASE("the output may be the values or the keys") {
   require_gpu();
   rng random(22);
-  for (const index_t size : {index_t{5}, 40 * tile_items<int>(true), pipeline_size<int>(true)}) {
+  const auto require_size = [&](index_t size, const scanner& scans) {
     for (const index_t mean : {1, 50, 100'000}) {
       CAPTURE(size, mean);
       const std::vector<int> labels = keys_for(random_offsets(random, size, mean));
@@ -173,9 +183,15 @@ TEST_CASE("the output may be the values or the keys") {
         const gpu_array<int> keys(labels);
         const gpu_array<int> values(items);
         const gpu_array<int>& out = over_keys ? keys : values;
-        thrust::inclusive_scan_by_key(myscan::par, keys.begin(), keys.end(), values.begin(), out.begin());
+        scans.inclusive_by_key(keys.begin(), values.begin(), size, out.begin(), std::equal_to<>{}, std::plus<>{});
         REQUIRE_SAME(out.read(), expected);
       }
     }
-  }
+  };
+  for_each_front_end([&](const scanner& scans) {
+    for (const index_t size : {index_t{5}, 40 * tile_items<int>(true), pipeline_size<int>(true)})
+      require_size(size, scans);
+  });
+  const scanner scans(front_end::thrust);
+  for_each_plan([&] { require_size(laps_size<int>(true), scans); });
 }

@@ -1,23 +1,24 @@
 // Properties of the index arithmetic that the kernels rely on.
 #include <algorithm>
 
-#include <myscan/detail/base/tuning.hpp>
 #include <myscan/detail/device/job/segment_math.hpp>
+#include <myscan/detail/device/job/shapes.hpp>
+#include <myscan/detail/device/kernels/ring.hpp>
 #include <myscan/detail/device/warp/copy_plan.hpp>
-#include <myscan/detail/model/problem.hpp>
-#include <myscan/detail/runtime/workspace_cache.hpp>
+#include <myscan/detail/runtime/process_state.hpp>
 
 #include "../support/data.hpp"
 
 using namespace test;
 namespace detail = myscan::detail;
+namespace device = detail::device;
 
 TEST_CASE("a copy plan covers its bytes with aligned words that stay inside both ranges") {
   int faults = 0;
   for (int to = 64; to < 128; ++to) {
     for (int from = 32; from < 48; ++from) {
       for (int bytes = 0; bytes < 100; ++bytes) {
-        const detail::copy_plan plan = detail::plan_copy(to, from, bytes);
+        const device::copy_plan plan = device::plan_copy(to, from, bytes);
         bool sound = plan.head <= 32 && plan.tail_start() <= bytes && bytes - plan.tail_start() <= 32;
         if (plan.words > 0) {
           const int first_read = plan.head - plan.shift;
@@ -40,7 +41,7 @@ TEST_CASE("row tails are the items before multiples of the length") {
     unsigned expected = 0;
     for (int i = 0; i < count; ++i) expected |= (first + i + 1) % length == 0 ? 1U << i : 0;
     CAPTURE(first, count, length);
-    REQUIRE(detail::row_tails(first, count, length) == expected);
+    REQUIRE(device::row_tails(first, count, length) == expected);
   }
 }
 
@@ -52,8 +53,8 @@ TEST_CASE("an item's segment is found among empty ones, from either end") {
     const auto count = static_cast<index_t>(offsets.size()) - 1;
     const index_t item = below(random, size);
     const index_t expected = std::upper_bound(offsets.begin(), offsets.end(), item) - offsets.begin() - 1;
-    detail::ordered_offsets<const index_t*, false> forward{offsets.data(), count, size};
-    detail::ordered_offsets<decltype(offsets.rbegin()), true> backward{offsets.rbegin(), count, size};
+    device::ordered_offsets<const index_t*, false> forward{offsets.data(), count, size};
+    device::ordered_offsets<decltype(offsets.rbegin()), true> backward{offsets.rbegin(), count, size};
     REQUIRE(forward.segment_of(item, 0, count - 1) == expected);
     REQUIRE(backward.segment_of(size - 1 - item, 0, count - 1) == count - 1 - expected);
   }
@@ -63,7 +64,7 @@ TEST_CASE("bad offsets still give positions and segments in range") {
   rng random(3);
   for (int trial = 0; trial < 2000; ++trial) {
     const auto offsets = tabulate(20, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); });
-    detail::ordered_offsets<const index_t*, true> view{offsets.data(), 19, 100};
+    device::ordered_offsets<const index_t*, true> view{offsets.data(), 19, 100};
     const index_t position = view[below(random, 20)];
     const index_t segment = view.segment_of(below(random, 100), below(random, 19), below(random, 19));
     REQUIRE((position >= 0 && position <= 100 && segment >= 0 && segment < 19));
@@ -88,7 +89,7 @@ TEST_CASE("columns partition the shapes that divide the input") {
 
 TEST_CASE("the levels of a tile tree hold every complete node") {
   for (index_t leaves = 1; leaves < 600; ++leaves) {
-    const detail::tile_tree<8> tree{leaves};
+    const device::tile_tree<8> tree{leaves};
     for (int level = 0; level < 5; ++level) {
       REQUIRE(tree.level_start(level + 1) - tree.level_start(level) == leaves >> 3 * level);
     }
@@ -96,39 +97,65 @@ TEST_CASE("the levels of a tile tree hold every complete node") {
   }
 }
 
+TEST_CASE("the tiles of the columns kernel cover every column and row") {
+  rng random(6);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const detail::column_segments shape{1 + any_size(random, 20), 2 + any_size(random, 12)};
+    const index_t columns = (1 + below(random, 5)) * shape.stride;
+    const int rows = device::slab_rows(1 << below(random, 5));
+    const device::column_tiles tiles = device::column_tiles_for(shape, columns * shape.length, rows);
+    CAPTURE(shape.length, shape.stride, rows);
+    REQUIRE(tiles.band_slabs() * tiles.strip_columns == detail::order::column_threads);
+    REQUIRE(tiles.strips == (columns + tiles.strip_columns - 1) / tiles.strip_columns);
+    REQUIRE(tiles.bands == (shape.length + tiles.band_slabs() * rows - 1) / (tiles.band_slabs() * rows));
+    REQUIRE((tiles.bands == 1 || tiles.strip_columns <= detail::warp_lanes));
+  }
+}
+
+TEST_CASE("a place in the ring has the stage and the parity of its tile") {
+  for (int stages = detail::schedule::fewest_stages; stages <= detail::schedule::most_stages; ++stages) {
+    for (int steps = 1; steps <= detail::schedule::most_crews; ++steps) {
+      device::ring_position at{steps - 1};
+      for (int tile = steps - 1; tile < 100; tile += steps, at.advance(steps, stages)) {
+        REQUIRE((at.stage == tile % stages && static_cast<int>(at.parity) == tile / stages % 2));
+      }
+    }
+  }
+}
+
 TEST_CASE("every size of type has a tile shape within the kernels' limits") {
-  namespace tuning = detail::gpu::tuning;
-  for (int acc = 1; acc <= tuning::largest_tiled_type; ++acc) {
-    for (int staged = acc <= tuning::largest_widened_type ? 1 : acc; staged <= acc; ++staged) {
+  for (int acc = 1; acc <= detail::order::largest_tiled_type; ++acc) {
+    for (int staged = acc <= detail::order::largest_widened_type ? 1 : acc; staged <= acc; ++staged) {
       for (const bool segmented : {false, true}) {
         CAPTURE(acc, staged, segmented);
-        const detail::gpu::tile_shape shape = detail::gpu::shape_for(staged, acc, segmented);
+        const device::tile_shape shape = device::shape_for(staged, acc, segmented);
         REQUIRE(shape.run_pieces % 2 == 1);
         REQUIRE(shape.piece_items * acc % 4 == 0);
         REQUIRE(shape.chunks() <= 32);
         REQUIRE((!segmented || shape.run_items() <= 30));
         const int records = shape.chunks() * 32 * (acc + (segmented ? 4 : 0));
         const int results = staged < acc ? shape.warps * shape.chunk_items() * acc : 0;
-        REQUIRE(shape.items() * staged + records + results + 1024 <= tuning::smallest_shared_memory);
+        REQUIRE(shape.items() * staged + records + results + 1024 <= detail::limits::smallest_shared_memory);
       }
     }
   }
 }
 
 TEST_CASE("a scan never meets its own epoch, or untagged data, in a workspace") {
-  namespace runtime = myscan::runtime_detail;
+  namespace process = detail::runtime::process;
   constexpr index_t untagged = -1;
   rng random(5);
   std::vector<index_t> memory(64, untagged);
-  runtime::workspace_history history;
+  process::workspace_history history;
   for (int scan = 0; scan < 5000; ++scan) {
-    if (random() % 8 == 0) history.epoch = std::max(history.epoch, runtime::last_epoch - 1);
-    const runtime::scratch_size size{random() % 48, random() % 4 == 0 ? random() % 16 : 0};
+    if (random() % 8 == 0) history.epoch = std::max(history.epoch, process::last_epoch - 1);
+    const std::size_t tagged = random() % 48;
+    const std::size_t plain = random() % 4 == 0 ? random() % 16 : 0;
     const auto at = [&](std::size_t offset) { return memory.begin() + static_cast<index_t>(offset); };
-    std::fill(at(history.begin_scan(size)), at(size.tagged), 0);
-    REQUIRE((history.epoch > 0 && history.epoch <= runtime::last_epoch));
-    REQUIRE(std::none_of(at(0), at(size.tagged), [&](index_t tag) { return tag == untagged || tag == history.epoch; }));
-    std::fill(at(0), at(size.tagged), history.epoch);
-    std::fill(at(size.tagged), at(size.total()), untagged);
+    std::fill(at(history.begin_scan(tagged, plain)), at(tagged), 0);
+    REQUIRE((history.epoch > 0 && history.epoch <= process::last_epoch));
+    REQUIRE(std::none_of(at(0), at(tagged), [&](index_t tag) { return tag == untagged || tag == history.epoch; }));
+    std::fill(at(0), at(tagged), history.epoch);
+    std::fill(at(tagged), at(tagged + plain), untagged);
   }
 }

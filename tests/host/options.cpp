@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "../support/option_model.hpp"
+#include "../support/objects.hpp"
 
 using namespace test;
 
@@ -38,6 +38,21 @@ std::vector<Out> scanned(const std::vector<In>& in, Options... options) {
 
 TEST_CASE("options combine on host data") {
   check_both_ways<cut::none, cut::keys, cut::flags, cut::offsets, cut::rows, cut::columns>();
+}
+
+TEST_CASE("the sequential engine takes operators and predicates that change their operands or convert explicitly") {
+  for (const cut kind : {cut::none, cut::keys, cut::columns}) {
+    for (const index_t size : {1, 100, 5000}) require_objects<host_array, guarded<0>>(kind, size);
+  }
+}
+
+// That this compiles is the point, as it is for every test with affine maps. See support/bystander.hpp.
+TEST_CASE("no internal call finds a function beside the user's types") {
+  REQUIRE(bystander::forbidden > 100);
+  std::vector<affine> maps = tabulate(3, affine::at);
+  const std::vector<affine> expected = loop_scan(maps, compose{});
+  thrust::inclusive_scan(myscan::par, maps.begin(), maps.end(), maps.begin(), compose{});
+  REQUIRE_SAME(maps, expected);
 }
 
 TEST_CASE("list-style scans give n + 1 results, or results and a total") {

@@ -4,7 +4,7 @@
 #include <myscan/mpi.hpp>
 
 #include "../support/gpu.cuh"
-#include "../support/option_model.hpp"
+#include "../support/objects.hpp"
 
 using namespace test;
 
@@ -14,6 +14,7 @@ int own_rank = 0;
 int ranks = 0;
 int collectives = 0;
 bool pass_bad_count = false;
+bool as_in_a_session = false;
 
 /// Where each rank's part starts. Parts are often empty, or cut where a segment is.
 std::vector<index_t> random_partition(rng& random, const segmentation& shape) {
@@ -83,6 +84,39 @@ int MPI_Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype, voi
                   MPI_Datatype recvtype, MPI_Comm comm) {
   ++collectives;
   return PMPI_Allgather(sendbuf, pass_bad_count ? -1 : sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+
+int MPI_Initialized(int* flag) {
+  const int code = PMPI_Initialized(flag);
+  if (as_in_a_session) *flag = 0;
+  return code;
+}
+
+TEST_CASE("only the predefined communicators need MPI_Init", "[host]") {
+  MPI_Comm own = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &own);
+  std::vector<int> data(5, 1);
+  const auto scan = [&](MPI_Comm on) { myscan::mpi::scan(myscan::par, on, data.begin(), data.end(), data.begin()); };
+  as_in_a_session = true;
+  CHECK_THROWS_AS(scan(MPI_COMM_WORLD), myscan::mpi::error);
+  CHECK_NOTHROW(scan(own));
+  as_in_a_session = false;
+  CHECK(data.back() == 5 * (own_rank + 1));
+  MPI_Comm_free(&own);
+}
+
+TEST_CASE("operators and predicates may change their operands and convert explicitly", "[host]") {
+  rng random(1);
+  const segmentation shape(cut::keys, random, index_t{20} * ranks);
+  const std::vector<affine> items = tabulate(shape.size, affine::at);
+  const affine init = affine::at(-5);
+  const auto expected = model_scan(items, shape.lines(cut::keys), 1, compose{}, std::optional(init), true, false);
+  const index_t first = index_t{20} * own_rank;
+  std::vector<guarded<0>> out(20, guarded<0>(init));
+  myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, items.begin() + first, items.begin() + first + 20, out.begin(),
+                    myscan::exclusive, myscan::init(guarded<0>(init)), myscan::op(greedy_compose{}),
+                    myscan::by_keys(shape.keys.begin() + first, greedy_rises{}));
+  for (int i = 0; i < 20; ++i) CHECK((out[i].map() == expected.out[first + i]));
 }
 
 TEST_CASE("host data", "[host]") {

@@ -1,4 +1,4 @@
-# Passes if TARGET fails to build, with every message that a REFUSAL comment in SOURCE names.
+# Passes if TARGET fails to build with one error for each REFUSAL comment in SOURCE, and that has the message it names.
 execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD} --target ${TARGET}
                 RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
 file(STRINGS ${SOURCE} refusals REGEX "// REFUSAL: ")
@@ -6,9 +6,20 @@ if(status EQUAL 0 OR NOT refusals)
   message(FATAL_ERROR "Nothing was refused:\n${output}")
 endif()
 
+string(REPLACE ";" "," errors "${output}")
+string(REGEX MATCHALL "error: [^\n]*" errors "${errors}")
 foreach(line IN LISTS refusals)
   string(REGEX REPLACE ".*// REFUSAL: " "" expected "${line}")
-  if(NOT output MATCHES "error[^\n]*${expected}")
+  set(matching ${errors})
+  list(FILTER matching INCLUDE REGEX "static assertion failed.*${expected}")
+  if(NOT matching)
     message(FATAL_ERROR "No error says \"${expected}\":\n${output}")
   endif()
+  list(GET matching 0 found)
+  list(FIND errors "${found}" position)
+  list(REMOVE_AT errors ${position})
 endforeach()
+if(errors)
+  list(JOIN errors "\n" errors)
+  message(FATAL_ERROR "Some mistake gave more than one error:\n${errors}")
+endif()

@@ -1,4 +1,7 @@
 // Calls that nvcc must refuse. See check.cmake.
+#include <thrust/device_ptr.h>
+
+#include <myscan/compat/cub.hpp>
 #include <myscan/myscan.hpp>
 
 struct huge {
@@ -11,4 +14,30 @@ void refused(std::vector<int>& v, huge* data) {
   thrust::inclusive_scan(myscan::par, data, data + 1, data);
   // REFUSAL: cannot call a __device__ lambda
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), v.begin(), [] __device__(int a, int b) { return a + b; });
+}
+
+struct no_plus {
+  int value;
+};
+
+void mistaken(int* data, const int* constant, thrust::device_ptr<const int> device, no_plus* odd, cudaStream_t stream) {
+  std::size_t bytes = 0;
+  // REFUSAL: The output must be an iterator that can be written through
+  thrust::inclusive_scan(myscan::par, data, data + 1, constant);
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::scan(myscan::par, device, device + 1, device);
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::offsets(myscan::par, data, data + 1, constant);
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::DeviceScan::InclusiveSum(nullptr, bytes, constant, 1);
+  // REFUSAL: total_to takes an iterator
+  myscan::scan(myscan::par, data, data + 1, data, myscan::total_to(0));
+  // REFUSAL: A stream is not an execution policy
+  myscan::scan(stream, data, data + 1, data);
+  // REFUSAL: lacks the operator that the scan needs
+  thrust::exclusive_scan(myscan::par, odd, odd + 1, odd);
+  // REFUSAL: lacks the operator that the scan needs
+  myscan::scan(myscan::par, odd, odd + 1, odd);
+  // REFUSAL: lacks the operator that the scan needs
+  myscan::DeviceScan::InclusiveSum(nullptr, bytes, odd, 1);
 }

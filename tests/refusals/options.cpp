@@ -32,3 +32,33 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   // REFUSAL: must be compiled by nvcc
   thrust::inclusive_scan(myscan::par, device, device + 1, device);
 }
+
+struct no_plus {};
+
+void mistaken(std::vector<int>& v, const std::vector<int>& constant, std::vector<no_plus>& odd, cudaStream_t stream) {
+  const auto scan = [&](auto... options) { myscan::scan(myscan::par, v.begin(), v.end(), v.begin(), options...); };
+
+  // REFUSAL: The output must be an iterator that can be written through
+  thrust::inclusive_scan(myscan::par, v.begin(), v.end(), constant.begin());
+  // REFUSAL: total_to takes an iterator
+  scan(myscan::total_to(constant.begin()));
+  // REFUSAL: init_from takes an iterator
+  scan(myscan::init_from(1));
+  // REFUSAL: Keys and flags must be given by an iterator
+  scan(myscan::by_flags(v));
+  // REFUSAL: Keys need an operator==
+  scan(myscan::by_keys(odd.begin()));
+  // REFUSAL: The operator must take two values
+  scan(myscan::op([](int a) { return a; }));
+  // REFUSAL: The transform must take one element
+  thrust::transform_inclusive_scan(
+      myscan::par, v.begin(), v.end(), v.begin(), [](no_plus) { return 1; }, std::plus<>{});
+  // REFUSAL: lacks the operator that the scan needs
+  thrust::inclusive_scan(myscan::par, odd.begin(), odd.end(), odd.begin());
+  // REFUSAL: A stream is not an execution policy
+  myscan::offsets(stream, v.begin(), v.end(), v.begin());
+  // REFUSAL: A stream is not an execution policy
+  myscan::par_nosync(stream);
+  // REFUSAL: A stream is not an execution policy
+  myscan::with(stream);
+}

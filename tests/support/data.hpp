@@ -12,6 +12,8 @@
 
 #include <myscan/detail/base/config.hpp>
 
+#include "bystander.hpp"
+
 namespace test {
 
 using index_t = std::int64_t;
@@ -36,8 +38,9 @@ inline index_t below(rng& random, index_t limit) { return static_cast<index_t>(r
 inline index_t any_size(rng& random, int most_bits) { return below(random, index_t{2} << below(random, most_bits)); }
 
 /// The map x -> scale * x + shift. Composing maps is exact, associative and not commutative, and it loses nothing,
-/// so a swapped, repeated or missing operand changes every later result. It has no default constructor.
-struct affine {
+/// so a swapped, repeated or missing operand changes every later result. It has no default constructor, and no
+/// call of ours may look for a function beside it.
+struct affine : bystander::neighbour {
   std::uint32_t scale;
   std::uint32_t shift;
 

@@ -54,7 +54,7 @@ class gpu_array {
 
   [[nodiscard]] std::vector<T> read(index_t first, index_t count) const {
     alignas(T) const unsigned char zeros[sizeof(T)] = {};
-    std::vector<T> items(count, *reinterpret_cast<const T*>(zeros));
+    std::vector<T> items(count, reinterpret_cast<const T&>(zeros));
     check(cudaMemcpy(static_cast<void*>(items.data()), data_ + first, count * sizeof(T), cudaMemcpyDeviceToHost));
     return items;
   }
@@ -88,10 +88,7 @@ class stream {
 
 class graph {
  public:
-  graph(cudaStream_t origin, const std::function<void()>& enqueue) {
-    check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal));
-    enqueue();
-    check(cudaStreamEndCapture(origin, &graph_));
+  graph(cudaStream_t origin, const std::function<void()>& enqueue) : graph_(capture(origin, enqueue)) {
     check(cudaGraphInstantiate(&runnable_, graph_, 0));
   }
   ~graph() {
@@ -100,6 +97,24 @@ class graph {
   }
   graph(const graph&) = delete;
   graph& operator=(const graph&) = delete;
+
+  static cudaGraph_t capture(cudaStream_t origin, const std::function<void()>& enqueue) {
+    cudaGraph_t captured = nullptr;
+    check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeGlobal));
+    enqueue();
+    check(cudaStreamEndCapture(origin, &captured));
+    return captured;
+  }
+
+  /// Returns whether the executable graph could take on the work of a new capture.
+  [[nodiscard]] bool update(cudaStream_t origin, const std::function<void()>& enqueue) const {
+    cudaGraph_t next = capture(origin, enqueue);
+    cudaGraphExecUpdateResultInfo outcome{};
+    const bool updated = cudaGraphExecUpdate(runnable_, next, &outcome) == cudaSuccess;
+    cudaGetLastError();
+    check(cudaGraphDestroy(next));
+    return updated;
+  }
 
   void launch(cudaStream_t on) const { check(cudaGraphLaunch(runnable_, on)); }
 
@@ -116,16 +131,24 @@ class graph {
     return chosen;
   }
 
-  /// Whether the graph launches exactly one scan kernel, and that one is myscan's. A graph zeroes its scratch first.
-  [[nodiscard]] bool is_one_myscan_kernel() const {
-    int scans = 0;
+  [[nodiscard]] std::vector<std::string> kernel_names() const {
+    std::vector<std::string> names;
     for (cudaGraphNode_t kernel : nodes(cudaGraphNodeTypeKernel)) {
       cudaKernelNodeParams parameters{};
       check(cudaGraphKernelNodeGetParams(kernel, &parameters));
       const char* name = nullptr;
       check(cudaFuncGetName(&name, parameters.func));
-      if (std::string(name).find("_ZN6myscan") == std::string::npos) return false;
-      scans += std::string(name).find("clear_kernel") == std::string::npos ? 1 : 0;
+      names.emplace_back(name);
+    }
+    return names;
+  }
+
+  /// Whether the graph launches exactly one scan kernel, and that one is myscan's. A graph zeroes its scratch first.
+  [[nodiscard]] bool is_one_myscan_kernel() const {
+    int scans = 0;
+    for (const std::string& name : kernel_names()) {
+      if (name.find("_ZN6myscan") == std::string::npos) return false;
+      scans += name.find("clear_kernel") == std::string::npos ? 1 : 0;
     }
     return scans == 1;
   }
@@ -148,7 +171,7 @@ void for_each_index(cudaStream_t on, index_t count, F f) {
 
 template <class Acc>
 index_t tile_items(bool segmented = false) {
-  return myscan::detail::gpu::shape_for(sizeof(Acc), sizeof(Acc), segmented).items();
+  return myscan::detail::device::shape_for(sizeof(Acc), sizeof(Acc), segmented).items();
 }
 
 /// Long enough for the pipeline, with every stage of its ring used more than once.
@@ -160,12 +183,12 @@ index_t pipeline_size(bool segmented = false) {
 /// The lengths on and beside every boundary in the tile kernels.
 template <class Acc>
 std::set<index_t> boundary_sizes(bool segmented = false) {
-  namespace gpu = myscan::detail::gpu;
-  const gpu::tile_shape shape = gpu::shape_for(sizeof(Acc), sizeof(Acc), segmented);
+  namespace detail = myscan::detail;
+  const detail::device::tile_shape shape = detail::device::shape_for(sizeof(Acc), sizeof(Acc), segmented);
   const index_t tile = shape.items();
-  const index_t window = 32 * tile * gpu::tuning::look_back_groups(sizeof(Acc));
+  const index_t window = 32 * tile * detail::schedule::look_back_groups(sizeof(Acc));
   const index_t wave =
-      tile * device_attribute(cudaDevAttrMultiProcessorCount) * gpu::tuning::direct_blocks_per_sm(sizeof(Acc));
+      tile * device_attribute(cudaDevAttrMultiProcessorCount) * detail::schedule::direct_blocks_per_sm(sizeof(Acc));
   std::set<index_t> sizes{pipeline_size<Acc>(segmented)};
   for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile,
                              32 * tile, 33 * tile, window + tile, wave}) {

@@ -1,6 +1,8 @@
 // A scan that fills and checks itself on the GPU, so that thousands can be in flight with no host in between.
 #pragma once
 
+#include <myscan/compat/cub.hpp>
+
 #include "gpu.cuh"
 
 namespace test {
@@ -32,7 +34,7 @@ struct count_wrong_sums : staircase {
 
 class workload {
  public:
-  explicit workload(index_t capacity) : data_(capacity), keys_(capacity) {}
+  explicit workload(index_t capacity) : data_(capacity), keys_(capacity), storage_(capacity / 256 + 1024) {}
 
   /// An inclusive sum. `policy` must be on the stream `on`.
   template <class Policy>
@@ -41,12 +43,21 @@ class workload {
            [&] { thrust::inclusive_scan(policy, data_.begin(), data_.begin() + size, data_.begin()); });
   }
 
-  /// One of four kinds of scan, which leave different things in a workspace.
+  /// The same through `DeviceScan`.
+  void two_phase_sum(cudaStream_t on, index_t size) {
+    auto bytes = static_cast<std::size_t>(storage_.end() - storage_.begin());
+    around(on, size, 0, false,
+           [&] { check(myscan::DeviceScan::InclusiveSum(storage_.begin(), bytes, data_.begin(), size, on)); });
+  }
+
+  /// One of five kinds of scan, through all three front ends, which leave different things in a workspace.
   template <class Policy>
   void any(const Policy& policy, cudaStream_t on, index_t size, rng& random) {
     unsigned* const data = data_.begin();
     const index_t segment = 1 + any_size(random, 20);
-    switch (random() % 4) {
+    switch (random() % 5) {
+      case 4:
+        return two_phase_sum(on, size);
       case 0:
         return sum(policy, on, size);
       case 1:
@@ -83,6 +94,7 @@ class workload {
 
   gpu_array<unsigned> data_;
   gpu_array<unsigned> keys_;
+  gpu_array<char> storage_;
   gpu_counter wrong_;
   unsigned salt_ = 0;
 };

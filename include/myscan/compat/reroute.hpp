@@ -18,7 +18,7 @@ namespace cuda_cub {
     template <class Policy, class... Args,                                                        \
               ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0> \
     MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                  \
-      return ::myscan::detail::thrust_scans::name(policy, args...);                               \
+      return ::myscan::detail::front::thrust_scans::name(policy, args...);                        \
     }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN

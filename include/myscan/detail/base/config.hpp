@@ -1,23 +1,24 @@
 // What the compiler offers, and the macros that depend on it.
 #pragma once
 
-#include <thrust/version.h>
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
 
 #if __cplusplus < 201703L
 #  error "myscan needs C++17 or later."
-#elif THRUST_VERSION < 200800
+#elif CCCL_VERSION < 2008000
 #  error \
       "myscan needs CCCL 2.8 or later. CUDA 12.9 ships it; with an older toolkit, put a newer CCCL on the include path."
 #endif
 
-#include <thrust/detail/config.h>
-
-#include <cstddef>
-#include <cstdint>
-
 #include <myscan/version.hpp>
 
-#define MYSCAN_CUDA_SYSTEM (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA)
+#ifdef __CUDACC_RTC__
+#  define MYSCAN_CUDA_SYSTEM 1
+#else
+#  include <thrust/detail/config.h>
+#  define MYSCAN_CUDA_SYSTEM (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA)
+#endif
 
 #if defined(__CUDACC__) && MYSCAN_CUDA_SYSTEM
 #  define MYSCAN_HAS_KERNELS 1
@@ -31,8 +32,6 @@
 #else
 #  define MYSCAN_HOST_DEVICE
 #endif
-
-#define MYSCAN_NOINLINE __attribute__((noinline))
 
 // Lets a host-device template handle types that work on one side only. Keep it off everything through which a kernel
 // calls an operator: there it turns the error for a host-only operator into a kernel that does nothing.
@@ -56,16 +55,24 @@
 #  define MYSCAN_CONSTANT inline constexpr
 #endif
 
-// Files built for other architectures, or without nvcc, define the same templates differently. An inline namespace
-// per kind of build keeps the linker from exchanging them.
 #define MYSCAN_PASTE_16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
   a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
 #define MYSCAN_PASTE(...) MYSCAN_PASTE_16(__VA_ARGS__, , , , , , , , , , , , , , , , )
-#if MYSCAN_HAS_KERNELS && defined(__CUDA_ARCH_LIST__)
-#  define MYSCAN_BUILD_NAMESPACE MYSCAN_PASTE(sm_, __CUDA_ARCH_LIST__)
+
+// Files built with another version of myscan or CCCL, for other architectures, or without nvcc, define the same
+// templates differently. An inline namespace per kind of build keeps the linker from exchanging them.
+#define MYSCAN_RELEASE_TAG MYSCAN_PASTE(v, MYSCAN_VERSION_MAJOR, _, MYSCAN_VERSION_MINOR, _, MYSCAN_VERSION_PATCH)
+#ifdef THRUST_WRAPPED_NAMESPACE
+#  define MYSCAN_CCCL_TAG MYSCAN_PASTE(THRUST_WRAPPED_NAMESPACE, CCCL_VERSION)
 #else
-#  define MYSCAN_BUILD_NAMESPACE MYSCAN_PASTE(system_, THRUST_DEVICE_SYSTEM)
+#  define MYSCAN_CCCL_TAG MYSCAN_PASTE(cccl, CCCL_VERSION)
 #endif
+#if MYSCAN_HAS_KERNELS
+#  define MYSCAN_TARGET_TAG MYSCAN_PASTE(sm, __CUDA_ARCH_LIST__)
+#else
+#  define MYSCAN_TARGET_TAG MYSCAN_PASTE(system, THRUST_DEVICE_SYSTEM)
+#endif
+#define MYSCAN_BUILD_NAMESPACE MYSCAN_PASTE(MYSCAN_RELEASE_TAG, _, MYSCAN_CCCL_TAG, _, MYSCAN_TARGET_TAG)
 
 #define MYSCAN_BEGIN_NAMESPACE \
   namespace myscan {           \
@@ -74,35 +81,26 @@
   }                          \
   }
 
+// Opens `detail::name` for host code, of which each shared library keeps its own copy. A library may have a CUDA
+// runtime of its own, and that knows only the library's kernels.
+#define MYSCAN_BEGIN_HOST_LAYER(name) \
+  MYSCAN_BEGIN_NAMESPACE              \
+  namespace detail {                  \
+  namespace __attribute__((visibility("hidden"))) name {
+#define MYSCAN_END_HOST_LAYER \
+  }                           \
+  }                           \
+  MYSCAN_END_NAMESPACE
+
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-using index_t = std::int64_t;
+namespace cstd = ::cuda::std;
+#ifndef __CUDACC_RTC__
+namespace thrust = THRUST_NS_QUALIFIER;  // which the user may have wrapped in another namespace
+#endif
 
-template <class T>
-MYSCAN_HOST_DEVICE constexpr T ceil_div(T a, T b) {
-  return a / b + (a % b != 0 ? 1 : 0);
-}
-
-template <class T>
-MYSCAN_HOST_DEVICE constexpr T round_up(T a, T multiple) {
-  return ceil_div(a, multiple) * multiple;
-}
-
-template <class T>
-MYSCAN_HOST_DEVICE constexpr T smaller(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <class T>
-MYSCAN_HOST_DEVICE constexpr T larger(T a, T b) {
-  return a < b ? b : a;
-}
-
-/// How many of the `capacity` items from `first` on lie below `size`.
-MYSCAN_HOST_DEVICE constexpr int items_within(index_t size, index_t first, int capacity) {
-  return static_cast<int>(larger<index_t>(0, smaller<index_t>(size - first, capacity)));
-}
+using index_t = cstd::int64_t;
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE

@@ -1,75 +1,94 @@
 // What an iterator's type says about it, and stepping that works for every kind.
 #pragma once
 
-#include <thrust/iterator/iterator_traits.h>
 #include <cuda/std/iterator>
+#include <cuda/std/tuple>
 
-#include <iterator>
-#include <type_traits>
-#include <utility>
+#ifndef __CUDACC_RTC__
+#  include <iterator>
+#endif
 
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/base/arithmetic.hpp>
+#include <myscan/detail/base/traits.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-template <template <class...> class Template, class T>
-inline constexpr bool is_instance_of = false;
-template <template <class...> class Template, class... Args>
-inline constexpr bool is_instance_of<Template, Template<Args...>> = true;
-
-template <class Void, template <class...> class Expression, class... Args>
-inline constexpr bool is_valid_impl = false;
-template <template <class...> class Expression, class... Args>
-inline constexpr bool is_valid_impl<std::void_t<Expression<Args...>>, Expression, Args...> = true;
-
-/// Whether the alias `Expression<Args...>` is well formed.
-template <template <class...> class Expression, class... Args>
-inline constexpr bool is_valid = is_valid_impl<void, Expression, Args...>;
-
-template <class T>
-struct type_is {
-  using type = T;
-};
-
+template <class It, class = void>
+struct cuda_value_type : type_is<void> {};
 template <class It>
-using standard_value_t = typename std::iterator_traits<It>::value_type;
-template <class It>
-using cuda_value_t = typename ::cuda::std::iterator_traits<It>::value_type;
+struct cuda_value_type<It, cstd::void_t<typename cstd::iterator_traits<It>::value_type>>
+    : type_is<typename cstd::iterator_traits<It>::value_type> {};
 
+template <class It, class = void>
+struct value_type_of : cuda_value_type<It> {};
+#ifndef __CUDACC_RTC__
 template <class It>
-MYSCAN_HOST_DEVICE constexpr auto value_type_of() {
-  if constexpr (is_valid<standard_value_t, It>) {
-    return type_is<std::remove_cv_t<standard_value_t<It>>>{};
-  } else if constexpr (is_valid<cuda_value_t, It>) {
-    return type_is<std::remove_cv_t<cuda_value_t<It>>>{};
-  } else {
-    return type_is<void>{};
-  }
-}
+struct value_type_of<It, cstd::void_t<typename std::iterator_traits<It>::value_type>>
+    : type_is<typename std::iterator_traits<It>::value_type> {};
+#endif
 
 /// The value type, or void for an output iterator that states none.
 template <class It>
-using value_t = typename decltype(value_type_of<It>())::type;
+using value_t = cstd::remove_cv_t<typename value_type_of<It>::type>;
 
 template <class It>
 using category_t = typename It::iterator_category;
 template <class It>
-using jump_t = decltype(std::declval<It&>() + 1);
+using jump_t = decltype(cstd::declval<It&>() + 1);
+template <class It>
+using subscript_t = decltype(cstd::declval<It&>()[0]);
+template <class It>
+using dereference_t = decltype(*cstd::declval<It&>());
+template <class It>
+using base_t = cstd::decay_t<decltype(cstd::declval<const It&>().base())>;
 
-/// Whether `Test` holds for `T` or, at any depth, for one of its type arguments. This sees through adaptors.
-template <template <class> class Test, class T>
-inline constexpr bool holds_within = Test<T>::value;
-template <template <class> class Test, template <class...> class Template, class... Args>
-inline constexpr bool holds_within<Test, Template<Args...>> =
-    Test<Template<Args...>>::value || (holds_within<Test, Args> || ...);
+/// The type of the object behind a reference or one of Thrust's, or void for a proxy that might do more than store.
+template <class Reference, class = void>
+struct referent : type_is<void> {};
+template <class T>
+struct referent<T&> : type_is<T> {};
+template <class Reference>
+struct referent<
+    Reference, cstd::void_t<typename Reference::pointer::raw_pointer, decltype(cstd::declval<Reference>().operator&())>>
+    : cstd::remove_pointer<typename Reference::pointer::raw_pointer> {};
+
+template <class Reference>
+using referent_t = typename referent<Reference>::type;
+
+/// Whether `Test` holds for `It` or, at any depth, for an iterator that it walks. An adaptor walks its `base()`, and
+/// the iterators and tuples of iterators among its template arguments. Its value type and its functions do not count.
+template <template <class> class Test, class It>
+struct walks;
+
+template <template <class> class Test, class It, class Part>
+struct walks_part : cstd::conjunction<cstd::bool_constant<(cstd::is_pointer_v<Part> || is_valid<category_t, Part>) &&
+                                                          !is_one_of<cstd::remove_cv_t<Part>, It, value_t<It>>>,
+                                      walks<Test, Part>> {};
+template <template <class> class Test, class It, class... Members>
+struct walks_part<Test, It, cstd::tuple<Members...>>
+    : cstd::conjunction<cstd::negation<cstd::is_same<cstd::tuple<Members...>, value_t<It>>>,
+                        cstd::disjunction<walks_part<Test, It, Members>...>> {};
+
+template <template <class> class Test, class It>
+struct walks_argument : cstd::false_type {};
+template <template <class> class Test, template <class...> class Adaptor, class... Args>
+struct walks_argument<Test, Adaptor<Args...>> : cstd::disjunction<walks_part<Test, Adaptor<Args...>, Args>...> {};
+
+template <template <class> class Test, class It, class = void>
+struct walks_base : cstd::false_type {};
+template <template <class> class Test, class It>
+struct walks_base<Test, It, cstd::void_t<base_t<It>>> : walks_part<Test, It, base_t<It>> {};
+
+template <template <class> class Test, class It>
+struct walks : cstd::bool_constant<cstd::disjunction_v<Test<It>, walks_argument<Test, It>, walks_base<Test, It>>> {};
 
 // Judged by syntax: upstream ignores category tags on the GPU, so working iterators state all sorts.
 template <class It>
-struct cannot_jump : std::bool_constant<is_valid<category_t, It> && !is_valid<jump_t, It>> {};
+struct cannot_jump : cstd::bool_constant<is_valid<category_t, It> && !is_valid<jump_t, It>> {};
 
 template <class It>
-inline constexpr bool is_random_access = !holds_within<cannot_jump, It>;
+inline constexpr bool is_random_access = !walks<cannot_jump, It>::value;
 
 /// `it + count`; steps where the iterator cannot jump, and then `count` must not be negative.
 MYSCAN_ANY_SPACE
@@ -87,7 +106,7 @@ MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE index_t length_of(It first, It last) {
   if constexpr (is_random_access<It>) {
-    return larger<index_t>(0, static_cast<index_t>(last - first));
+    return detail::larger<index_t>(0, static_cast<index_t>(last - first));
   } else {
     index_t length = 0;
     for (; first != last; ++first) ++length;

@@ -1,11 +1,8 @@
-// Which types are numbers, without the cost of including the half-precision headers.
+// Which types are numbers, and conversions that work where macros have removed those of the 16-bit floats, as
+// PyTorch's builds do. The half-precision headers are left to the user.
 #pragma once
 
-#include <cuda/std/type_traits>
-
-#include <type_traits>
-
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/base/traits.hpp>
 
 struct __half;
 struct __nv_bfloat16;
@@ -14,10 +11,71 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-inline constexpr bool is_half_precision = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
+inline constexpr bool is_half_precision = is_one_of<T, __half, __nv_bfloat16>;
 
 template <class T>
-inline constexpr bool is_number = !std::is_volatile_v<T> && (::cuda::std::is_arithmetic_v<T> || is_half_precision<T>);
+inline constexpr bool is_number = !cstd::is_volatile_v<T> && (cstd::is_arithmetic_v<T> || is_half_precision<T>);
+
+/// A `Wide` whose type names `Half`, so that a call with it finds the functions which are declared beside `Half`.
+template <class Half, class Wide>
+struct argument_for {
+  Wide value;
+  MYSCAN_HOST_DEVICE operator Wide() const { return value; }  // NOLINT(google-explicit-constructor)
+};
+
+template <class To, class From>
+MYSCAN_HOST_DEVICE To convert_number(From from) {
+  if constexpr (cstd::is_constructible_v<To, From>) {
+    return static_cast<To>(from);
+  } else if constexpr (cstd::is_same_v<From, __half>) {
+    return detail::convert_number<To>(__half2float(from));
+  } else if constexpr (cstd::is_same_v<From, __nv_bfloat16>) {
+    return detail::convert_number<To>(__bfloat162float(from));
+  } else if constexpr (cstd::is_same_v<From, float> && cstd::is_same_v<To, __half>) {
+    return __float2half(argument_for<To, float>{from});
+  } else if constexpr (cstd::is_same_v<From, float>) {
+    return __float2bfloat16(argument_for<To, float>{from});
+  } else if constexpr (cstd::is_same_v<To, __half>) {
+    return __double2half(argument_for<To, double>{static_cast<double>(from)});
+  } else {
+    return __double2bfloat16(argument_for<To, double>{static_cast<double>(from)});
+  }
+}
+
+/// Converts to whichever number it is assigned to.
+template <class From>
+struct any_number {
+  From value;
+
+  template <class To, cstd::enable_if_t<is_number<To>, int> = 0>
+  MYSCAN_HOST_DEVICE operator To() const {  // NOLINT(google-explicit-constructor)
+    return detail::convert_number<To>(value);
+  }
+};
+
+// These two call no code of the user's, so the compiler checks the cast or the assignment on the caller's side.
+
+/// What to give to `static_cast<To>` for `from`.
+template <class To, class From>
+MYSCAN_HOST_DEVICE constexpr decltype(auto) castable(From&& from) {
+  if constexpr (is_number<To> && is_number<cstd::remove_cvref_t<From>>) {
+    return detail::convert_number<To>(from);
+  } else {
+    return static_cast<From&&>(from);
+  }
+}
+
+/// What to assign to a `Reference` for `from`.
+template <class Reference, class From>
+MYSCAN_HOST_DEVICE constexpr decltype(auto) assignable(From& from) {
+  using number = cstd::remove_const_t<From>;
+  if constexpr (cstd::conjunction_v<cstd::bool_constant<is_number<number>>,
+                                    cstd::negation<cstd::is_assignable<Reference, From&>>>) {
+    return any_number<number>{from};
+  } else {
+    return from;
+  }
+}
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE

@@ -1,16 +1,43 @@
 // What a CUDA policy asks for: its stream, its way to wait and its source of scratch memory.
 #pragma once
 
+#include <thrust/execution_policy.h>
 #include <thrust/memory.h>
-#include <thrust/system/cuda/execution_policy.h>
 
-#include <optional>
+#include <myscan/detail/base/traits.hpp>
 
-#include <myscan/detail/base/iterator_traits.hpp>
-#include <myscan/detail/launch/queue.hpp>
+#if MYSCAN_CUDA_SYSTEM
+#  include <thrust/system/cuda/execution_policy.h>
+#endif
 
-MYSCAN_BEGIN_NAMESPACE
-namespace detail {
+MYSCAN_BEGIN_HOST_LAYER(front)
+
+/// The policy as its most derived type, which is where Thrust's hooks are attached. Hooks take it as mutable.
+MYSCAN_ANY_SPACE
+template <class Derived>
+MYSCAN_HOST_DEVICE Derived& derived_policy(const thrust::execution_policy<Derived>& policy) {
+  static_assert(!MYSCAN_CUDA_SYSTEM || cstd::is_convertible_v<Derived, thrust::device_system_tag>,
+                "myscan takes a CUDA execution policy such as myscan::par, for host data too.");
+  return static_cast<Derived&>(const_cast<thrust::execution_policy<Derived>&>(policy));
+}
+
+#if MYSCAN_CUDA_SYSTEM
+
+/// Refuses a stream where a policy belongs.
+template <class Out>
+MYSCAN_HOST_DEVICE auto refuse_stream(Out out) {
+  static_assert(refused<Out>, "A stream is not an execution policy: write myscan::par.on(stream).");
+  return out;
+}
+
+/// The policy inside any number of myscan's wrappers.
+template <class Policy, class = void>
+struct unwrapped : type_is<Policy> {};
+template <class Policy>
+struct unwrapped<Policy, cstd::void_t<typename Policy::wrapped_policy>> : unwrapped<typename Policy::wrapped_policy> {};
+
+template <class Policy>
+using unwrapped_t = typename unwrapped<Policy>::type;
 
 // Stand-ins for two of Thrust's hooks. A call resolves past them only if the policy has an overload of its own.
 namespace hook_probe {
@@ -23,35 +50,21 @@ template <class Derived>
 default_hook synchronize_stream(thrust::cuda::execution_policy<Derived>&);  // ambiguous with Thrust's default
 
 template <class Policy>
-using buffer_hook = decltype(get_temporary_buffer<char>(std::declval<Policy&>(), std::ptrdiff_t{}));
+using buffer_hook = decltype(get_temporary_buffer<char>(cstd::declval<Policy&>(), std::ptrdiff_t{}));
 template <class Policy>
-using synchronize_hook = decltype(synchronize_stream(std::declval<Policy&>()));
+using synchronize_hook = decltype(synchronize_stream(cstd::declval<Policy&>()));
 
 }  // namespace hook_probe
 
-template <class Policy>
-using wrapped_policy_t = typename Policy::wrapped_policy;
+/// The overloads for Thrust's nosync policies are its own default, not a user's choice.
+template <class Policy, class Inner = unwrapped_t<Policy>>
+inline constexpr bool has_own_allocator =
+    !cstd::is_same_v<hook_probe::buffer_hook<Inner>, hook_probe::default_hook> &&
+    !cstd::is_base_of_v<cstd::decay_t<decltype(thrust::cuda::par_nosync)>, Inner> &&
+    !cstd::is_base_of_v<decltype(thrust::cuda::par_nosync.on(nullptr)), Inner>;
 
 template <class Policy>
-constexpr bool has_own_allocator() {
-  if constexpr (is_valid<wrapped_policy_t, Policy>) {
-    return has_own_allocator<wrapped_policy_t<Policy>>();
-  } else {
-    // The overloads for Thrust's nosync policies are its own default, not a user's choice.
-    return !std::is_same_v<hook_probe::buffer_hook<Policy>, hook_probe::default_hook> &&
-           !std::is_base_of_v<std::decay_t<decltype(thrust::cuda::par_nosync)>, Policy> &&
-           !std::is_base_of_v<decltype(thrust::cuda::par_nosync.on(nullptr)), Policy>;
-  }
-}
-
-template <class Policy>
-constexpr bool has_own_synchronize() {
-  if constexpr (is_valid<wrapped_policy_t, Policy>) {
-    return has_own_synchronize<wrapped_policy_t<Policy>>();
-  } else {
-    return is_valid<hook_probe::synchronize_hook, Policy>;
-  }
-}
+inline constexpr bool has_own_synchronize = is_valid<hook_probe::synchronize_hook, unwrapped_t<Policy>>;
 
 /// Names the default stream, since what null means differs from file to file.
 inline cudaStream_t explicit_stream(cudaStream_t stream) {
@@ -60,68 +73,16 @@ inline cudaStream_t explicit_stream(cudaStream_t stream) {
 
 template <class Policy>
 cudaStream_t stream_of(Policy& policy) {
-  return explicit_stream(thrust::cuda_cub::stream(policy));
+  return front::explicit_stream(thrust::cuda_cub::stream(policy));
 }
 
+/// A policy that has room for a stream counts as naming one, even if that is the default.
 template <class Policy>
-void synchronize(Policy& policy, gpu::status& result) {
-  if (!result.ok()) return;
-  if constexpr (has_own_synchronize<Policy>()) {
-    result.check("synchronize", thrust::cuda_cub::synchronize(policy));
-  } else {
-    // Thrust's default would report and clear an error that the caller left pending.
-    result.check("synchronize", cudaStreamSynchronize(detail::stream_of(policy)));
-  }
+bool names_stream(Policy& policy) {
+  return !cstd::is_empty_v<unwrapped_t<Policy>> ||
+         thrust::cuda_cub::stream(policy) != thrust::cuda_cub::default_stream();
 }
 
-/// Scratch memory for one call: from the policy's allocator if it has one, else from the library.
-template <class Policy, bool = has_own_allocator<Policy>()>
-class policy_scratch {
- public:
-  policy_scratch(Policy& policy, gpu::scratch_size size, gpu::status& result) {
-    if (size.total() > 0) memory_.emplace(size, detail::stream_of(policy), result);
-  }
+#endif
 
-  [[nodiscard]] gpu::scratch get() const { return memory_ ? memory_->get() : gpu::scratch{}; }
-
-  /// Called when all work is enqueued. The library's memory is protected by stream order from then on.
-  void enqueued() { memory_.reset(); }
-
- private:
-  std::optional<runtime_detail::stream_scratch> memory_;
-};
-
-template <class Policy>
-class policy_scratch<Policy, true> {
- public:
-  policy_scratch(Policy& policy, gpu::scratch_size size, gpu::status& result) : policy_(policy) {
-    if (size.total() == 0) return;
-    const auto bytes = static_cast<std::ptrdiff_t>(runtime_detail::unaligned_bytes(size));
-    block_ = thrust::get_temporary_buffer<char>(policy, bytes);
-    if (block_.first.get() == nullptr || block_.second < bytes) {
-      result = {cudaErrorMemoryAllocation, "get scratch memory from the policy's allocator"};
-    } else {
-      scratch_ = runtime_detail::adopt(block_.first.get());
-    }
-  }
-
-  ~policy_scratch() {
-    if (block_.first.get() != nullptr) thrust::return_temporary_buffer(policy_, block_.first, block_.second);
-  }
-
-  policy_scratch(const policy_scratch&) = delete;
-  policy_scratch& operator=(const policy_scratch&) = delete;
-
-  [[nodiscard]] gpu::scratch get() const { return scratch_; }
-
-  /// An allocator may know nothing of streams, so its block is kept until the call has waited, if it does.
-  void enqueued() {}
-
- private:
-  Policy& policy_;
-  decltype(thrust::get_temporary_buffer<char>(std::declval<Policy&>(), 0)) block_{};
-  gpu::scratch scratch_;
-};
-
-}  // namespace detail
-MYSCAN_END_NAMESPACE
+MYSCAN_END_HOST_LAYER

@@ -1,142 +1,112 @@
-// Turns a problem into a job, and chooses the kernels for it.
+// Turns a problem into a job, and hands that to the engine for its types.
 #pragma once
 
-#include <atomic>
+#include <myscan/detail/launch/engines.hpp>
+#include <myscan/detail/launch/equivalents.hpp>
+#include <myscan/detail/launch/unwrap.hpp>
 
-#include <myscan/detail/device/job/views.hpp>
-#include <myscan/detail/device/kernels/columns.hpp>
-#include <myscan/detail/device/kernels/direct.hpp>
-#include <myscan/detail/device/kernels/offset_marks.hpp>
-#include <myscan/detail/device/kernels/pipeline.hpp>
-#include <myscan/detail/device/kernels/three_pass.hpp>
-#include <myscan/detail/model/functions.hpp>
+MYSCAN_BEGIN_HOST_LAYER(launch)
 
-MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
-
-template <class Job>
-MYSCAN_NOINLINE void enqueue_tiles(queue& q, const Job& job) {
-  const index_t tiles = ceil_div<index_t>(job.size, tile_layout<Job>::items);
-  const tile_grid<typename Job::summary_type> grid(q, tiles);
-  if (!q.live()) return;
-
-  // Launches still check their limits: two shared libraries may share this variable but not their kernels.
-  static std::atomic<unsigned long long> prepared_in{no_context};
-  q.once_per_context(prepared_in, [&] {
-    q.allow_shared_bytes(direct_kernel<Job>, sizeof(direct_memory<Job>));
-    q.allow_shared_bytes(pipeline_kernel<Job>, q.device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
-  });
-
-  const int sms = tiles == 1 ? 1 : q.device_attribute(cudaDevAttrMultiProcessorCount);
-  const index_t direct_blocks = index_t{sms} * direct_blocks_per_sm<Job>;
-  if (tiles > direct_blocks && gpu::launch_pipeline(q, job, grid, sms)) return;
-  gpu::launch_direct(q, job, grid, smaller(tiles, direct_blocks));
+template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
+auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals totals) {
+  return device::job<Mode, In, Out, Op, Init, Ends, Totals>{in, out, size, op, init, ends, totals};
 }
 
 template <class Job>
 void enqueue_job(queue& q, const Job& job) {
   if (job.size == 0) return;
-  if constexpr (fits_tiles<typename Job::accumulator>) {
-    gpu::enqueue_tiles(q, job);
+  if constexpr (device::fits_tiles<typename Job::accumulator>) {
+    launch::enqueue_tiles<device::scan_worker>(q, job);
   } else {
-    three_pass::enqueue(q, job);
-  }
-}
-
-template <class Acc, class Target, class Init>
-__global__ void write_init_kernel(Target target, Init init) {
-  write_empty_total<Acc>(target, 0, init);
-}
-
-template <class Acc, class Init>
-__global__ void copy_init_kernel(Acc* copy, Init init) {
-  ::new (static_cast<void*>(copy)) Acc(read_init<Acc>(init));
-}
-
-/// The init as kernels read it. If `Overwritten`, a total may replace it while some of them have yet to, so they
-/// read a copy.
-template <class Acc, bool Overwritten, class Init>
-auto lower_init([[maybe_unused]] queue& q, const Init& init) {
-  if constexpr (!is_init_iterator<Init>) {
-    return init;
-  } else if constexpr (Overwritten) {
-    Acc* const copy = q.take_plain<Acc>(1);
-    q.launch(copy_init_kernel<Acc, Init>, {1, 1}, copy, init);
-    return init_iterator<const Acc*>{copy};
-  } else {
-    return init;
+    launch::enqueue_three_passes(q, job);
   }
 }
 
 template <class Mode, class In, class Transform>
 auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform) {
-  auto in = gpu::in_scan_order<Mode::reverse>(first, size);
+  auto in = launch::in_scan_order<Mode::reverse>(first, size);
   if constexpr (is_given<Transform>) {
-    auto f = detail::device_callable(transform);
-    return transformed_view<value_t<In>, typename Mode::value_type, decltype(in), decltype(f)>{in, f};
-  } else if constexpr (std::is_pointer_v<decltype(in)>) {
-    return static_cast<const std::remove_pointer_t<decltype(in)>*>(in);  // one kernel for both kinds of pointer
+    auto f = launch::device_callable(transform);
+    return device::transformed_view<value_t<In>, typename Mode::value_type, decltype(in), decltype(f)>{in, f};
+  } else if constexpr (cstd::is_pointer_v<decltype(in)>) {
+    return static_cast<const cstd::remove_pointer_t<decltype(in)>*>(in);  // one kernel for both kinds of pointer
   } else {
     return in;
   }
 }
 
-/// Describes all the work for a problem of `size` items to the queue.
-template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals, class Transform>
-void enqueue(queue& q, const problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>& p, index_t size) {
-  using acc = typename Mode::accumulator;
-  constexpr bool reverse = Mode::reverse;
-  static_assert(sizeof(acc) <= tuning::largest_type,
-                "myscan scans values of up to 4096 bytes on the GPU, because every thread keeps several in local "
-                "memory. Scan the members as separate arrays, or with myscan::along.");
-
-  const auto in = gpu::lower_input<Mode>(p.first, size, p.transform);
-  const auto out = gpu::in_scan_order<reverse>(p.out, size);
-  const auto op = gpu::with_operands_in_order<reverse>(detail::device_callable(p.op));
-  // A tile kernel reads the init before it publishes anything, so only a single total is sure to come after all reads.
-  constexpr bool init_at_risk = is_given<Totals> && (is_given<Segments> || !fits_tiles<acc>);
-  const auto init = gpu::lower_init<acc, init_at_risk>(q, p.init);
-  const auto totals = gpu::in_scan_order<reverse>(p.totals, detail::count_segments(p.segments, size));
-  const auto job_with = [&](auto ends) { return gpu::make_job<Mode>(in, out, size, op, init, ends, totals); };
-
-  if constexpr (!is_given<Segments>) {
-    if constexpr (is_given<Totals>) {
-      using totals_type = std::remove_const_t<decltype(totals)>;
-      using init_type = std::remove_const_t<decltype(init)>;
-      if (size == 0) q.launch(write_init_kernel<acc, totals_type, init_type>, {1, 1}, totals, init);
-    }
-    gpu::enqueue_job(q, job_with(none{}));
-  } else if constexpr (is_instance_of<key_segments, Segments>) {
-    auto keys = gpu::lower_input<Mode>(p.segments.keys, size, none{});
-    auto same = gpu::with_operands_in_order<reverse>(detail::device_callable(p.segments.same));
-    using ends_type = key_ends<value_t<decltype(p.segments.keys)>, decltype(keys), decltype(same)>;
-    gpu::enqueue_job(q, job_with(ends_type{keys, same}));
-  } else if constexpr (is_instance_of<offset_segments, Segments>) {
-    auto offsets = gpu::lower_input<Mode>(p.segments.offsets, p.segments.count + 1, none{});
-    const ordered_offsets<decltype(offsets), reverse> ordered{offsets, p.segments.count, size};
-    gpu::enqueue_job(q, job_with(gpu::mark_offsets<acc>(q, ordered, init, totals)));
-  } else if constexpr (std::is_same_v<Segments, row_segments>) {
-    gpu::enqueue_job(q, job_with(row_ends{p.segments.length}));
-  } else if constexpr (columns::fits<acc>) {
-    if (p.segments.stride == 1) {
-      gpu::enqueue_job(q, job_with(row_ends{p.segments.length}));
-    } else if (size > 0) {
-      columns::enqueue(q, job_with(none{}), p.segments);
-    }
+template <class Mode, class F>
+auto lower_function(const F& f) {
+  if constexpr (Mode::reverse) {
+    return device::flipped<decltype(launch::device_callable(f))>{launch::device_callable(f)};
   } else {
-    const transposed_view<std::remove_const_t<decltype(in)>> rows_in{in, p.segments};
-    const transposed_view<std::remove_const_t<decltype(out)>> rows_out{out, p.segments};
-    gpu::enqueue_job(q, gpu::make_job<Mode>(rows_in, rows_out, size, op, init, row_ends{p.segments.length}, totals));
+    return launch::device_callable(f);
   }
 }
 
-/// The scratch memory that a problem needs. It depends on no device, and never shrinks as the input grows.
-template <class Problem>
-scratch_size scratch_for(const Problem& p, index_t size) {
-  queue measuring;
-  gpu::enqueue(measuring, p, size);
-  return measuring.taken();
+/// Enqueues a problem, with `init` in place of its own.
+template <class Problem, class Init>
+void enqueue_from(queue& q, const Problem& p, Init init) {
+  using mode = typename Problem::mode;
+  using acc = typename mode::accumulator;
+  using segments = decltype(p.segments);
+  const index_t size = p.size();
+  auto in = launch::lower_input<mode>(p.first, size, p.transform);
+  auto out = launch::in_scan_order<mode::reverse>(p.out, size);
+  auto op = launch::lower_function<mode>(p.op);
+  auto totals = launch::in_scan_order<mode::reverse>(p.totals, detail::count_segments(p.segments, size));
+  const auto job_with = [&](auto ends) { return launch::make_job<mode>(in, out, size, op, init, ends, totals); };
+
+  if constexpr (!is_given<segments>) {
+    if constexpr (is_given<decltype(totals)>) {
+      if (size == 0) q.launch_over(1, 1, device::empty_total_kernel<acc, decltype(totals), Init>, totals, init);
+    }
+    launch::enqueue_job(q, job_with(none{}));
+  } else if constexpr (is_instance_of<key_segments, segments>) {
+    auto keys = launch::lower_input<mode>(p.segments.keys, size, none{});
+    auto same = launch::lower_function<mode>(p.segments.same);
+    using ends_type = device::key_ends<value_t<decltype(p.segments.keys)>, decltype(keys), decltype(same)>;
+    launch::enqueue_job(q, job_with(ends_type{keys, same}));
+  } else if constexpr (is_instance_of<offset_segments, segments>) {
+    auto offsets = launch::lower_input<mode>(p.segments.offsets, p.segments.count + 1, none{});
+    const device::ordered_offsets<decltype(offsets), mode::reverse> ordered{offsets, p.segments.count, size};
+    launch::enqueue_job(q, job_with(launch::enqueue_marks<acc>(q, ordered, init, totals)));
+  } else if constexpr (cstd::is_same_v<segments, row_segments>) {
+    launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
+  } else if constexpr (device::fits_columns<acc>) {
+    if (p.segments.stride == 1) {
+      launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
+    } else if (size > 0) {
+      launch::enqueue_columns(q, job_with(none{}), p.segments);
+    }
+  } else {
+    const device::transposed_view<decltype(in)> rows_in{in, p.segments};
+    const device::transposed_view<decltype(out)> rows_out{out, p.segments};
+    const device::row_ends ends{p.segments.length};
+    launch::enqueue_job(q, launch::make_job<mode>(rows_in, rows_out, size, op, init, ends, totals));
+  }
 }
 
-}  // namespace detail::gpu
-MYSCAN_END_NAMESPACE
+/// Describes all the work for a problem to the queue.
+template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
+          class Transform>
+void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>& p) {
+  using acc = typename Mode::accumulator;
+  static_assert(sizeof(acc) <= limits::largest_type,
+                "myscan scans values of up to 4096 bytes on the GPU, because every thread keeps several in local "
+                "memory. Scan the members as separate arrays, or with myscan::along.");
+
+  // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
+  constexpr bool only_tiles_read_init = device::fits_tiles<acc> && !cstd::is_same_v<Segments, column_segments> &&
+                                        !(is_instance_of<offset_segments, Segments> && is_given<Totals>);
+  if constexpr (is_in_memory<Init> && !only_tiles_read_init) {
+    acc* const copy = q.scratch.take_plain<acc>(1);
+    q.launch_over(1, 1, device::copy_init_kernel<acc, Init>, copy, p.init);
+    launch::enqueue_from(q, p, init_iterator<const acc*>{copy});
+    launch::destroy(q, copy, 1);
+  } else {
+    launch::enqueue_from(q, p, p.init);
+  }
+}
+
+MYSCAN_END_HOST_LAYER

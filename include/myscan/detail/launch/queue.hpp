@@ -1,117 +1,48 @@
-// The engines' view of a stream and its scratch memory.
+// The one launcher: every kernel, memset and copy of a call goes through it.
 #pragma once
 
 #include <cuda_runtime.h>
-#include <nv/target>
 
-#include <atomic>
-#include <climits>
+#include <myscan/detail/device/kernels/housekeeping.hpp>
+#include <myscan/detail/launch/arena.hpp>
+#include <myscan/detail/launch/plan.hpp>
 
-#include <myscan/detail/base/config.hpp>
-#include <myscan/detail/runtime/scratch.hpp>
+MYSCAN_BEGIN_HOST_LAYER(launch)
 
-MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
-
-using runtime_detail::scratch;
-using runtime_detail::scratch_size;
-using runtime_detail::status;
-
-/// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
-template <class Vector>
-__global__ void clear_kernel(Vector* memory, std::size_t count) {
-  NV_IF_TARGET(NV_PROVIDES_SM_90, (asm volatile("griddepcontrol.launch_dependents;");))
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) memory[i] = Vector{};
-}
-
-/// A kernel that is launched with `launch_after_clear` calls this before it touches tagged memory.
-MYSCAN_DEVICE void wait_for_clear() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
-inline constexpr int default_shared_bytes = 48 * 1024;
-inline constexpr unsigned long long no_context = ULLONG_MAX;
-
-struct launch_shape {
-  index_t blocks;
-  int threads;
-  int shared_bytes = 0;
-};
-
-/// An engine describes its work to a queue twice. The first queue only adds up the memory that is taken; the second
-/// hands it out and launches. After a failure, further steps are skipped.
+/// A queue with no stream does nothing but let its arena measure. After a failure, further steps are skipped too.
 class queue {
  public:
   queue() = default;
-  queue(scratch memory, scratch_size size, cudaStream_t stream, status& result)
-      : scratch_(memory), plain_offset_(size.tagged), stream_(stream), result_(&result) {
-    clear(memory.clear_from, size.tagged);
+  queue(runtime::scratch memory, runtime::scratch_size size, const runtime::stream_context& context,
+        runtime::status& result)
+      : scratch(memory, size), context_(&context), result_(&result) {
+    load(device::clear_kernel<uint4>);
+    if (memory.clear_from >= size.tagged) return;
+    const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
+    launch_over(vectors, schedule::clear_threads, device::clear_kernel<uint4>,
+                reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
+    just_cleared_ = true;
   }
+
+  arena scratch;
 
   /// Whether work is being enqueued.
   [[nodiscard]] bool live() const { return result_ != nullptr && result_->ok(); }
-  [[nodiscard]] scratch_size taken() const { return taken_; }
-  [[nodiscard]] unsigned epoch() const { return scratch_.epoch; }
 
-  template <class T>
-  T* take_tagged(index_t count) {
-    return take<T>(taken_.tagged, 0, count);
-  }
+  int count_sms() { return live() ? runtime::device_attribute(cudaDevAttrMultiProcessorCount, *result_) : 0; }
 
-  template <class T>
-  T* take_plain(index_t count) {
-    return take<T>(taken_.plain, plain_offset_, count);
-  }
-
-  template <class T>
-  T* take_zeroed(index_t count) {
-    T* const memory = take_plain<T>(count);
-    just_cleared_ = false;
-    if (live()) result_->check("clear its scratch memory", cudaMemsetAsync(memory, 0, count * sizeof(T), stream_));
-    return memory;
-  }
-
-  int device_attribute(cudaDeviceAttr attribute) {
-    int device = 0;
-    int value = 0;
-    if (live() && result_->check("query the device", cudaGetDevice(&device))) {
-      result_->check("query the device", cudaDeviceGetAttribute(&value, attribute, device));
-    }
-    return value;
-  }
-
-  /// Loads the kernel. `ptxVersion` is the virtual architecture of the version that would run, such as 90.
-  template <class Kernel>
-  cudaFuncAttributes attributes_of(Kernel kernel) {
-    cudaFuncAttributes attributes{};
-    if (live()) result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel));
-    return attributes;
-  }
-
-  /// Calls `prepare` unless it last ran in this context. Loading or configuring a kernel can wait for the whole device
-  /// and for other threads, so a first call does that for all the kernels that later calls might need.
-  ///
-  /// nvcc gives each file its own copy of a kernel, so a caller that was inlined might prepare the wrong one.
-  template <class Prepare>
-  void once_per_context(std::atomic<unsigned long long>& prepared_in, Prepare prepare) {
-    if (!live()) return;
-    const unsigned long long context = runtime_detail::current_context_id(*result_);
-    if (prepared_in.load(std::memory_order_relaxed) == context) return;
-    prepare();
-    if (live()) prepared_in.store(context, std::memory_order_relaxed);
-  }
-
-  /// Loads the kernel, and raises its limit on shared memory if that is lower.
-  template <class Kernel>
-  void allow_shared_bytes(Kernel kernel, int bytes) {
-    if (bytes <= attributes_of(kernel).maxDynamicSharedSizeBytes || !live()) return;
-    cudaFunction_t function = nullptr;
-    if (result_->check("load its kernel", cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(kernel)))) {
-      result_->check("configure its kernel", runtime_detail::set_shared_bytes(function, bytes));
-    }
+  /// Loads a kernel and lets it have `shared_bytes`, or all that there are, once per context. That can wait for the
+  /// whole device and for other threads, so a first call loads all the kernels that later calls with its types might
+  /// need.
+  template <class... Parameters>
+  kernel_limits load(void (*kernel)(Parameters...), int shared_bytes = 0) {
+    if (!live()) return {};
+    // By address, since nvcc gives each file its own copy of a kernel.
+    static runtime::process::registry<std::pair<const void*, unsigned long long>, kernel_limits> loaded;
+    const std::pair key(reinterpret_cast<const void*>(kernel), context_->id);
+    if (const kernel_limits* const known = loaded.find(key)) return *known;
+    const kernel_limits limits = configure(key.first, shared_bytes);
+    return live() ? loaded.add(key, limits) : limits;
   }
 
   /// Fails the call unless `count` blocks or tiles can be numbered with an int.
@@ -120,62 +51,85 @@ class queue {
   }
 
   template <class... Parameters, class... Args>
-  void launch(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
-    launch_kernel(kernel, shape, false, args...);
+  void launch(const plan& shape, void (*kernel)(Parameters...), const Args&... args) {
+    launch_blocks(shape.blocks, shape.threads, shape.shared_bytes, shape.early, kernel, args...);
   }
 
-  /// For a kernel that calls `wait_for_clear`, and so may start while tagged memory is still being zeroed.
+  /// Launches a thread for each of `count` things, in blocks of `threads`.
   template <class... Parameters, class... Args>
-  void launch_after_clear(void (*kernel)(Parameters...), launch_shape shape, const Args&... args) {
-    launch_kernel(kernel, shape, just_cleared_ && attributes_of(kernel).ptxVersion >= 90, args...);
+  void launch_over(index_t count, int threads, void (*kernel)(Parameters...), const Args&... args) {
+    if (count > 0) launch_blocks(detail::ceil_div<index_t>(count, threads), threads, 0, false, kernel, args...);
+  }
+
+  /// Plain scratch memory that holds zeros.
+  template <class T>
+  T* zeroed(index_t count) {
+    T* const memory = scratch.take_plain<T>(count);
+    if (next_step()) {
+      result_->check("clear its scratch memory", cudaMemsetAsync(memory, 0, count * sizeof(T), context_->stream));
+    }
+    return memory;
+  }
+
+  /// Plain scratch memory that holds the bytes of the host's `items`.
+  template <class T>
+  const T* upload(const T* items, index_t count) {
+    T* const memory = scratch.take_plain<T>(count);
+    copy(memory, items, count * sizeof(T));
+    return memory;
+  }
+
+  /// With pageable memory at one end, it returns when that end is done with.
+  void copy(void* to, const void* from, std::size_t bytes) {
+    if (next_step()) {
+      result_->check("copy to or from the host", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context_->stream));
+    }
   }
 
  private:
-  MYSCAN_NOINLINE void clear(std::size_t from, std::size_t to) {
-    static std::atomic<unsigned long long> prepared_in{no_context};
-    once_per_context(prepared_in, [&] { attributes_of(clear_kernel<uint4>); });
-    if (from >= to) return;
-    constexpr int threads = 256;
-    const std::size_t vectors = (to - from) / sizeof(uint4);
-    launch(clear_kernel<uint4>, {ceil_div<index_t>(static_cast<index_t>(vectors), threads), threads},
-           reinterpret_cast<uint4*>(scratch_.memory + from), vectors);
-    just_cleared_ = true;
+  bool next_step() {
+    just_cleared_ = false;
+    return live();
+  }
+
+  kernel_limits configure(const void* kernel, int shared_bytes) {
+    cudaFuncAttributes attributes{};
+    if (!result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel))) return {};
+    const int most = runtime::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, *result_) -
+                     static_cast<int>(attributes.sharedSizeBytes);
+    const kernel_limits limits{attributes.maxThreadsPerBlock, detail::smaller(shared_bytes, most)};
+    cudaFunction_t function = nullptr;
+    if (limits.shared_bytes > attributes.maxDynamicSharedSizeBytes &&
+        result_->check("load its kernel", cudaGetFuncBySymbol(&function, kernel))) {
+      constexpr CUfunction_attribute limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+      result_->check("configure its kernel", context_->cu->set_kernel_attribute(function, limit, limits.shared_bytes));
+    }
+    return limits;
   }
 
   template <class... Parameters, class... Args>
-  void launch_kernel(void (*kernel)(Parameters...), launch_shape shape, bool early, const Args&... args) {
-    just_cleared_ = false;
-    require_countable(shape.blocks);
-    if (!live()) return;
+  void launch_blocks(index_t blocks, int threads, int shared_bytes, bool early, void (*kernel)(Parameters...),
+                     const Args&... args) {
+    early = early && just_cleared_;  // the kernel waits for nothing else
+    require_countable(blocks);
+    if (!next_step()) return;
     cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
-    config.blockDim = dim3(static_cast<unsigned>(shape.threads));
-    config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
-    config.stream = stream_;
+    config.gridDim = dim3(static_cast<unsigned>(blocks));
+    config.blockDim = dim3(static_cast<unsigned>(threads));
+    config.dynamicSmemBytes = static_cast<std::size_t>(shared_bytes);
+    config.stream = context_->stream;
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     config.attrs = &overlap;
     config.numAttrs = early ? 1 : 0;
     // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
-    result_->check("launch its kernel", cudaLaunchKernelEx(&config, kernel, args...));
+    result_->check("launch its kernel", ::cudaLaunchKernelEx(&config, kernel, args...));
   }
 
-  template <class T>
-  T* take(std::size_t& used, std::size_t region, index_t count) {
-    static_assert(alignof(T) <= runtime_detail::scratch_alignment, "myscan supports alignments of up to 256 bytes.");
-    const std::size_t offset = region + used;
-    used += round_up(static_cast<std::size_t>(count) * sizeof(T), runtime_detail::scratch_alignment);
-    return scratch_.memory == nullptr ? nullptr : reinterpret_cast<T*>(scratch_.memory + offset);
-  }
-
-  scratch scratch_;
-  std::size_t plain_offset_ = 0;
-  scratch_size taken_;
-  cudaStream_t stream_ = nullptr;
-  status* result_ = nullptr;
+  const runtime::stream_context* context_ = nullptr;
+  runtime::status* result_ = nullptr;
   bool just_cleared_ = false;
 };
 
-}  // namespace detail::gpu
-MYSCAN_END_NAMESPACE
+MYSCAN_END_HOST_LAYER

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
@@ -44,7 +45,7 @@ MYSCAN_HOST_DEVICE auto find_option([[maybe_unused]] const Fallback& fallback, [
 }
 
 template <role Role, class Fallback, class... Options>
-using option_t = decltype(detail::find_option<Role>(std::declval<Fallback>(), std::declval<Options>()...));
+using option_t = decltype(detail::find_option<Role>(cstd::declval<Fallback>(), cstd::declval<Options>()...));
 
 /// Compile-time facts about the options of a `myscan::scan`.
 template <class... Options>
@@ -66,7 +67,7 @@ struct scan_options {
 
   static constexpr scan_kind kind = count<role::exclusive> != 0 ? scan_kind::exclusive : scan_kind::inclusive;
   static constexpr direction way = count<role::reverse> != 0 ? direction::reverse : direction::forward;
-  using op = option_t<role::op, ::cuda::std::plus<>, Options...>;
+  using op = option_t<role::op, cstd::plus<>, Options...>;
   using init = option_t<role::init, none, Options...>;
   using totals = option_t<role::totals, none, Options...>;
   using segments = option_t<role::segments, none, Options...>;

@@ -1,8 +1,8 @@
 // The description of a scan. Every front end fills one in, and engines see nothing else.
 #pragma once
 
-#include <myscan/detail/base/config.hpp>
 #include <myscan/detail/base/iterator_traits.hpp>
+#include <myscan/detail/model/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
@@ -10,16 +10,11 @@ namespace detail {
 enum class scan_kind { inclusive, exclusive };
 enum class direction { forward, reverse };
 
-/// Stands for a part of the problem that was not asked for.
-struct none {};
-
-template <class T>
-inline constexpr bool is_given = !std::is_same_v<T, none>;
-
-/// A start value, or something that converts to one when the scan runs.
+/// A start value, or a proxy that converts to one when the scan runs.
 template <class T, class Source = T>
 struct init_value {
   using value_type = T;
+  static constexpr bool in_memory = !cstd::is_same_v<T, Source>;
   Source source;
 
   MYSCAN_ANY_SPACE
@@ -31,6 +26,7 @@ struct init_value {
 template <class It>
 struct init_iterator {
   using value_type = value_t<It>;
+  static constexpr bool in_memory = true;
   It source;
 
   MYSCAN_ANY_SPACE
@@ -41,73 +37,11 @@ struct init_iterator {
 template <class Init>
 inline constexpr bool is_init_iterator = is_instance_of<init_iterator, Init>;
 
-MYSCAN_ANY_SPACE
-template <class Acc, class Init>
-MYSCAN_HOST_DEVICE Acc read_init(Init& init) {
-  if constexpr (is_init_iterator<Init>) {
-    const typename Init::value_type value = *init.source;
-    return static_cast<Acc>(value);
-  } else {
-    const typename Init::value_type& value = init.source;
-    return static_cast<Acc>(value);
-  }
-}
-
-/// Neighbours share a segment where `same(previous key, current key)`.
-template <class Keys, class Predicate>
-struct key_segments {
-  Keys keys;
-  Predicate same;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE key_segments(const Keys& keys, const Predicate& same) : keys(keys), same(same) {}
-  MYSCAN_COPIED_IN_ANY_SPACE(key_segments);
-};
-
-/// Segment s is [offsets[s], offsets[s + 1]).
-template <class Offsets>
-struct offset_segments {
-  Offsets offsets;
-  index_t count;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE offset_segments(const Offsets& offsets, index_t count) : offsets(offsets), count(count) {}
-  MYSCAN_COPIED_IN_ANY_SPACE(offset_segments);
-};
-
-/// The data is [outer][length].
-struct row_segments {
-  index_t length;
-};
-
-/// The data is [outer][length][stride], and a segment runs along the middle axis.
-struct column_segments {
-  index_t length;
-  index_t stride;
-
-  /// Whether `size` items have this shape for some `outer`.
-  MYSCAN_HOST_DEVICE constexpr bool divides(index_t size) const {
-    if (length <= 0 || stride <= 0) return size == 0 && length >= 0 && stride >= 0;
-    return size % length == 0 && size / length % stride == 0;
-  }
-
-  /// The position of a segment's first item. Segments are numbered as [outer][stride].
-  MYSCAN_HOST_DEVICE constexpr index_t start_of(index_t segment) const {
-    return segment / stride * length * stride + segment % stride;
-  }
-};
-
-/// The number of totals that a scan of `size` items has.
-template <class Segments>
-index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
-  if constexpr (is_instance_of<offset_segments, Segments>) {
-    return segments.count;
-  } else if constexpr (std::is_same_v<Segments, row_segments> || std::is_same_v<Segments, column_segments>) {
-    return size == 0 ? 0 : size / segments.length;
-  } else {
-    return 1;
-  }
-}
+/// Whether the start value lies in memory, where the scan's own results may replace it.
+template <class Init>
+inline constexpr bool is_in_memory = Init::in_memory;
+template <>
+inline constexpr bool is_in_memory<none> = false;
 
 /// The compile-time part of a problem. Items have the type `Value`, after any transform, and are converted to `Acc`
 /// before the operator sees them.
@@ -119,13 +53,15 @@ struct scan_mode {
   static constexpr bool reverse = Direction == direction::reverse;
 };
 
-template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals, class Transform>
+/// `End` is `In`, or `index_t` for an input that is given by its length.
+template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
+          class Transform>
 struct problem {
   using mode = Mode;
   static_assert(is_given<Init> || !Mode::exclusive);
 
   In first;
-  In last;
+  End end;
   Out out;
   Op op;
   Init init;
@@ -135,16 +71,55 @@ struct problem {
 
   MYSCAN_ANY_SPACE
   ~problem() = default;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE index_t size() const {
+    if constexpr (cstd::is_same_v<End, In>) {
+      return detail::length_of(first, end);
+    } else {
+      return end;
+    }
+  }
+
+  /// Reads nothing, so it suits an input that can be passed only once.
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE bool is_empty() const {
+    if constexpr (cstd::is_same_v<End, In> && !is_random_access<In>) {
+      return first == end;
+    } else {
+      return size() == 0;
+    }
+  }
+
+  /// Whether there are totals to write even if the input is empty.
+  MYSCAN_HOST_DEVICE bool has_empty_totals() const {
+    return is_given<Totals> && detail::count_segments(segments, 0) > 0;
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE In last() const {
+    if constexpr (cstd::is_same_v<End, In>) {
+      return end;
+    } else {
+      return detail::advanced(first, end);
+    }
+  }
 };
 
 MYSCAN_ANY_SPACE
-template <class Mode, class In, class Out, class Op, class Init, class Segments = none, class Totals = none,
+template <class Mode, class In, class End, class Out, class Op, class Init, class Segments = none, class Totals = none,
           class Transform = none>
-MYSCAN_HOST_DEVICE auto make_problem(In first, In last, Out out, Op op, Init init, Segments segments = {},
+MYSCAN_HOST_DEVICE auto make_problem(In first, End end, Out out, Op op, Init init, Segments segments = {},
                                      Totals totals = {}, Transform transform = {}) {
-  return problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>{first, last,     out,    op,
-                                                                       init,  segments, totals, transform};
+  return problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>{first, end,      out,    op,
+                                                                            init,  segments, totals, transform};
 }
+
+/// How a transform gets an element: by constant reference, as under Thrust, or else as a copy that it may change.
+template <class Transform, class Item, class Reference>
+using transform_argument_t =
+    cstd::conditional_t<is_valid<call_t, Transform, const Item&> && cstd::is_convertible_v<Reference, const Item&>,
+                        const Item&, Item>;
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE

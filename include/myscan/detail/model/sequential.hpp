@@ -1,29 +1,28 @@
 // The sequential engine: host data, and calls from device code.
 #pragma once
 
+#include <myscan/detail/base/numbers.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::sequential {
 
+// A cursor gives an iterator to its next item with `enter`, and moves past it with `leave`.
+
 /// Visits a range in the direction of the scan. In reverse, `it` starts one past the first item visited.
 template <class It, bool Reverse>
 struct cursor {
+  using iterator = It;
   It it;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE value_t<It> read() {
+  MYSCAN_HOST_DEVICE It& enter() {
     if constexpr (Reverse) --it;
-    value_t<It> value = *it;
-    if constexpr (!Reverse) ++it;
-    return value;
+    return it;
   }
 
   MYSCAN_ANY_SPACE
-  template <class T>
-  MYSCAN_HOST_DEVICE void write(T& value) {
-    if constexpr (Reverse) --it;
-    *it = value;
+  MYSCAN_HOST_DEVICE void leave() {
     if constexpr (!Reverse) ++it;
   }
 };
@@ -31,21 +30,36 @@ struct cursor {
 /// Visits every `stride`th item; a negative stride goes in reverse.
 template <class It>
 struct strided_cursor {
+  using iterator = It;
   It first;
   index_t position;
   index_t stride;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE value_t<It> read() { return *detail::advanced(first, step()); }
-
-  MYSCAN_ANY_SPACE
-  template <class T>
-  MYSCAN_HOST_DEVICE void write(T& value) {
-    *detail::advanced(first, step()) = value;
-  }
-
-  MYSCAN_HOST_DEVICE index_t step() { return (position += stride) - stride; }
+  MYSCAN_HOST_DEVICE It enter() { return detail::advanced(first, position); }
+  MYSCAN_HOST_DEVICE void leave() { position += stride; }
 };
+
+MYSCAN_ANY_SPACE
+template <class Cursor>
+MYSCAN_HOST_DEVICE value_t<typename Cursor::iterator> read_next(Cursor& from) {
+  value_t<typename Cursor::iterator> value = *from.enter();
+  from.leave();
+  return value;
+}
+
+MYSCAN_ANY_SPACE
+template <class It, class T>
+MYSCAN_HOST_DEVICE void write_to(It&& it, T&& value) {
+  *it = detail::assignable<decltype(*it)>(value);
+}
+
+MYSCAN_ANY_SPACE
+template <class Cursor, class T>
+MYSCAN_HOST_DEVICE void write_next(Cursor& to, T& value) {
+  sequential::write_to(to.enter(), value);
+  to.leave();
+}
 
 // A boundary is asked after each item whether the segment continues.
 
@@ -76,40 +90,55 @@ struct key_boundary {
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE bool continues() {
     if (!range.continues()) return false;
-    value_t<Keys> current = keys.read();
-    const bool joined = Reverse ? same(current, previous) : same(previous, current);
-    previous = current;
+    value_t<Keys> current = sequential::read_next(keys);
+    value_t<Keys> operand = current;  // which the predicate may change
+    const auto joined = static_cast<bool>(Reverse ? same(operand, previous) : same(previous, operand));
+    previous = cstd::move(current);
     return joined;
   }
 };
 
-template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals, class Transform>
+/// What the operator gets for an item: an accumulator, as on the GPU. But a scan with an init may fold items into
+/// something else, such as letters into a string, and then they stay as they are.
+template <class Op, class Value, class Acc, bool HasInit>
+MYSCAN_HOST_DEVICE constexpr auto operand_for() {
+  if constexpr (!HasInit || cstd::is_convertible_v<Value, Acc> || (is_number<Value> && is_number<Acc>)) {
+    return type_is<Acc>{};
+  } else if constexpr (!cstd::is_constructible_v<Acc, Value&>) {
+    return type_is<Value>{};
+  } else {
+    return type_is<cstd::conditional_t<is_valid<call_t, Op, Acc&, Value&>, Value, Acc>>{};
+  }
+}
+
+template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
+          class Transform>
 class engine {
   using acc = typename Mode::accumulator;
   using value = typename Mode::value_type;
-  // An item that has no conversion to the accumulator can still be the operand of a scan with an init.
-  using operand = std::conditional_t<is_given<Init> && !std::is_convertible_v<value, acc>, value, acc>;
-  using start = std::conditional_t<is_given<Init>, acc, none>;
+  using operand = typename decltype(sequential::operand_for<Op, value, acc, is_given<Init>>())::type;
+  using start = cstd::conditional_t<is_given<Init>, acc, none>;
   static constexpr bool reverse = Mode::reverse;
 
  public:
-  using problem_type = problem<Mode, In, Out, Op, Init, Segments, Totals, Transform>;
+  using problem_type = problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>;
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static Out run(problem_type& p) {
-    const start init = read_start(p);  // once, since a total may overwrite it
-    if constexpr (std::is_same_v<Segments, column_segments>) {
+    const start init = read_start(p);  // once, since a result may overwrite it
+    if constexpr (cstd::is_same_v<Segments, column_segments>) {
       return scan_columns(p, init);
     } else if constexpr (reverse) {
-      const Out end = detail::advanced(p.out, detail::length_of(p.first, p.last));
-      cursor<In, true> in{p.last};
+      const Out end = detail::advanced(p.out, p.size());
+      cursor<In, true> in{p.last()};
       cursor<Out, true> out{end};
       scan_in_order(p, init, in, p.first, out);
       return end;
     } else {
       cursor<In, false> in{p.first};
       cursor<Out, false> out{p.out};
-      scan_in_order(p, init, in, p.last, out);
+      In last = p.last();
+      scan_in_order(p, init, in, last, out);
       return out.it;
     }
   }
@@ -117,8 +146,12 @@ class engine {
  private:
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static start read_start([[maybe_unused]] problem_type& p) {
-    if constexpr (is_given<Init>) {
-      return read_init<acc>(p.init);
+    if constexpr (is_init_iterator<Init>) {
+      const typename Init::value_type init = *p.init.source;
+      return static_cast<acc>(detail::castable<acc>(init));
+    } else if constexpr (is_given<Init>) {
+      const typename Init::value_type& init = p.init.source;
+      return static_cast<acc>(detail::castable<acc>(init));
     } else {
       return {};
     }
@@ -127,11 +160,15 @@ class engine {
   MYSCAN_ANY_SPACE
   template <class Source>
   MYSCAN_HOST_DEVICE static operand read_item([[maybe_unused]] problem_type& p, Source& in) {
-    value_t<In> item = in.read();
     if constexpr (is_given<Transform>) {
-      return static_cast<operand>(static_cast<value>(p.transform(item)));
+      auto&& at = in.enter();
+      transform_argument_t<Transform, value_t<In>, decltype(*at)> element = *at;
+      auto item = static_cast<value>(p.transform(element));
+      in.leave();
+      return static_cast<operand>(detail::castable<operand>(item));
     } else {
-      return static_cast<operand>(item);
+      value_t<In> item = sequential::read_next(in);
+      return static_cast<operand>(detail::castable<operand>(item));
     }
   }
 
@@ -139,13 +176,13 @@ class engine {
   template <class Source, class Sink>
   MYSCAN_HOST_DEVICE static void step(problem_type& p, acc& sum, Source& in, Sink& out) {
     operand item = read_item(p, in);
-    if constexpr (Mode::exclusive) out.write(sum);
+    if constexpr (Mode::exclusive) sequential::write_next(out, sum);
     if constexpr (reverse) {
       sum = static_cast<acc>(p.op(item, sum));
     } else {
       sum = static_cast<acc>(p.op(sum, item));
     }
-    if constexpr (!Mode::exclusive) out.write(sum);
+    if constexpr (!Mode::exclusive) sequential::write_next(out, sum);
   }
 
   /// Scans a segment of at least one item, and returns its total.
@@ -161,7 +198,7 @@ class engine {
       return sum;
     } else {
       acc sum = read_item(p, in);
-      out.write(sum);
+      sequential::write_next(out, sum);
       while (boundary.continues()) step(p, sum, in, out);
       return sum;
     }
@@ -175,11 +212,11 @@ class engine {
     if constexpr (is_given<Totals>) {
       Totals total = detail::advanced(p.totals, segment);
       if (!empty) {
-        *total = scan_segment(p, init, in, out, boundary);
+        sequential::write_to(total, scan_segment(p, init, in, out, boundary));
       } else if constexpr (is_given<Init>) {
-        *total = init;
-      } else if constexpr (std::is_default_constructible_v<acc>) {
-        *total = acc{};
+        sequential::write_to(total, init);
+      } else if constexpr (cstd::is_default_constructible_v<acc>) {
+        sequential::write_to(total, acc{});
       }
     } else if (!empty) {
       scan_segment(p, init, in, out, boundary);
@@ -195,27 +232,26 @@ class engine {
     } else if constexpr (is_instance_of<key_segments, Segments>) {
       if (!range.continues()) return;
       using keys_type = decltype(p.segments.keys);
-      cursor<keys_type, reverse> keys{
-          detail::advanced(p.segments.keys, reverse ? detail::length_of(p.first, p.last) : 0)};
+      cursor<keys_type, reverse> keys{detail::advanced(p.segments.keys, reverse ? p.size() : 0)};
       key_boundary<In, keys_type, decltype(p.segments.same), reverse> boundary{range, keys, p.segments.same,
-                                                                               keys.read()};
+                                                                               sequential::read_next(keys)};
       while (range.continues()) scan_segment(p, init, in, out, boundary);
-    } else if constexpr (std::is_same_v<Segments, row_segments>) {
+    } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
       const index_t length = p.segments.length;
-      const index_t rows = length == 0 ? 0 : detail::length_of(p.first, p.last) / length;
+      const index_t rows = length == 0 ? 0 : p.size() / length;
       for (index_t i = 0; i < rows; ++i) {
         scan_with_total(p, init, in, out, false, counted_boundary{length}, reverse ? rows - 1 - i : i);
       }
     } else {
       const index_t count = p.segments.count;
-      index_t remaining = detail::length_of(p.first, p.last);
+      index_t remaining = p.size();
       cursor<decltype(p.segments.offsets), reverse> offsets{
           detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
-      auto from = static_cast<index_t>(offsets.read());
+      auto from = static_cast<index_t>(sequential::read_next(offsets));
       for (index_t i = 0; i < count; ++i) {
-        const auto to = static_cast<index_t>(offsets.read());
+        const auto to = static_cast<index_t>(sequential::read_next(offsets));
         // Device code has no way to report bad offsets, so they are confined to the input.
-        const index_t length = larger<index_t>(0, smaller(reverse ? from - to : to - from, remaining));
+        const index_t length = detail::larger<index_t>(0, detail::smaller(reverse ? from - to : to - from, remaining));
         scan_with_total(p, init, in, out, length == 0, counted_boundary{length}, reverse ? count - 1 - i : i);
         from = to;
         remaining -= length;
@@ -226,7 +262,7 @@ class engine {
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const start& init) {
     const column_segments shape = p.segments;
-    const index_t size = detail::length_of(p.first, p.last);
+    const index_t size = p.size();
     const index_t stride = reverse ? -shape.stride : shape.stride;
     for (index_t column = 0; column * shape.length < size; ++column) {
       const index_t position = shape.start_of(column) + (reverse ? (shape.length - 1) * shape.stride : 0);

@@ -3,27 +3,16 @@
 
 #include <mpi.h>
 
-#include <cstring>
 #include <exception>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/front/total_slot.hpp>
+#include <myscan/detail/mpi/error.hpp>
 
-namespace myscan::mpi_detail {
+MYSCAN_BEGIN_HOST_LAYER(mpi)
 
-/// An MPI call failed, or another rank did.
-class error : public std::runtime_error {
- public:
-  error(int code, const std::string& message) : std::runtime_error("myscan::mpi::scan: " + message), code_(code) {}
-
-  /// MPI's error code; `MPI_ERR_OTHER` if the failure was another rank's.
-  [[nodiscard]] int code() const { return code_; }
-
- private:
-  int code_;
-};
+using ::myscan::mpi::error;
 
 inline void check(const char* call, int code) {
   if (code == MPI_SUCCESS) return;
@@ -41,14 +30,18 @@ class communicator {
     int finalized = 0;
     MPI_Initialized(&initialized);
     MPI_Finalized(&finalized);
-    if (initialized == 0 || finalized != 0) throw error(MPI_ERR_OTHER, "call it between MPI_Init and MPI_Finalize");
+    // From MPI 4, other communicators may come from a session, which needs no MPI_Init and outlasts MPI_Finalize.
+    const bool predefined = handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF;
+    if ((predefined && initialized == 0) || ((predefined || MPI_VERSION < 4) && finalized != 0)) {
+      throw error(MPI_ERR_OTHER, "call it between MPI_Init and MPI_Finalize");
+    }
     if (handle == MPI_COMM_NULL) throw error(MPI_ERR_COMM, "the communicator is MPI_COMM_NULL");
     int is_inter = 0;
-    check("MPI_Comm_test_inter", MPI_Comm_test_inter(handle, &is_inter));
+    mpi::check("MPI_Comm_test_inter", MPI_Comm_test_inter(handle, &is_inter));
     if (is_inter != 0) throw error(MPI_ERR_COMM, "an intercommunicator has no single order of ranks");
-    check("MPI_Comm_rank", MPI_Comm_rank(handle, &rank_));
-    check("MPI_Comm_size", MPI_Comm_size(handle, &size_));
-    check("MPI_Comm_get_errhandler", MPI_Comm_get_errhandler(handle, &users_handler_));
+    mpi::check("MPI_Comm_rank", MPI_Comm_rank(handle, &rank_));
+    mpi::check("MPI_Comm_size", MPI_Comm_size(handle, &size_));
+    mpi::check("MPI_Comm_get_errhandler", MPI_Comm_get_errhandler(handle, &users_handler_));
     MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
   }
 
@@ -66,7 +59,7 @@ class communicator {
   template <class Message>
   void gather_all(const Message& own, std::vector<Message>& all) const {
     constexpr int bytes = sizeof(Message);
-    check("MPI_Allgather", MPI_Allgather(&own, bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, handle_));
+    mpi::check("MPI_Allgather", MPI_Allgather(&own, bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, handle_));
   }
 
  private:
@@ -74,15 +67,6 @@ class communicator {
   MPI_Errhandler users_handler_ = MPI_ERRHANDLER_NULL;
   int rank_ = 0;
   int size_ = 0;
-};
-
-/// The bytes of a `T`, which need not be default constructible.
-template <class T>
-struct bytes_of {
-  alignas(T) unsigned char bytes[sizeof(T)];
-
-  [[nodiscard]] const T& get() const { return *reinterpret_cast<const T*>(bytes); }
-  void set(const T& value) { std::memcpy(bytes, static_cast<const void*>(&value), sizeof(T)); }
 };
 
 /// The summaries of the ranks that have items, in rank order.
@@ -99,7 +83,7 @@ gathered<Summary> exchange(const communicator& ranks, Summarize summarize) {
   enum class outcome : int { no_items, summarized, failed };
   struct message {
     outcome state;
-    bytes_of<Summary> summary;
+    front::bytes_of<Summary> summary;
   };
 
   std::vector<message> all(ranks.size());
@@ -126,4 +110,4 @@ gathered<Summary> exchange(const communicator& ranks, Summarize summarize) {
   return result;
 }
 
-}  // namespace myscan::mpi_detail
+MYSCAN_END_HOST_LAYER

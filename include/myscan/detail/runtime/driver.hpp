@@ -1,52 +1,127 @@
-// The two things that only the driver can do. Its functions are looked up at run time, so programs need not link it.
+// The CUDA driver, if the process has started it. Unlike the runtime, it can be asked without starting CUDA, and from a
+// program that links neither.
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include <cuda.h>
+#include <dlfcn.h>
 
-#include <myscan/detail/runtime/status.hpp>
+#include <atomic>
+#include <cstring>
 
-namespace myscan::runtime_detail {
+#include <myscan/detail/base/config.hpp>
 
-/// A function of the driver's. Its error codes have the same numbers as the runtime's.
-template <class... Args>
-class driver_function {
+MYSCAN_BEGIN_HOST_LAYER(runtime)
+
+// The start of `dl_phdr_info`, and `dl_iterate_phdr`: <link.h> would bring thousands of macros into the user's code.
+struct loaded_object {
+  void* address;
+  const char* path;
+};
+__attribute__((visibility("default"))) int find_loaded_object(int (*test)(loaded_object*, std::size_t, void*),
+                                                              void* context) __asm__("dl_iterate_phdr");
+
+class driver {
  public:
-  explicit driver_function(const char* name) {
-#if CUDART_VERSION >= 12050
-    cudaGetDriverEntryPointByVersion(name, &address_, 12000, cudaEnableDefault, nullptr);
-#else
-    cudaGetDriverEntryPoint(name, &address_, cudaEnableDefault, nullptr);
-#endif
+  /// Null until something has started CUDA, and in a forked child, which cannot use it.
+  static const driver* if_started() {
+    const driver* const cu = if_loaded();
+    CUcontext current = nullptr;
+    return cu != nullptr && cu->current_context(&current) == CUDA_SUCCESS ? cu : nullptr;
   }
 
-  cudaError_t operator()(Args... args) const {
-    if (address_ == nullptr) return cudaErrorInsufficientDriver;
-    return static_cast<cudaError_t>(reinterpret_cast<int (*)(Args...)>(address_)(args...));
+  decltype(&cuCtxGetCurrent) current_context;
+  decltype(&cuCtxGetId) context_id;
+  decltype(&cuCtxPushCurrent) push_context;
+  decltype(&cuCtxPopCurrent) pop_context;
+  decltype(&cuDevicePrimaryCtxGetState) primary_context_state;
+  decltype(&cuDevicePrimaryCtxRetain) retain_primary_context;
+  decltype(&cuDevicePrimaryCtxRelease) release_primary_context;
+  decltype(&cuFuncSetAttribute)
+      set_kernel_attribute;  // the runtime's would clear an error that the caller left pending
+  decltype(&cuPointerGetAttributes) pointer_attributes;
+  decltype(&cuStreamIsCapturing) is_capturing;
+  decltype(&cuStreamSynchronize) synchronize;
+  decltype(&cuThreadExchangeStreamCaptureMode) exchange_capture_mode;
+
+  /// The context that owns a stream's memory and events. For a green context, that is the primary one.
+  CUresult context_of(CUstream stream, CUcontext* context) const {
+    void* green = nullptr;
+    return context_or_green_ != nullptr ? context_or_green_(stream, context, &green) : context_(stream, context);
   }
 
  private:
-  void* address_ = nullptr;
+  explicit driver(void* library) {
+    const auto find = [&](auto& function, const char* name) {
+      function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(library, name));
+    };
+    find(current_context, "cuCtxGetCurrent");
+    find(context_id, "cuCtxGetId");
+    find(push_context, "cuCtxPushCurrent_v2");
+    find(pop_context, "cuCtxPopCurrent_v2");
+    find(primary_context_state, "cuDevicePrimaryCtxGetState");
+    find(retain_primary_context, "cuDevicePrimaryCtxRetain");
+    find(release_primary_context, "cuDevicePrimaryCtxRelease_v2");
+    find(set_kernel_attribute, "cuFuncSetAttribute");
+    find(pointer_attributes, "cuPointerGetAttributes");
+    find(is_capturing, "cuStreamIsCapturing");
+    find(synchronize, "cuStreamSynchronize");
+    find(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+    find(context_, "cuStreamGetCtx");
+    find(context_or_green_, "cuStreamGetCtx_v2");
+  }
+
+  static const driver* if_loaded() {
+    static std::atomic<const driver*> found{nullptr};
+    if (const driver* const known = found.load(std::memory_order_acquire)) return known;
+
+    // A `dlopen` that fails searches the disk, which would take longer than most host scans.
+    const auto is_driver = [](loaded_object* object, std::size_t /*size*/, void* /*context*/) {
+      return static_cast<int>(std::strstr(object->path, "libcuda.so") != nullptr);
+    };
+    if (runtime::find_loaded_object(is_driver, nullptr) == 0) return nullptr;
+    void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) return nullptr;
+    static const driver loaded(library);
+    found.store(&loaded, std::memory_order_release);
+    return &loaded;
+  }
+
+  CUresult (*context_)(CUstream, CUcontext*);
+  CUresult (*context_or_green_)(CUstream, CUcontext*, void**);  // since driver 555
 };
 
-/// Unique for the life of the process, so it changes when the device is reset.
-inline unsigned long long current_context_id(status& result) {
-  static const driver_function<void*, unsigned long long*> get_id("cuCtxGetId");
-  unsigned long long id = 0;
-  if (get_id(nullptr, &id) == cudaSuccess) return id;
-
-  // The runtime has yet to bind a context to this thread.
-  const char* const step = "identify the CUDA context";
-  int device = 0;
-  if (result.check(step, cudaGetDevice(&device)) && result.check(step, cudaSetDevice(device))) {
-    result.check(step, get_id(nullptr, &id));
+/// Makes a context current for as long as this object lives, unless it is null or current already.
+class context_scope {
+ public:
+  context_scope(const driver& cu, CUcontext context) {
+    CUcontext current = nullptr;
+    cu.current_context(&current);
+    if (context != nullptr && context != current && cu.push_context(context) == CUDA_SUCCESS) pushed_ = &cu;
   }
-  return id;
-}
 
-/// As `cudaFuncSetAttribute`, which would clear an error that the caller left pending.
-inline cudaError_t set_shared_bytes(cudaFunction_t kernel, int bytes) {
-  static const driver_function<cudaFunction_t, int, int> set_attribute("cuFuncSetAttribute");
-  return set_attribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
-}
+  ~context_scope() {
+    CUcontext popped = nullptr;
+    if (pushed_ != nullptr) pushed_->pop_context(&popped);
+  }
 
-}  // namespace myscan::runtime_detail
+  context_scope(const context_scope&) = delete;
+  context_scope& operator=(const context_scope&) = delete;
+
+ private:
+  const driver* pushed_ = nullptr;
+};
+
+/// Allows allocations, event queries and waits while some other stream is being captured.
+class relaxed_capture_mode {
+ public:
+  explicit relaxed_capture_mode(const driver& cu) : cu_(cu) { cu_.exchange_capture_mode(&mode_); }
+  ~relaxed_capture_mode() { cu_.exchange_capture_mode(&mode_); }
+  relaxed_capture_mode(const relaxed_capture_mode&) = delete;
+  relaxed_capture_mode& operator=(const relaxed_capture_mode&) = delete;
+
+ private:
+  const driver& cu_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+MYSCAN_END_HOST_LAYER

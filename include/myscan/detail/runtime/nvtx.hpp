@@ -10,8 +10,7 @@
 #  define MYSCAN_HAS_NVTX 0
 #endif
 
-MYSCAN_BEGIN_NAMESPACE
-namespace detail {
+MYSCAN_BEGIN_HOST_LAYER(runtime)
 
 #if MYSCAN_HAS_NVTX
 class nvtx_range {
@@ -40,5 +39,4 @@ struct nvtx_range {
 };
 #endif
 
-}  // namespace detail
-MYSCAN_END_NAMESPACE
+MYSCAN_END_HOST_LAYER

@@ -1,13 +1,23 @@
 // Scratch memory for one call, from the cache, the stream's pool or the user.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <cstdint>
-
 #include <myscan/detail/runtime/workspace_cache.hpp>
 
-namespace myscan::runtime_detail {
+MYSCAN_BEGIN_HOST_LAYER(runtime)
+
+inline constexpr std::size_t scratch_alignment = 256;
+
+/// Scratch memory starts with `tagged` bytes that hold zeros or words marked with an earlier epoch when a scan starts.
+/// The `plain` bytes after them may hold anything.
+struct scratch_size {
+  std::size_t tagged = 0;
+  std::size_t plain = 0;
+
+  [[nodiscard]] std::size_t total() const { return tagged + plain; }
+
+  /// How much memory of any alignment `adopt` needs. Never zero, which many allocators answer with null.
+  [[nodiscard]] std::size_t unaligned_total() const { return total() + scratch_alignment; }
+};
 
 struct scratch {
   char* memory = nullptr;
@@ -15,36 +25,38 @@ struct scratch {
   std::size_t clear_from = 0;  // the tagged bytes from here on must be zeroed before the scan
 };
 
-/// How much memory of any alignment `adopt` needs. Never zero, which many allocators answer with null.
-inline std::size_t unaligned_bytes(scratch_size size) { return size.total() + scratch_alignment; }
-
 /// Takes on memory whose contents are unknown.
 inline scratch adopt(void* memory) {
   return {static_cast<char*>(memory) + -reinterpret_cast<std::uintptr_t>(memory) % scratch_alignment, 1, 0};
 }
 
-inline bool is_capturing(cudaStream_t stream, status& result) {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  result.check("query the stream", cudaStreamIsCapturing(stream, &capture));
-  return capture != cudaStreamCaptureStatusNone;
-}
-
-/// Scratch memory for the work that is enqueued on `stream` during this object's life. It is a cached workspace where
-/// possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order.
+/// Scratch memory for the work that is enqueued on the context's stream during this object's life. It is a cached
+/// workspace where possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order, on a
+/// device that can do so.
 class stream_scratch {
  public:
-  stream_scratch(scratch_size size, cudaStream_t stream, status& result) : stream_(stream), result_(result) {
-    // This comes first: asking a capturing stream for its id ends the capture.
-    const bool capturing = is_capturing(stream, result);
-    if (!capturing && result.ok()) lease(size);
-    if (workspace_ == nullptr && result.ok()) allocate(size);
+  stream_scratch(scratch_size size, const stream_context& context, status& result)
+      : context_(context), result_(result) {
+    if (size.total() == 0) return;
+    // A default stream must stay clear of the memory pool, even through events: driver 580 then hangs when a thread
+    // exits with work pending.
+    if (!context.capturing) lease(size, !runtime::is_default_stream(context.stream));
+    if (workspace_ != nullptr || !result.ok()) return;
+
+    if (runtime::device_attribute(cudaDevAttrMemoryPoolsSupported, result) != 0) {
+      allocate(size);
+    } else if (context.capturing) {
+      lease_to_graph(size);
+    } else {
+      lease(size, false);
+    }
   }
 
   ~stream_scratch() {
-    if (workspace_ != nullptr) cache_->give_back(*workspace_, stream_, result_);
+    if (workspace_ != nullptr) give_back();
     if (allocation_ == nullptr) return;
-    const relaxed_capture_mode relaxed;
-    result_.check("free its scratch memory", cudaFreeAsync(allocation_, stream_));
+    const relaxed_capture_mode relaxed(*context_.cu);
+    result_.check("free its scratch memory", cudaFreeAsync(allocation_, context_.stream));
   }
 
   stream_scratch(const stream_scratch&) = delete;
@@ -53,33 +65,55 @@ class stream_scratch {
   [[nodiscard]] scratch get() const { return scratch_; }
 
  private:
-  void lease(scratch_size size) {
+  void lease(scratch_size size, bool limited) {
     unsigned long long stream_id = 0;
-    if (!result_.check("query the stream", cudaStreamGetId(stream_, &stream_id))) return;
-    cache_ = workspace_cache::current(result_);
-    // A default stream must stay clear of the memory pool, even through events: driver 580 then hangs when a thread
-    // exits with work pending.
-    const bool limited = stream_ != cudaStreamLegacy && stream_ != cudaStreamPerThread;
-    if (cache_ != nullptr) workspace_ = cache_->lease(size.total(), stream_id, limited, result_);
+    if (!result_.check("query the stream", cudaStreamGetId(context_.stream, &stream_id))) return;
+    workspace_ = workspace_cache(context_, result_).lease(size.total(), stream_id, limited);
     if (workspace_ == nullptr) return;
+    const std::size_t clear_from = workspace_->history.begin_scan(size.tagged, size.plain);
+    scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch, clear_from};
+  }
 
-    const std::size_t from = workspace_->history.begin_scan(size);
-    scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch, from};
+  void give_back() {
+    const cudaError_t recorded = cudaEventRecord(workspace_->finished, context_.stream);
+    // Without the event, only waiting tells when the workspace is free.
+    if (recorded != cudaSuccess) runtime::wait_for(*context_.cu, context_.stream);
+    if (!result_.check("record the end of the scan", recorded)) workspace_->history.tagged_bytes = 0;
+    workspace_->leased = false;
   }
 
   void allocate(scratch_size size) {
-    const relaxed_capture_mode relaxed;
-    if (result_.check("allocate scratch memory", cudaMallocAsync(&allocation_, unaligned_bytes(size), stream_))) {
-      scratch_ = adopt(allocation_);
-    }
+    const relaxed_capture_mode relaxed(*context_.cu);
+    const cudaError_t allocated = cudaMallocAsync(&allocation_, size.unaligned_total(), context_.stream);
+    if (result_.check("allocate scratch memory", allocated)) scratch_ = runtime::adopt(allocation_);
   }
 
-  cudaStream_t stream_;
+  /// The lease ends when the graph, and all that was made from it, is gone.
+  void lease_to_graph(scratch_size size) {
+    workspace* const kept = workspace_cache(context_, result_).lease(size.total(), workspace_cache::no_stream, false);
+    if (kept == nullptr) return;
+    kept->history.tagged_bytes = 0;
+    scratch_ = runtime::adopt(kept->memory);
+
+    const char* const step = "attach scratch memory to the graph";
+    const cudaHostFn_t end_lease = [](void* w) { static_cast<workspace*>(w)->leased = false; };
+    cudaUserObject_t owner = nullptr;
+    if (!result_.check(step, cudaUserObjectCreate(&owner, kept, end_lease, 1, cudaUserObjectNoDestructorSync))) {
+      return end_lease(kept);
+    }
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    if (result_.check(step, cudaStreamGetCaptureInfo(context_.stream, &capture, nullptr, &graph))) {
+      result_.check(step, cudaGraphRetainUserObject(graph, owner));
+    }
+    cudaUserObjectRelease(owner);
+  }
+
+  const stream_context& context_;
   status& result_;
   scratch scratch_;
-  workspace_cache* cache_ = nullptr;
   workspace* workspace_ = nullptr;
   void* allocation_ = nullptr;
 };
 
-}  // namespace myscan::runtime_detail
+MYSCAN_END_HOST_LAYER

@@ -1,6 +1,7 @@
-// How a failure travels: engines return it, and the Thrust-style front ends throw it.
+// How a failure travels: the launch layer returns it, and the Thrust-style front ends throw it.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <thrust/system/cuda/error.h>
 #include <thrust/system/detail/bad_alloc.h>
@@ -8,8 +9,9 @@
 
 #include <string>
 
-// The same in every kind of build, so outside the build's inline namespace.
-namespace myscan::runtime_detail {
+#include <myscan/detail/base/config.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(runtime)
 
 /// The first failure in a series of runtime calls.
 struct status {
@@ -29,6 +31,9 @@ struct status {
     return ok();
   }
 
+  /// The driver's errors have the same numbers as the runtime's.
+  bool check(const char* what, CUresult result) { return check(what, static_cast<cudaError_t>(result)); }
+
   void throw_on_error() const {
     if (ok()) return;
     const std::string message = std::string("myscan failed to ") + step;
@@ -37,4 +42,4 @@ struct status {
   }
 };
 
-}  // namespace myscan::runtime_detail
+MYSCAN_END_HOST_LAYER

@@ -1,103 +1,43 @@
 // Device memory that scans reuse, so that a call needs neither an allocation nor a memset.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <algorithm>
-#include <atomic>
-#include <cstddef>
+#include <climits>
 #include <cstdint>
-#include <list>
-#include <mutex>
+#include <memory>
 
-#include <myscan/detail/runtime/driver.hpp>
+#include <myscan/detail/base/tuning.hpp>
+#include <myscan/detail/runtime/context.hpp>
+#include <myscan/detail/runtime/process_state.hpp>
 
-namespace myscan::runtime_detail {
+MYSCAN_BEGIN_HOST_LAYER(runtime)
 
-/// Scratch memory starts with `tagged` bytes that hold zeros or words marked with an earlier epoch when a scan starts.
-/// The `plain` bytes after them may hold anything.
-struct scratch_size {
-  std::size_t tagged = 0;
-  std::size_t plain = 0;
+using process::workspace;
 
-  [[nodiscard]] std::size_t total() const { return tagged + plain; }
-};
-
-inline constexpr std::size_t scratch_alignment = 256;
-inline constexpr unsigned last_epoch = (1U << 30) - 1;
-
-/// What is known about the contents of a workspace.
-struct workspace_history {
-  unsigned epoch = 0;
-  std::size_t tagged_bytes = 0;  // the bytes from the start that no other data has overwritten
-
-  /// Moves on to the epoch of a new scan. Returns the offset from which its tagged bytes must be cleared first.
-  std::size_t begin_scan(scratch_size size) {
-    if (epoch == last_epoch) *this = {};
-    ++epoch;
-    const std::size_t clear_from = std::min(tagged_bytes, size.tagged);
-    tagged_bytes = size.plain > 0 ? size.tagged : std::max(tagged_bytes, size.tagged);
-    return clear_from;
-  }
-};
-
-struct workspace {
-  void* memory = nullptr;
-  std::size_t bytes = 0;
-  workspace_history history;
-  cudaEvent_t finished = nullptr;
-  unsigned long long stream_id = 0;  // of the last scan; unlike handles, ids are never reused
-  bool leased = false;
-};
-
-/// Allows allocations and event queries while some other stream is being captured.
-class relaxed_capture_mode {
- public:
-  relaxed_capture_mode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  ~relaxed_capture_mode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  relaxed_capture_mode(const relaxed_capture_mode&) = delete;
-  relaxed_capture_mode& operator=(const relaxed_capture_mode&) = delete;
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
-
-/// The workspaces of one CUDA context. Only `release` frees any, because `cudaFree` waits for the whole device.
+/// The workspaces of one context. Only `release_workspaces` frees any, because `cudaFree` waits for the whole device.
 class workspace_cache {
  public:
-  static constexpr std::size_t smallest_bytes = std::size_t{64} << 10;
-  static constexpr std::size_t most_bytes = std::size_t{256} << 20;
-  static constexpr int most_per_size = 32;
+  /// The id for work that is in order with no stream, and so needs an idle workspace.
+  static constexpr unsigned long long no_stream = ULLONG_MAX;
 
-  explicit workspace_cache(unsigned long long context_id) : context_id_(context_id) {}
-
-  /// The cache of the calling thread's context. A reset device gets a new context, so no stale pointer is found.
-  static workspace_cache* current(status& result) {
-    const unsigned long long id = current_context_id(result);
-    if (!result.ok()) return nullptr;
-    // Never destroyed: scans may run while other static objects are.
-    static auto* const mutex = new std::mutex;
-    static auto* const caches = new std::list<workspace_cache>;
-    const std::lock_guard lock(*mutex);
-    for (workspace_cache& cache : *caches) {
-      if (cache.context_id_ == id) return &cache;
+  /// A reset device gets a new context, so no stale pointer is found.
+  workspace_cache(const stream_context& context, status& result)
+      : context_(context), result_(result), own_(process::all_workspaces.find(context.id)) {
+    int device = 0;
+    if (own_ == nullptr && result.check("query the device", cudaGetDevice(&device))) {
+      own_ = &process::all_workspaces.add(context.id, device);
     }
-    used_ = true;
-    return &caches->emplace_front(id);
   }
 
-  /// As `current`, but null, with no call to the runtime, in a process where no scan has needed a workspace.
-  static workspace_cache* current_if_used(status& result) { return used_ ? current(result) : nullptr; }
-
   /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full
-  /// and `limited`.
-  workspace* lease(std::size_t bytes, unsigned long long stream_id, bool limited, status& result) {
-    const std::lock_guard lock(mutex_);
+  /// and `limited`. The holder clears `leased` when its work is enqueued.
+  workspace* lease(std::size_t bytes, unsigned long long stream_id, bool limited) {
+    if (!result_.ok()) return nullptr;
+    const std::lock_guard lock(own_->mutex);
     workspace* found = find(bytes, [&](const workspace& w) { return w.stream_id == stream_id; });
     if (found == nullptr) {
-      const relaxed_capture_mode relaxed;
+      const relaxed_capture_mode relaxed(*context_.cu);
       found = find(bytes, [](const workspace& w) { return cudaEventQuery(w.finished) == cudaSuccess; });
-      if (found == nullptr) found = grow(bytes, limited, result);
+      if (found == nullptr) found = grow(bytes, limited);
     }
     if (found != nullptr) {
       found->leased = true;
@@ -106,78 +46,99 @@ class workspace_cache {
     return found;
   }
 
-  /// Ends a lease after the work that uses it has been enqueued.
-  void give_back(workspace& leased, cudaStream_t stream, status& result) {
-    const cudaError_t recorded = cudaEventRecord(leased.finished, stream);
-    result.check("record the end of the scan", recorded);
-    const std::lock_guard lock(mutex_);
-    if (!result.ok()) leased.history.tagged_bytes = 0;
-    leased.leased = recorded != cudaSuccess;  // without the event, nothing tells when it is free
-  }
-
-  std::size_t bytes() {
-    const std::lock_guard lock(mutex_);
-    return bytes_;
-  }
-
-  /// Frees every workspace that no call holds, after the scans that use it.
-  void release(status& result) {
-    std::list<workspace> idle;
-    {
-      const std::lock_guard lock(mutex_);
-      for (auto next = workspaces_.begin(); next != workspaces_.end();) {
-        const auto w = next++;
-        if (w->leased) continue;
-        bytes_ -= w->bytes;
-        idle.splice(idle.end(), workspaces_, w);
-      }
-    }
-    const relaxed_capture_mode relaxed;
-    for (const workspace& w : idle) {
-      result.check("wait for a workspace", cudaEventSynchronize(w.finished));
-      result.check("free a workspace", cudaFree(w.memory));
-      result.check("free a workspace", cudaEventDestroy(w.finished));
-    }
-  }
-
-  /// Lets tests reach the wrap-around without a billion scans.
-  void skip_to_epoch(unsigned epoch) {
-    const std::lock_guard lock(mutex_);
-    for (workspace& w : workspaces_) w.history.epoch = std::max(w.history.epoch, epoch);
-  }
-
  private:
   template <class Predicate>
-  workspace* find(std::size_t bytes, Predicate usable) {
-    for (workspace& w : workspaces_) {
-      if (!w.leased && w.bytes >= bytes && usable(w)) return &w;
-    }
-    return nullptr;
+  workspace* find(std::size_t bytes, Predicate usable) const {
+    workspace* w = own_->smallest;
+    while (w != nullptr && (w->leased || w->bytes < bytes || !usable(*w))) w = w->next;
+    return w;
   }
 
-  workspace* grow(std::size_t bytes, bool limited, status& result) {
-    workspace fresh;
-    fresh.bytes = smallest_bytes;
-    while (fresh.bytes < bytes && fresh.bytes <= SIZE_MAX / 2) fresh.bytes *= 2;
-    const auto same_size = [&](const workspace& w) { return w.bytes == fresh.bytes; };
-    const bool full = bytes_ + fresh.bytes > most_bytes ||
-                      std::count_if(workspaces_.begin(), workspaces_.end(), same_size) >= most_per_size;
-    if (full && limited) return nullptr;
-    if (!result.check("allocate a workspace", cudaMalloc(&fresh.memory, fresh.bytes))) return nullptr;
-    if (!result.check("create an event", cudaEventCreateWithFlags(&fresh.finished, cudaEventDisableTiming))) {
-      cudaFree(fresh.memory);
+  [[nodiscard]] bool has_room_for(std::size_t bytes) const {
+    std::size_t total = bytes;
+    int same_size = 0;
+    for (const workspace* w = own_->smallest; w != nullptr; w = w->next) {
+      total += w->bytes;
+      same_size += w->bytes == bytes ? 1 : 0;
+    }
+    return total <= schedule::most_cached_bytes && same_size < schedule::most_workspaces_per_size;
+  }
+
+  workspace* grow(std::size_t needed, bool limited) {
+    auto fresh = std::make_unique<workspace>();
+    fresh->bytes = schedule::smallest_workspace;
+    while (fresh->bytes < needed && fresh->bytes <= SIZE_MAX / 2) fresh->bytes *= 2;
+    if (limited && !has_room_for(fresh->bytes)) return nullptr;
+
+    const context_scope owner(*context_.cu, context_.handle);  // else the event would die with a green context
+    if (!result_.check("allocate a workspace", cudaMalloc(&fresh->memory, fresh->bytes))) return nullptr;
+    if (!result_.check("create an event", cudaEventCreateWithFlags(&fresh->finished, cudaEventDisableTiming))) {
+      cudaFree(fresh->memory);
       return nullptr;
     }
-    bytes_ += fresh.bytes;
-    const auto is_larger = [&](const workspace& w) { return w.bytes > fresh.bytes; };
-    return &*workspaces_.insert(std::find_if(workspaces_.begin(), workspaces_.end(), is_larger), fresh);
+    fresh->allocation_id = runtime::allocation_id(*context_.cu, fresh->memory);
+
+    workspace** place = &own_->smallest;
+    while (*place != nullptr && (*place)->bytes <= fresh->bytes) place = &(*place)->next;
+    fresh->next = *place;
+    return *place = fresh.release();
   }
 
-  static inline std::atomic<bool> used_{false};
-  unsigned long long context_id_;
-  std::mutex mutex_;
-  std::list<workspace> workspaces_;  // smallest first
-  std::size_t bytes_ = 0;
+  const stream_context& context_;
+  status& result_;
+  process::context_workspaces* own_;
 };
 
-}  // namespace myscan::runtime_detail
+/// Calls `f(cu, workspaces)`, under their lock, for each context of the current device. Does not start CUDA.
+template <class F>
+void for_each_context(status& result, F f) {
+  const driver* const cu = process::all_workspaces.is_empty() ? nullptr : driver::if_started();
+  int device = 0;
+  if (cu == nullptr || !result.check("query the device", cudaGetDevice(&device))) return;
+  process::all_workspaces.for_each([&](process::context_workspaces& own) {
+    if (own.device != device) return;
+    const std::lock_guard lock(own.mutex);
+    f(*cu, own);
+  });
+}
+
+/// False once the workspace's context has been destroyed, which frees its memory and its event.
+inline bool is_alive(const driver& cu, const workspace& w) {
+  return runtime::allocation_id(cu, w.memory) == w.allocation_id;
+}
+
+inline std::size_t workspace_bytes(status& result) {
+  std::size_t bytes = 0;
+  runtime::for_each_context(result, [&](const driver& cu, const process::context_workspaces& own) {
+    for (const workspace* w = own.smallest; w != nullptr; w = w->next)
+      bytes += runtime::is_alive(cu, *w) ? w->bytes : 0;
+  });
+  return bytes;
+}
+
+/// Frees every workspace that no call holds, after the scans that use it.
+inline void release_workspaces(status& result) {
+  workspace* idle = nullptr;
+  runtime::for_each_context(result, [&](const driver& /*cu*/, process::context_workspaces& own) {
+    for (workspace** place = &own.smallest; *place != nullptr;) {
+      workspace* const w = *place;
+      if (w->leased) {
+        place = &w->next;
+      } else {
+        *place = std::exchange(w->next, std::exchange(idle, w));
+      }
+    }
+  });
+
+  const driver* const cu = driver::if_started();
+  while (idle != nullptr) {
+    const std::unique_ptr<workspace> w(std::exchange(idle, idle->next));
+    if (cu == nullptr || !runtime::is_alive(*cu, *w)) continue;
+    const relaxed_capture_mode relaxed(*cu);
+    result.check("wait for a workspace", cudaEventSynchronize(w->finished));
+    result.check("free a workspace", cudaFree(w->memory));
+    result.check("free a workspace", cudaEventDestroy(w->finished));
+  }
+}
+
+MYSCAN_END_HOST_LAYER

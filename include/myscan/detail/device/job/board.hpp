@@ -4,18 +4,14 @@
 #include <cuda/atomic>
 
 #include <myscan/detail/device/warp/summary.hpp>
-#include <myscan/detail/launch/queue.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 /// Hands out tiles in order. A block waits only for earlier tiles, which running blocks therefore hold, so nothing
 /// depends on how many blocks are resident.
 struct ticket_counter {
-  unsigned* next;
-
-  /// Must be the first tagged memory taken, which is zero between scans.
-  static ticket_counter take(queue& q) { return {q.take_tagged<unsigned>(1)}; }
+  unsigned* next;  // zero between scans
 
   /// The last of the kernel's `draws` draws leaves the counter at zero.
   MYSCAN_DEVICE unsigned draw(unsigned draws) const { return atomicInc(next, draws - 1); }
@@ -26,21 +22,21 @@ struct ticket_counter {
 template <class Summary>
 class summary_board {
   using value_words = words<typename Summary::value_type>;
-  using word = unsigned long long;
-  using atomic_word = ::cuda::atomic_ref<word, ::cuda::thread_scope_device>;
-  static constexpr int slot_words = value_words::count;
 
  public:
+  using word = unsigned long long;
+  static constexpr int slot_words = value_words::count;
+
   /// The contents of a slot at one moment.
   struct snapshot {
     word words[slot_words];
   };
 
   summary_board() = default;
-  summary_board(queue& q, index_t slots)
-      : words_(q.take_tagged<word>(slots * slot_words)), slots_(slots), epoch_(q.epoch()) {}
+  MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slots, unsigned epoch)
+      : words_(memory), slots_(slots), epoch_(epoch) {}
 
-  MYSCAN_DEVICE void publish(std::size_t slot, const Summary& s) const {
+  MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s) const {
     const word tag = word{epoch_ << summary_flag::bits | s.flags} << 32;
     const auto bits = value_words::of(s.value);
 #pragma unroll
@@ -50,7 +46,7 @@ class summary_board {
   /// Reads the slots `first`, `first + stride` and so on into the first `count` of `seen`. Returns whether all of these
   /// have been published.
   template <int Capacity>
-  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, std::size_t first, std::size_t stride) const {
+  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, cstd::size_t first, cstd::size_t stride) const {
 #pragma unroll
     for (int i = 0; i < Capacity; ++i) {
 #pragma unroll
@@ -64,6 +60,14 @@ class summary_board {
     return published;
   }
 
+  /// Waits for one slot.
+  MYSCAN_DEVICE Summary read(cstd::size_t slot) const {
+    snapshot seen[1];
+    while (!try_read(seen, 1, slot, 0)) {
+    }
+    return decode(seen[0]);
+  }
+
   MYSCAN_DEVICE static Summary decode(const snapshot& seen) {
     value_words bits;
 #pragma unroll
@@ -72,6 +76,8 @@ class summary_board {
   }
 
  private:
+  using atomic_word = ::cuda::atomic_ref<word, ::cuda::thread_scope_device>;
+
   MYSCAN_DEVICE bool is_current(const snapshot& seen) const {
     unsigned differences = 0;
 #pragma unroll
@@ -80,12 +86,20 @@ class summary_board {
   }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
-  MYSCAN_DEVICE atomic_word at(std::size_t slot, int i) const { return atomic_word(words_[i * slots_ + slot]); }
+  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const { return atomic_word(words_[i * slots_ + slot]); }
 
   word* words_ = nullptr;
-  std::size_t slots_ = 0;
+  cstd::size_t slots_ = 0;
   unsigned epoch_ = 0;
 };
 
-}  // namespace detail::gpu
+/// What the blocks of one kernel share. With a single tile they need neither tickets nor a board.
+template <class Summary>
+struct tile_grid {
+  unsigned tiles;
+  ticket_counter tickets;
+  summary_board<Summary> board;
+};
+
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -8,11 +8,11 @@
 // the first one after `segment`.
 #pragma once
 
-#include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/segment_math.hpp>
+#include <myscan/detail/device/warp/user_code.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 /// Deals out a chunk's bits by run, given that lane r holds those of items [32 r, 32 r + 32).
 template <int Run>
@@ -30,20 +30,23 @@ struct key_ends {
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const int pairs = items_within(size - 1, first, Run * warp_lanes);
+    const int pairs = detail::items_within(size - 1, first, Run * warp_lanes);
     auto chunk = keys + first;
-    if constexpr (sizeof(Key) <= 16 && moves_as_bits<Key>) {
-      return bits_of_run<Run>(compare_shuffled<Run>(chunk, pairs, lane), lane);
+    if constexpr (sizeof(Key) <= schedule::largest_shuffled_key && moves_as_bits<Key>) {
+      return device::bits_of_run<Run>(compare_shuffled<Run>(chunk, pairs, lane), lane);
     } else {
-      return bits_of_run<Run>(compare_in_memory(chunk, pairs, lane), lane);
+      return device::bits_of_run<Run>(compare_in_memory(chunk, pairs, lane), lane);
     }
   }
 
  private:
+  /// The predicate gets copies, which it may change.
+  MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
+
   /// Loads each key once; its successor comes from the next lane.
   template <int Run, class It>
   MYSCAN_DEVICE unsigned compare_shuffled(It& chunk, int pairs, int lane) {
-    constexpr int batch = tuning::batch_size(Run, sizeof(Key));
+    constexpr int batch = schedule::batch_size(Run, sizeof(Key));
     unsigned row_bits = 0;
 #pragma unroll 1
     for (int row = 0; row < Run && row * warp_lanes < pairs; row += batch) {
@@ -52,7 +55,7 @@ struct key_ends {
 #pragma unroll
       for (int i = 0; i <= batch; ++i) {
         const int item = (row + i) * warp_lanes + (i < batch ? lane : 0);
-        key[i] = words<Key>::of(read_as<Key, Key>(chunk, smaller(item, pairs)));
+        key[i] = words<Key>::of(device::read_as<Key, Key>(chunk, detail::smaller(item, pairs)));
       }
       __syncwarp();
 #pragma unroll
@@ -64,9 +67,8 @@ struct key_ends {
           const unsigned own = key[i].word[w];
           successor.word[w] = __shfl_sync(all_lanes, lane == 0 ? below : own, lane + 1);
         }
-        Key current = key[i].get();
-        Key next = successor.get();
-        const unsigned bits = __ballot_sync(all_lanes, (row + i) * warp_lanes + lane < pairs && !same(current, next));
+        const bool ends = (row + i) * warp_lanes + lane < pairs && differ(key[i].get(), successor.get());
+        const unsigned bits = __ballot_sync(all_lanes, ends);
         if (lane == row + i) row_bits = bits;
       }
     }
@@ -79,13 +81,7 @@ struct key_ends {
 #pragma unroll 1
     for (int row = 0; row * warp_lanes < pairs; ++row) {
       const int item = row * warp_lanes + lane;
-      bool ends = false;
-      if (item < pairs) {
-        Key current = chunk[item];
-        Key next = chunk[item + 1];
-        ends = !same(current, next);
-      }
-      const unsigned bits = __ballot_sync(all_lanes, ends);
+      const unsigned bits = __ballot_sync(all_lanes, item < pairs && differ(chunk[item], chunk[item + 1]));
       if (lane == row) row_bits = bits;
     }
     return row_bits;
@@ -97,7 +93,7 @@ struct row_ends {
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t /*size*/, int lane) const {
-    return row_tails(first + static_cast<index_t>(lane) * Run, Run, length);
+    return device::row_tails(first + static_cast<index_t>(lane) * Run, Run, length);
   }
 
   MYSCAN_DEVICE index_t segment_of(index_t item) const { return item / length; }
@@ -107,20 +103,19 @@ struct row_ends {
 /// Segments from offsets, which an earlier kernel has turned into one bit per item. See offset_marks.hpp.
 template <class OrderedOffsets>
 struct marked_ends {
-  static constexpr index_t hint_spacing = 1024;
-
   OrderedOffsets offsets;
   unsigned* marks;
   index_t* hints;  // the segment of every `hint_spacing`th item; only for scans with totals
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {
-    const bool has_row = lane * warp_lanes < items_within(size, first, Run * warp_lanes);
-    return bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
+    const bool has_row = lane * warp_lanes < detail::items_within(size, first, Run * warp_lanes);
+    return device::bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
   }
 
   MYSCAN_DEVICE index_t segment_of(index_t item) {
-    return offsets.segment_of(item, hints[item / hint_spacing], hints[item / hint_spacing + 1]);
+    const index_t hint = item / schedule::hint_spacing;
+    return offsets.segment_of(item, hints[hint], hints[hint + 1]);
   }
 
   MYSCAN_DEVICE index_t segment_after(index_t segment, index_t item) {
@@ -130,35 +125,5 @@ struct marked_ends {
   }
 };
 
-/// Writes the totals of the segments that end in one thread's run.
-template <class Job>
-class totals_writer {
- public:
-  /// The run starts at `first` and has at least one item.
-  MYSCAN_DEVICE totals_writer(Job& job, index_t first, [[maybe_unused]] unsigned tails) : job_(job), first_(first) {
-    if constexpr (Job::has_totals && Job::segmented) {
-      if (tails != 0) segment_ = job.ends.segment_of(first);
-    }
-  }
-
-  MYSCAN_DEVICE void end_segment([[maybe_unused]] int item, [[maybe_unused]] const typename Job::accumulator& total) {
-    if constexpr (Job::has_totals && Job::segmented) {
-      job_.totals[segment_] = total;
-      segment_ = job_.ends.segment_after(segment_, first_ + item + 1);
-    }
-  }
-
-  MYSCAN_DEVICE void end_run([[maybe_unused]] int count, [[maybe_unused]] const typename Job::accumulator& total) {
-    if constexpr (Job::has_totals && !Job::segmented) {
-      if (first_ + count == job_.size) job_.totals[0] = total;
-    }
-  }
-
- private:
-  Job& job_;
-  index_t first_;
-  index_t segment_ = 0;
-};
-
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

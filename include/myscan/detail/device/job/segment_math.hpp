@@ -1,16 +1,16 @@
 // Index arithmetic for segments, kept free of CUDA so that it can be tested on the host.
 #pragma once
 
-#include <myscan/detail/base/iterator_traits.hpp>
+#include <myscan/detail/base/arithmetic.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail {
+namespace detail::device {
 
 /// Bit i is set if item `first + i` ends a row, for i below `count`, which is at most 32.
 MYSCAN_HOST_DEVICE constexpr unsigned row_tails(index_t first, int count, index_t length) {
-  const auto step = static_cast<int>(smaller<index_t>(length, count));
+  const auto step = static_cast<int>(detail::smaller<index_t>(length, count));
   unsigned tails = 0;
-  for (auto i = static_cast<int>(smaller<index_t>(length - 1 - first % length, count)); i < count; i += step) {
+  for (auto i = static_cast<int>(detail::smaller<index_t>(length - 1 - first % length, count)); i < count; i += step) {
     tails |= 1U << i;
   }
   return tails;
@@ -26,7 +26,7 @@ struct ordered_offsets {
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE index_t operator[](index_t i) {
     // Offsets that are out of range would otherwise lead to accesses that are.
-    const index_t offset = larger<index_t>(0, smaller(static_cast<index_t>(offsets[i]), size));
+    const index_t offset = detail::larger<index_t>(0, detail::smaller(static_cast<index_t>(offsets[i]), size));
     return Reverse ? size - offset : offset;
   }
 
@@ -44,21 +44,5 @@ struct ordered_offsets {
   }
 };
 
-/// Numbers the nodes of a tree over `leaves` tiles, level by level. A node covers `FanIn` nodes of the level below,
-/// and exists only if it is complete.
-template <int FanIn>
-struct tile_tree {
-  index_t leaves;
-
-  /// The number of nodes below `level`.
-  MYSCAN_HOST_DEVICE constexpr index_t level_start(int level) const {
-    index_t start = 0;
-    for (index_t width = leaves; level > 0 && width > 0; --level, width /= FanIn) start += width;
-    return start;
-  }
-
-  MYSCAN_HOST_DEVICE constexpr index_t nodes() const { return level_start(64); }
-};
-
-}  // namespace detail
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

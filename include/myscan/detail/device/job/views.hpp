@@ -1,17 +1,10 @@
 // The views through which engines see every problem as a forward scan. Kernels use only `it + i` and `it[i]`.
 #pragma once
 
-#include <thrust/type_traits/is_contiguous_iterator.h>
-#include <thrust/version.h>
-#if THRUST_VERSION >= 300000
-#  include <thrust/type_traits/unwrap_contiguous_iterator.h>
-#endif
-
-#include <myscan/detail/launch/adaptors.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 /// Item i is `origin[-i]`.
 template <class It>
@@ -31,8 +24,8 @@ struct transformed_view {
     return {base + count, transform};
   }
   MYSCAN_DEVICE Result operator[](index_t i) {
-    Item item = base[i];
-    return static_cast<Result>(transform(item));
+    transform_argument_t<Transform, Item, decltype(base[i])> element = base[i];
+    return static_cast<Result>(transform(element));
   }
 };
 
@@ -50,49 +43,5 @@ struct transposed_view {
   }
 };
 
-/// Restores the order of the operands in a scan over reversed views.
-template <class F>
-struct flipped {
-  F f;
-
-  template <class T>
-  MYSCAN_DEVICE auto operator()(T& a, T& b) {
-    return f(b, a);
-  }
-};
-
-/// A raw pointer for a contiguous iterator, which opens the fast ways to move data and shares one kernel among them.
-template <class It>
-auto unwrap(It it) {
-  if constexpr (!is_given<It>) {
-    return it;
-  } else if constexpr (reverses_contiguous<It>) {
-    const auto last = thrust::try_unwrap_contiguous_iterator(it.base()) - 1;
-    return reversed_view<std::remove_const_t<decltype(last)>>{last};
-  } else {
-    return thrust::try_unwrap_contiguous_iterator(it);
-  }
-}
-
-/// The `size` items from `it` on, in the order in which the scan visits them.
-template <bool Reverse, class It>
-auto in_scan_order(It it, [[maybe_unused]] index_t size) {
-  if constexpr (Reverse && is_given<It>) {
-    auto last = gpu::unwrap(it + larger<index_t>(size - 1, 0));
-    return reversed_view<decltype(last)>{last};
-  } else {
-    return gpu::unwrap(it);
-  }
-}
-
-template <bool Reverse, class F>
-auto with_operands_in_order(F f) {
-  if constexpr (Reverse) {
-    return flipped<F>{f};
-  } else {
-    return f;
-  }
-}
-
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

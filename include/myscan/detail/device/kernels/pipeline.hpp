@@ -1,43 +1,37 @@
 // The pipeline: one persistent block per SM keeps a ring of tiles in shared memory, and each step has warps of its own.
 // A tile's summary is published long before later tiles need it, so loads and stores never stop for a prefix.
 //
-//   claim ──> reduce (crews in turn) ──> publish ──┬──> scan and store ──> back to claim
-//     └─────> look back ───────────────────────────┘
+//   claim ──> prepare, load and reduce (crews in turn) ──> publish ──┬──> finish ──> back to claim
+//     └─────> find prefix ───────────────────────────────────────────┘
+//
+// The steps are those of a `Worker`, which is one warp's view of a tile. The kernel sees to tickets and barriers.
+//
+//   job_type, grid_type   the kernel's arguments
+//   stage, common         shared memory: of a tile in flight, with `tile` and `items`, and of the block
+//   warps, tile_items     a tile has a *part* for each of `warps` warps
+//   stages_bytes          whether `stage::items` is the bytes at `job.in`, so that a bulk copy can stand in for `load`
+//   start_block           one thread, before the first tile
+//   prepare, load, reduce a warp for each part
+//   publish               one warp, once all parts are reduced; it is told whether the tile is its block's first
+//   find_prefix           one warp, at any time, with the `progress` that it keeps from tile to tile
+//   finish                a warp for each part, after the last two
 #pragma once
 
-#include <myscan/detail/device/tile/scan_worker.hpp>
+#include <myscan/detail/device/kernels/housekeeping.hpp>
+#include <myscan/detail/device/kernels/ring.hpp>
 #include <myscan/detail/device/warp/mbarrier.hpp>
+#include <myscan/detail/device/warp/shared_memory.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
-struct ring_config {
-  int stages;
-  int lead;   // how many tiles may be claimed but not yet reduced; at most `stages`
-  bool bulk;  // whether full tiles arrive by bulk copy
-};
-
-/// A role's place in the ring.
-struct ring_position {
-  int stage = 0;
-  unsigned parity = 0;
-
-  MYSCAN_DEVICE void advance(int steps, int stages) {
-    stage += steps;
-    if (stage >= stages) {
-      stage -= stages;
-      parity ^= 1;
-    }
-  }
-};
-
-template <class Job>
+template <class Worker>
 class pipeline {
-  using layout = tile_layout<Job>;
-  using worker_type = tile_worker<Job, tuned_for::throughput>;
-  using grid_type = tile_grid<typename Job::summary_type>;
-  static constexpr int warps = layout::warps;
-  static constexpr int reducer_warps = tuning::crews * warps;
+  using job_type = typename Worker::job_type;
+  using grid_type = typename Worker::grid_type;
+  using stage = typename Worker::stage;
+  static constexpr int warps = Worker::warps;
+  static constexpr bool can_bulk_copy = Worker::stages_bytes && (compiled_features & feature::bulk_copies) != 0;
 
   struct barriers {
     mbarrier claimed;  // the stage's tile number is set
@@ -48,17 +42,14 @@ class pipeline {
   };
 
  public:
-  static constexpr int threads = (reducer_warps + warps + 3) * warp_lanes;
-  static constexpr bool can_bulk_copy = points_to<decltype(Job::in), typename layout::staged>;
-
   /// The stages follow this in shared memory.
   struct header {
-    typename layout::common common;
-    barriers sync[tuning::most_stages];
+    typename Worker::common common;
+    barriers sync[schedule::most_stages];
   };
 
-  MYSCAN_DEVICE pipeline(Job& job, const grid_type& grid, ring_config ring)
-      : job_(job), grid_(grid), ring_(ring), shared_(dynamic_shared_memory<header>()) {}
+  MYSCAN_DEVICE pipeline(job_type& job, const grid_type& grid, ring_config ring)
+      : job_(job), grid_(grid), ring_(ring), shared_(device::dynamic_shared_memory<header>()) {}
 
   MYSCAN_DEVICE void run() {
     if (static_cast<int>(threadIdx.x) < ring_.stages) {
@@ -69,18 +60,19 @@ class pipeline {
       sync.ready.init(2 * warp_lanes);
       sync.empty.init(warps * warp_lanes);
     }
-    // Read before this block publishes anything, so that the total may overwrite it.
-    if (Job::has_init && threadIdx.x == 0) shared_.common.init = init_of(job_);
+    if (threadIdx.x == 0) Worker::start_block(job_, shared_.common);
     __syncthreads();
 
-    const int warp = warp_index();
-    if (warp < reducer_warps) {
-      reduce_tiles(warp / warps, warp % warps);
-    } else if (warp < reducer_warps + warps) {
-      scan_tiles(warp % warps);
-    } else if (warp == reducer_warps + warps) {
+    const auto warp = static_cast<unsigned>(device::warp_index());
+    const auto team = static_cast<int>(warp / warps);
+    const auto part = static_cast<int>(warp % warps);
+    if (team < ring_.crews) {
+      reduce_tiles(team, part);
+    } else if (team == ring_.crews) {
+      finish_tiles(part);
+    } else if (part == 0) {
       publish_tiles();
-    } else if (warp == reducer_warps + warps + 1) {
+    } else if (part == 1) {
       find_prefixes();
     } else if (threadIdx.x % warp_lanes == 0) {
       claim_tiles();
@@ -88,16 +80,14 @@ class pipeline {
   }
 
  private:
-  MYSCAN_DEVICE typename layout::stage& stage_at(ring_position at) const {
-    return reinterpret_cast<typename layout::stage*>(&shared_ + 1)[at.stage];
-  }
+  MYSCAN_DEVICE stage& stage_at(ring_position at) const { return reinterpret_cast<stage*>(&shared_ + 1)[at.stage]; }
 
   MYSCAN_DEVICE bool arrives_in_bulk(unsigned tile) const {
-    return can_bulk_copy && ring_.bulk && (index_t{tile} + 1) * layout::items <= job_.size;
+    return can_bulk_copy && ring_.bulk && (index_t{tile} + 1) * Worker::tile_items <= job_.size;
   }
 
   MYSCAN_DEVICE void claim_tiles() {
-    wait_for_clear();
+    device::wait_for_clear();
     ring_position at;
     ring_position behind;
     for (int unreduced = 0;; at.advance(1, ring_.stages)) {
@@ -118,13 +108,14 @@ class pipeline {
       if (!arrives_in_bulk(tile)) {
         sync.copied.arrive();
       } else if constexpr (can_bulk_copy) {
-        sync.copied.arrive_after_copy(stage_at(at).items, job_.in + index_t{tile} * layout::items,
-                                      sizeof(layout::stage::items));
+        sync.copied.arrive_after_copy(stage_at(at).items, job_.in + index_t{tile} * Worker::tile_items,
+                                      sizeof(stage::items));
       }
     }
 
     // Every crew must meet a stage that tells it to stop.
-    for (int crew = 0; crew < tuning::crews; ++crew, at.advance(1, ring_.stages)) {
+#pragma unroll 1
+    for (int crew = 0; crew < ring_.crews; ++crew, at.advance(1, ring_.stages)) {
       shared_.sync[at.stage].empty.wait(at.parity ^ 1);
       stage_at(at).tile = grid_.tiles;
       shared_.sync[at.stage].claimed.arrive();
@@ -139,14 +130,14 @@ class pipeline {
       sync.claimed.wait(at.parity);
       const unsigned tile = stage_at(at).tile;
       if (tile >= grid_.tiles) return;
-      worker_type worker(job_, stage_at(at), tile);
+      Worker worker(job_, grid_, shared_.common, stage_at(at), tile);
       f(worker, tile, sync, at.parity);
     }
   }
 
   MYSCAN_DEVICE void reduce_tiles(int crew, int part) {
-    for_each_tile(crew, tuning::crews, [&](worker_type& worker, unsigned tile, barriers& sync, unsigned parity) {
-      worker.find_tails(part);
+    for_each_tile(crew, ring_.crews, [&](Worker& worker, unsigned tile, barriers& sync, unsigned parity) {
+      worker.prepare(part);
       if (!arrives_in_bulk(tile)) worker.load(part);
       sync.copied.wait(parity);
       worker.reduce(part);
@@ -155,65 +146,47 @@ class pipeline {
   }
 
   MYSCAN_DEVICE void publish_tiles() {
-    for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
+    bool first = true;
+    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
       sync.reduced.wait(parity);
-      worker.publish(grid_);
+      worker.publish(first);
+      first = false;
       sync.ready.arrive();
     });
   }
 
   MYSCAN_DEVICE void find_prefixes() {
-    look_back<typename Job::summary_type> earlier;
-    for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned /*parity*/) {
-      worker.find_prefix(grid_, earlier);
+    typename Worker::progress earlier;
+    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned /*parity*/) {
+      worker.find_prefix(earlier);
       sync.ready.arrive();
     });
   }
 
-  MYSCAN_DEVICE void scan_tiles(int part) {
-    for_each_tile(0, 1, [&](worker_type& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
+  MYSCAN_DEVICE void finish_tiles(int part) {
+    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
       sync.ready.wait(parity);
-      worker.scan_and_store(part, shared_.common);
+      worker.finish(part);
       sync.empty.arrive();
     });
   }
 
-  Job& job_;
+  job_type& job_;
   const grid_type& grid_;
   ring_config ring_;
   header& shared_;
 };
 
-template <class Job>
-__global__ __launch_bounds__(pipeline<Job>::threads,
-                             1) void pipeline_kernel([[maybe_unused]] Job job,
-                                                     [[maybe_unused]] tile_grid<typename Job::summary_type> grid,
-                                                     [[maybe_unused]] ring_config ring) {
-  NV_IF_TARGET(NV_PROVIDES_SM_80, (pipeline<Job>(job, grid, ring).run();))
-}
-
-/// Returns false, having launched nothing, if the device or the build cannot run the pipeline.
-template <class Job>
-bool launch_pipeline(queue& q, const Job& job, const tile_grid<typename Job::summary_type>& grid, int sms) {
-  constexpr int header_bytes = sizeof(typename pipeline<Job>::header);
-  constexpr int stage_bytes = sizeof(typename tile_layout<Job>::stage);
-  const int architecture = q.attributes_of(pipeline_kernel<Job>).ptxVersion;
-  const int shared_limit = q.device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-
-  ring_config ring{};
-  if constexpr (pipeline<Job>::can_bulk_copy) {
-    ring.bulk = architecture >= 90 && reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
+template <class Worker>
+MYSCAN_TUNED_BOUNDS(device::pipeline_threads(Worker::warps, schedule::most_crews), 1)
+__global__ void pipeline_kernel([[maybe_unused]] typename Worker::job_type job,
+                                [[maybe_unused]] typename Worker::grid_type grid, [[maybe_unused]] ring_config ring) {
+  if constexpr ((compiled_features & feature::mbarriers) != 0) {
+    pipeline<Worker>(job, grid, ring).run();
+  } else {
+    __trap();  // no plan asks for this, and it must not pass for a scan
   }
-  const int budget = ring.bulk ? shared_limit : smaller(shared_limit, tuning::ring_bytes_beside_l1);
-  ring.stages = smaller((budget - header_bytes) / stage_bytes, tuning::most_stages);
-  ring.lead = smaller(tuning::lead + (ring.bulk ? 1 : 0), ring.stages);
-  if (architecture < 80 || ring.stages < tuning::fewest_stages) return false;
-
-  q.allow_shared_bytes(pipeline_kernel<Job>, shared_limit);
-  q.launch_after_clear(pipeline_kernel<Job>, {sms, pipeline<Job>::threads, header_bytes + ring.stages * stage_bytes},
-                       job, grid, ring);
-  return true;
 }
 
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

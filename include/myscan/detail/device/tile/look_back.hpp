@@ -5,31 +5,17 @@
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>
+#include <myscan/detail/device/warp/group_scan.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
-
-/// What the blocks of one scan share in global memory. A scan of one tile needs none of it.
-template <class Summary>
-struct tile_grid {
-  unsigned tiles = 1;
-  ticket_counter tickets{};
-  summary_board<Summary> board;
-
-  tile_grid(queue& q, index_t count) : tiles(static_cast<unsigned>(count)) {
-    q.require_countable(count);
-    if (count == 1) return;
-    tickets = ticket_counter::take(q);
-    board = summary_board<Summary>(q, round_up<index_t>(count, warp_lanes));
-  }
-};
+namespace detail::device {
 
 /// One warp's progress through the published summaries.
 template <class Summary>
 class look_back {
   using board_type = summary_board<Summary>;
   using value_type = typename Summary::value_type;
-  static constexpr int window = tuning::look_back_groups(sizeof(value_type));
+  static constexpr int window = schedule::look_back_groups(sizeof(value_type));
 
  public:
   /// `tile` is positive and grows from call to call. If `patient`, the warp pauses between polls.
@@ -41,7 +27,7 @@ class look_back {
       typename board_type::snapshot seen[window] = {};
       // All lanes leave together: a warp that has split here runs every shuffle below several times more slowly.
       while (!__all_sync(all_lanes, board.try_read(seen, own_groups, folded_ + lane, warp_lanes))) {
-        if (patient) __nanosleep(tuning::poll_pause_ns);
+        if (patient) __nanosleep(schedule::poll_pause_ns);
       }
 
       // The groups' scans are independent, so they overlap; only the fold is serial.
@@ -50,8 +36,8 @@ class look_back {
 #pragma unroll
       for (int group = 0; group < window; ++group) {
         const int count = remaining - group * warp_lanes;
-        const Summary inclusive = scan_lanes(op, board_type::decode(seen[group]), lane, lane < count);
-        const Summary total = summary_in_lane(inclusive, smaller<int>(count, warp_lanes) - 1);
+        const Summary inclusive = device::scan_lanes(op, board_type::decode(seen[group]), lane, lane < count);
+        const Summary total = device::summary_in_lane(inclusive, detail::smaller<int>(count, warp_lanes) - 1);
         values[group] = words<value_type>::of(total.value);
         flags[group] = total.flags;
       }
@@ -74,5 +60,5 @@ class look_back {
   unsigned folded_ = 0;  // the tiles in groups_
 };
 
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <myscan/detail/device/job/segment_ends.hpp>
+#include <myscan/detail/device/job/totals.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
 #include <myscan/detail/device/tile/look_back.hpp>
 #include <myscan/detail/device/warp/warp_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 /// For latency, code is kept short, since it runs once and cold: full chunks share the guarded loops of partial ones.
 enum class tuned_for { latency, throughput };
@@ -16,32 +17,56 @@ enum class tuned_for { latency, throughput };
 /// How a thread goes through its run.
 enum class run_loop { full, guarded, rolled };
 
-/// One warp's view of a tile. Each step needs the one before it to be complete for the whole tile, except that a warp
-/// may go from `find_tails` to `reduce` on its own part, and that `find_prefix` needs none.
+/// One warp's view of a tile of a scan. kernels/pipeline.hpp says what kernels ask of a worker.
 template <class Job, tuned_for Goal>
-class tile_worker {
+class scan_worker {
   using layout = tile_layout<Job>;
   using acc = typename layout::acc;
+  using held_acc = held<acc>;
   using staged = typename layout::staged;
   using result = typename layout::result;
   using summary_type = typename layout::summary_type;
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
-  static constexpr bool long_runs = run_items > tuning::short_run_items;
+  static constexpr bool long_runs = run_items > schedule::short_run_items;
   static constexpr bool has_full_loop = Goal == tuned_for::throughput;
   static constexpr run_loop partial_loop = long_runs ? run_loop::rolled : run_loop::guarded;
 
  public:
-  MYSCAN_DEVICE tile_worker(Job& job, typename layout::stage& stage, unsigned tile)
+  using job_type = Job;
+  using grid_type = tile_grid<summary_type>;
+  using stage = typename layout::stage;
+  using common = typename layout::common;
+  using progress = look_back<summary_type>;
+  static constexpr int warps = layout::warps;
+  static constexpr int tile_items = layout::items;
+  static constexpr int blocks_per_sm = schedule::direct_blocks_per_sm(sizeof(acc));
+  static constexpr bool stages_bytes = points_to<decltype(Job::in), staged>;
+
+  MYSCAN_DEVICE static void start_block([[maybe_unused]] Job& job, [[maybe_unused]] common& shared) {
+    if constexpr (Job::has_init && !Job::init_in_memory) shared.init = device::hold_init<acc>(job.init);
+  }
+
+  MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, common& shared, stage& own, unsigned tile)
       : job_(job),
-        stage_(stage),
+        grid_(grid),
+        common_(shared),
+        stage_(own),
         tile_(tile),
         first_(index_t{tile} * layout::items),
-        count_(items_within(job.size, first_, layout::items)),
+        count_(detail::items_within(job.size, first_, layout::items)),
         lane_(static_cast<int>(threadIdx.x % warp_lanes)) {}
 
-  MYSCAN_DEVICE void find_tails([[maybe_unused]] int part) {
+  /// Finds where segments end.
+  MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
+    // Results may replace an init in memory, so only the first tile reads it there, and passes it on.
+    if constexpr (Job::init_in_memory) {
+      if (tile_ == 0 && part == 0 && lane_ == 0) {
+        common_.init = device::hold_init<acc>(job_.init);
+        if (grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(common_.init, 0));
+      }
+    }
     if constexpr (Job::segmented) {
       for_each_chunk(part, [&](int chunk, int /*count*/) {
         const unsigned tails = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
@@ -51,52 +76,53 @@ class tile_worker {
   }
 
   MYSCAN_DEVICE void load(int part) {
-    const int count = smaller<int>(count_ - part * part_items, part_items);
+    const int count = detail::smaller<int>(count_ - part * part_items, part_items);
     if (count <= 0) return;
     const int chunk = part * layout::rounds;
-    load_items<part_items, typename layout::value>(items_of(chunk), job_.in + first_of(chunk), count, lane_);
+    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + first_of(chunk), count, lane_);
     __syncwarp();
   }
 
   /// Summarises each run, and scans the summaries within each chunk.
   MYSCAN_DEVICE void reduce(int part) {
     for_each_chunk(part, [&](int chunk, int count) {
-      const int own = smaller<int>(count - lane_ * run_items, run_items);
+      const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
       const unsigned tails = tails_of(chunk);
       const summary_type run = has_full_loop && count == chunk_items
                                    ? reduce_run<run_loop::full>(chunk, run_items, tails)
                                    : reduce_run<partial_loop>(chunk, own, tails);
-      const summary_type prefix = scan_lanes(job_.op, run, lane_, own > 0);
+      const summary_type prefix = stage_.chunk_prefix.scan_chunk(job_.op, chunk, run, lane_, own > 0, warp_lanes - 1);
       stage_.run_prefix[chunk][lane_] = prefix.value;
       if constexpr (Job::segmented) stage_.run_bits[chunk][lane_] = tails << summary_flag::bits | prefix.flags;
-      if (lane_ == warp_lanes - 1) stage_.chunk_prefix[chunk] = prefix;
     });
   }
 
   /// Scans the summaries of the full chunks, and publishes the tile's if another tile follows.
-  MYSCAN_DEVICE void publish(const tile_grid<summary_type>& grid) {
-    const bool valid = lane_ < count_ / chunk_items;
-    const summary_type own = valid ? stage_.chunk_prefix[lane_] : summary_type::of(placeholder<acc>(), 0);
-    const summary_type prefix = scan_lanes(job_.op, own, lane_, valid);
-    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid.tiles) grid.board.publish(tile_, prefix);
-    if (valid) stage_.chunk_prefix[lane_] = prefix;
+  MYSCAN_DEVICE void publish([[maybe_unused]] bool first_of_block) {
+    const summary_type prefix = stage_.chunk_prefix.scan_totals(job_.op, count_ / chunk_items, lane_);
+    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) grid_.board.publish(tile_, prefix);
+    if constexpr (Job::init_in_memory) {
+      if (first_of_block && tile_ > 0 && lane_ == 0) common_.init = grid_.board.read(init_slot()).value;
+      __syncwarp();
+    }
   }
 
   /// Waits for all earlier tiles to be published.
-  MYSCAN_DEVICE void find_prefix(const tile_grid<summary_type>& grid, look_back<summary_type>& earlier) {
+  MYSCAN_DEVICE void find_prefix(progress& earlier) {
     if (tile_ == 0) return;
-    const summary_type prefix = earlier.prefix_of(tile_, grid.board, job_.op, lane_, Goal == tuned_for::throughput);
+    const summary_type prefix = earlier.prefix_of(tile_, grid_.board, job_.op, lane_, Goal == tuned_for::throughput);
     if (lane_ == 0) stage_.tile_prefix = prefix;
   }
 
-  MYSCAN_DEVICE void scan_and_store(int part, typename layout::common& common) {
+  /// Scans the runs, and stores the results.
+  MYSCAN_DEVICE void finish(int part) {
     // A total per segment is too much code to unroll.
     constexpr bool unroll = !(Job::segmented && Job::has_totals);
     for_each_chunk(part, [&](int chunk, int count) {
       auto* const results = layout::in_place ? reinterpret_cast<result*>(items_of(chunk))
-                                             : reinterpret_cast<result*>(common.results[part]);
-      const int own = smaller<int>(count - lane_ * run_items, run_items);
-      const acc init = Job::has_init ? common.init : placeholder<acc>();
+                                             : reinterpret_cast<result*>(common_.results[part]);
+      const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
+      const held_acc init = Job::has_init ? common_.init : device::placeholder<held_acc>();
       if (unroll && has_full_loop && count == chunk_items) {
         scan_run<unroll ? run_loop::full : run_loop::rolled>(chunk, run_items, init, results);
       } else if (own > 0) {
@@ -110,6 +136,9 @@ class tile_worker {
   }
 
  private:
+  /// That of the last tile, which publishes no summary.
+  MYSCAN_DEVICE unsigned init_slot() const { return grid_.tiles - 1; }
+
   MYSCAN_DEVICE index_t first_of(int chunk) const { return first_ + static_cast<index_t>(chunk * chunk_items); }
   MYSCAN_DEVICE staged* items_of(int chunk) const {
     return reinterpret_cast<staged*>(stage_.items) + chunk * chunk_items;
@@ -118,9 +147,9 @@ class tile_worker {
   /// Stores up to `Capacity` results, from the start of `chunk` on.
   template <int Capacity>
   MYSCAN_DEVICE void store(int chunk, const result* results) {
-    const int count = smaller<int>(count_ - chunk * chunk_items, Capacity);
+    const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
     __syncwarp();
-    if (count > 0) store_items<Capacity>(job_.out + first_of(chunk), results, count, lane_);
+    if (count > 0) device::store_items<Capacity>(job_.out + first_of(chunk), results, count, lane_);
     __syncwarp();
   }
 
@@ -134,7 +163,7 @@ class tile_worker {
 #pragma unroll 1
     for (int round = 0; round < layout::rounds; ++round) {
       const int chunk = part * layout::rounds + round;
-      const int count = smaller<int>(count_ - chunk * chunk_items, chunk_items);
+      const int count = detail::smaller<int>(count_ - chunk * chunk_items, chunk_items);
       if (count > 0) f(chunk, count);
     }
   }
@@ -148,15 +177,15 @@ class tile_worker {
     const in_piece* const run = reinterpret_cast<const in_piece*>(items_of(chunk)) + lane_ * layout::run_pieces;
 
     const auto visit = [&](int piece, const in_piece& in, bool guarded) {
-      constexpr bool writes = !std::is_void_v<std::invoke_result_t<F, int, acc>>;
+      constexpr bool writes = !cstd::is_void_v<call_t<F, int, held_acc>>;
       [[maybe_unused]] words<result> out[piece_items] = {};
 #pragma unroll
       for (int j = 0; j < piece_items; ++j) {
         const int i = piece * piece_items + j;
         if (guarded && i >= count) continue;
-        const auto item = static_cast<acc>(in.template get<staged>(j));
+        const held_acc item = device::hold(device::convert<acc>(in.template get<staged>(j)));
         if constexpr (writes) {
-          out[j] = words<result>::of(static_cast<result>(f(i, item)));
+          out[j] = words<result>::of(device::convert<result>(device::object_in(f(i, item))));
         } else {
           f(i, item);
         }
@@ -191,29 +220,30 @@ class tile_worker {
 
   template <run_loop Loop>
   MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
-    acc value = placeholder<acc>();
-    for_each_item<Loop>(chunk, count, nullptr, [&](int i, const acc& item) {
+    held_acc value = device::placeholder<held_acc>();
+    for_each_item<Loop>(chunk, count, nullptr, [&](int i, const held_acc& item) {
       const bool is_head = i == 0 || (Job::segmented && (tails >> (i - 1) & 1) != 0);
-      value = is_head ? item : join(job_.op, value, item);
+      value = is_head ? item : device::join(job_.op, value, item);
+      device::cut_chain<typename Job::op_type>(i, value);
     });
-    return summary_type::of(value, Job::segmented && count > 0 ? flags_of_run(tails, count) : 0);
+    return summary_type::of(value, Job::segmented && count > 0 ? device::flags_of_run(tails, count) : 0);
   }
 
   template <run_loop Loop>
-  MYSCAN_DEVICE void scan_run(int chunk, int count, const acc& init, result* results) {
+  MYSCAN_DEVICE void scan_run(int chunk, int count, const held_acc& init, result* results) {
     summary_chain<summary_type> before;
     if (tile_ > 0) before.append(job_.op, stage_.tile_prefix);
-    if (chunk > 0) before.append(job_.op, stage_.chunk_prefix[chunk - 1]);
+    if (chunk > 0) before.append(job_.op, stage_.chunk_prefix.at(chunk - 1));
     if (lane_ > 0) {
       const unsigned flags = Job::segmented ? stage_.run_bits[chunk][lane_ - 1] & summary_flag::mask : 0;
       before.append(job_.op, summary_type::of(stage_.run_prefix[chunk][lane_ - 1], flags));
     }
 
     const unsigned tails = tails_of(chunk);
-    auto sum = running_sum_for<Job>::after(before, job_.op, init);
+    auto sum = Job::running_type::after(before, job_.op, init);
     totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
-    for_each_item<Loop>(chunk, count, results, [&](int i, const acc& item) {
-      acc output = sum.add(job_.op, item);
+    for_each_item<Loop>(chunk, count, results, [&](int i, const held_acc& item) {
+      const held_acc output = sum.add(job_.op, i, item);
       if (Job::segmented && (tails >> i & 1) != 0) {
         totals.end_segment(i, sum.value);
         sum.restart(init);
@@ -224,12 +254,14 @@ class tile_worker {
   }
 
   Job& job_;
-  typename layout::stage& stage_;
+  const grid_type& grid_;
+  common& common_;
+  stage& stage_;
   unsigned tile_;
   index_t first_;
   int count_;
   int lane_;
 };
 
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

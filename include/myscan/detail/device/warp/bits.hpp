@@ -1,38 +1,39 @@
 // Moves values as bits, which asks nothing of their constructors.
 #pragma once
 
-#include <cuda/std/type_traits>
-
-#include <cstring>
-#include <type_traits>
-
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/base/arithmetic.hpp>
+#include <myscan/detail/base/traits.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 inline constexpr unsigned all_lanes = ~0U;
 
-/// Looser than trivially copyable, which `__half2` and tuples are not.
+/// Looser than trivially copyable, which `__half2` is not.
 template <class T>
-inline constexpr bool moves_as_bits = std::is_trivially_destructible_v<T>;
+inline constexpr bool moves_as_bits = cstd::is_trivially_destructible_v<T>;
+
+/// Whether copying and assigning a `T` run no code of its own.
+template <class T>
+inline constexpr bool is_plain_data = cstd::is_trivially_copyable_v<T> && cstd::is_trivially_copy_assignable_v<T>;
 
 /// The compiler sends these through local memory when they are copied as bytes, so they are taken in halves.
 template <class T>
-inline constexpr bool is_wide_integer = ::cuda::std::is_integral_v<T> && sizeof(T) == 16;
+inline constexpr bool is_wide_integer = cstd::is_integral_v<T> && sizeof(T) == 16;
 
 /// Reads a `T` from the bytes of `source`, starting at byte `offset`.
 template <class T, class Source>
 MYSCAN_DEVICE T extract(const Source& source, int offset = 0) {
   if constexpr (is_wide_integer<T>) {
-    return static_cast<T>(extract<std::uint64_t>(source, offset + 8)) << 64 | extract<std::uint64_t>(source, offset);
+    return static_cast<T>(device::extract<cstd::uint64_t>(source, offset + 8)) << 64 |
+           device::extract<cstd::uint64_t>(source, offset);
   } else {
     union uninitialized {
       T value;
       MYSCAN_DEVICE uninitialized() {}  // a defaulted one would be deleted
       MYSCAN_DEVICE ~uninitialized() {}
     } result;
-    memcpy(static_cast<void*>(&result), reinterpret_cast<const char*>(&source) + offset, sizeof(T));
+    ::memcpy(&reinterpret_cast<char&>(result), &reinterpret_cast<const char&>(source) + offset, sizeof(T));
     return result.value;
   }
 }
@@ -40,10 +41,10 @@ MYSCAN_DEVICE T extract(const Source& source, int offset = 0) {
 template <class T, class Target>
 MYSCAN_DEVICE void insert(Target& target, const T& value, int offset = 0) {
   if constexpr (is_wide_integer<T>) {
-    insert(target, static_cast<std::uint64_t>(value), offset);
-    insert(target, static_cast<std::uint64_t>(value >> 64), offset + 8);
+    device::insert(target, static_cast<cstd::uint64_t>(value), offset);
+    device::insert(target, static_cast<cstd::uint64_t>(value >> 64), offset + 8);
   } else {
-    memcpy(reinterpret_cast<char*>(&target) + offset, static_cast<const void*>(&value), sizeof(T));
+    ::memcpy(&reinterpret_cast<char&>(target) + offset, &reinterpret_cast<const char&>(value), sizeof(T));
   }
 }
 
@@ -55,23 +56,52 @@ struct words {
 
   MYSCAN_DEVICE static words of(const T& value) {
     words result{};
-    if constexpr (std::is_integral_v<T> && sizeof(T) < 4) {
+    if constexpr (cstd::is_integral_v<T> && sizeof(T) < 4) {
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): the padding may hold anything, and clearing it is not free
       result.word[0] = static_cast<unsigned>(value);
     } else {
-      insert(result, value);
+      device::insert(result, value);
     }
     return result;
   }
 
   MYSCAN_DEVICE T get() const {
-    if constexpr (std::is_integral_v<T> && sizeof(T) < 4) {
+    if constexpr (cstd::is_integral_v<T> && sizeof(T) < 4) {
       return static_cast<T>(word[0]);
     } else {
-      return extract<T>(*this);
+      return device::extract<T>(*this);
     }
   }
 };
+
+/// How kernels keep a `T`. They assign to raw memory and copy variables that hold no item, which a type with copy
+/// operations of its own would notice. So that type stays bits, and is an object only when user code is to see it.
+template <class T>
+using held = cstd::conditional_t<is_plain_data<T>, T, words<T>>;
+
+template <class T>
+MYSCAN_DEVICE held<T> hold(const T& value) {
+  if constexpr (is_plain_data<T>) {
+    return value;
+  } else {
+    return words<T>::of(value);
+  }
+}
+
+template <class T>
+MYSCAN_DEVICE const T& object_in(const T& kept) {
+  return kept;
+}
+template <class T>
+MYSCAN_DEVICE T object_in(const words<T>& kept) {
+  return kept.get();
+}
+
+/// Fills a held variable that no user code will see.
+template <class Held>
+MYSCAN_DEVICE Held placeholder() {
+  return words<Held>{}.get();
+}
 
 /// The low halves of two words, taken straight from the 16-bit registers in which the compiler keeps bytes.
 MYSCAN_DEVICE unsigned pair_up(unsigned low, unsigned high) {
@@ -84,20 +114,20 @@ MYSCAN_DEVICE unsigned pair_up(unsigned low, unsigned high) {
 
 /// `Bytes` bytes, aligned so that they move with the widest accesses that divide them.
 template <int Bytes>
-struct alignas(smaller(Bytes & -Bytes, 16)) packet {
-  using unit = std::conditional_t<Bytes % 4 == 0, unsigned, std::conditional_t<Bytes % 2 == 0, unsigned short, char>>;
+struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
+  using unit = cstd::conditional_t<Bytes % 4 == 0, unsigned, cstd::conditional_t<Bytes % 2 == 0, unsigned short, char>>;
   unit units[Bytes / sizeof(unit)];
 
   // Bytes get one permutation each. The compiler's shifts and masks are too slow for them to keep up with memory.
   template <class T>
-  static constexpr bool permutes = std::is_integral_v<T> && sizeof(T) == 1 && sizeof(unit) == 4;
+  static constexpr bool permutes = cstd::is_integral_v<T> && sizeof(T) == 1 && sizeof(unit) == 4;
 
   template <class T>
   MYSCAN_DEVICE T get(int i) const {
     if constexpr (permutes<T>) {
       return static_cast<T>(__byte_perm(units[i / 4], 0, 0x4440 + i % 4));
     } else {
-      return extract<T>(*this, i * sizeof(T));
+      return device::extract<T>(*this, i * sizeof(T));
     }
   }
 
@@ -106,11 +136,13 @@ struct alignas(smaller(Bytes & -Bytes, 16)) packet {
     packet result;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      if constexpr (!permutes<T>) {
-        insert(result, items[i].get(), i * sizeof(T));
+      if constexpr (!is_plain_data<T>) {
+        device::insert(result, device::extract<packet<sizeof(T)>>(items[i]), i * sizeof(T));  // it may hold no item
+      } else if constexpr (!permutes<T>) {
+        device::insert(result, items[i].get(), i * sizeof(T));
       } else if (i % 4 == 0) {
-        result.units[i / 4] = __byte_perm(pair_up(items[i].word[0], items[i + 1].word[0]),
-                                          pair_up(items[i + 2].word[0], items[i + 3].word[0]), 0x6420);
+        result.units[i / 4] = __byte_perm(device::pair_up(items[i].word[0], items[i + 1].word[0]),
+                                          device::pair_up(items[i + 2].word[0], items[i + 3].word[0]), 0x6420);
       }
     }
     return result;
@@ -120,27 +152,21 @@ struct alignas(smaller(Bytes & -Bytes, 16)) packet {
 /// The calling warp's number, in a form that the compiler knows to be the same in all lanes.
 MYSCAN_DEVICE int warp_index() { return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / 32), 0); }
 
-/// Fills a variable that no operator will see.
-template <class T>
-MYSCAN_DEVICE T placeholder() {
-  return words<T>{}.get();
-}
-
-template <class T>
-MYSCAN_DEVICE T shuffle(const T& value, int lane, unsigned members = all_lanes) {
-  auto bits = words<T>::of(value);
+template <class Held>
+MYSCAN_DEVICE Held shuffle(const Held& value, int lane, unsigned members = all_lanes) {
+  auto bits = words<Held>::of(value);
 #pragma unroll
   for (unsigned& word : bits.word) word = __shfl_sync(members, word, lane);
   return bits.get();
 }
 
-template <class T>
-MYSCAN_DEVICE T shuffle_up(const T& value, int distance, unsigned members = all_lanes) {
-  auto bits = words<T>::of(value);
+template <class Held>
+MYSCAN_DEVICE Held shuffle_up(const Held& value, int distance, unsigned members = all_lanes) {
+  auto bits = words<Held>::of(value);
 #pragma unroll
   for (unsigned& word : bits.word) word = __shfl_up_sync(members, word, distance);
   return bits.get();
 }
 
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

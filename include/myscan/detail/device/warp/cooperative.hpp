@@ -1,13 +1,14 @@
-// A scan of the items that the threads of a warp or a block hold, in the steps and on the warp scan that tiles use.
+// The scan behind the public warp and block functions: each thread has a run of items, and a group joins the runs.
 #pragma once
 
-#include <climits>
+#include <cuda/std/climits>
 
-#include <myscan/detail/device/job/job.hpp>
+#include <myscan/detail/device/warp/group_scan.hpp>
+#include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/model/option_list.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 MYSCAN_DEVICE int thread_rank() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
@@ -16,130 +17,133 @@ MYSCAN_DEVICE int block_threads() { return static_cast<int>(blockDim.x * blockDi
 
 /// The calling warp. A block's last warp may have fewer than 32 lanes.
 struct warp_group {
-  int rank = thread_rank() % warp_lanes;
-  int threads = smaller<int>(block_threads() - (thread_rank() - rank), warp_lanes);
+  int rank;
+  int threads;
+
+  MYSCAN_DEVICE warp_group()
+      : rank(device::thread_rank() % warp_lanes),
+        threads(detail::smaller<int>(device::block_threads() - (device::thread_rank() - rank), warp_lanes)) {}
 
   MYSCAN_DEVICE unsigned members() const { return all_lanes >> (warp_lanes - threads); }
+
+  /// Turns the lanes' inclusive prefixes into exclusive ones.
+  template <class Summary>
+  MYSCAN_DEVICE summary_chain<Summary> shift(const Summary& inclusive) const {
+    return {device::summary_in_lane(inclusive, detail::larger(rank - 1, 0), members()), rank > 0};
+  }
 
   /// Given the summaries of the first `filled` threads, sets `before` for each of them and returns the summary of all.
   template <class Op, class Summary>
   MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, int filled, summary_chain<Summary>& before) const {
-    const Summary inclusive = scan_lanes(op, own, rank, rank < filled, members());
-    before = {summary_in_lane(inclusive, larger(rank - 1, 0), members()), rank > 0};
-    return summary_in_lane(inclusive, larger(filled - 1, 0), members());
+    const Summary inclusive = device::scan_lanes(op, own, rank, rank < filled, members());
+    before = shift(inclusive);
+    return device::summary_in_lane(inclusive, detail::larger(filled - 1, 0), members());
   }
 };
 
 template <class T>
-struct warp_totals {
-  words<summary<T, true>> of_warp[warp_lanes];
-};
+using block_memory = block_scan<summary<held<T>, true>, warp_lanes>;
 
 /// The calling block.
 template <class T>
 struct block_group {
-  warp_totals<T>& shared;
-  int rank = thread_rank();
-  int threads = block_threads();
+  block_memory<T>& shared;
+  int rank;
+  int threads;
+
+  MYSCAN_DEVICE explicit block_group(block_memory<T>& shared)
+      : shared(shared), rank(device::thread_rank()), threads(device::block_threads()) {}
 
   template <class Op, class Summary>
   MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, int filled, summary_chain<Summary>& before) const {
     const warp_group warp;
-    const int first = rank - warp.rank;
-    summary_chain<Summary> within;
-    const Summary warp_total = warp.scan(op, own, items_within(filled, first, warp.threads), within);
-    if (warp.rank == 0)
-      shared.of_warp[first / warp_lanes] = words<summary<T, true>>::of({warp_total.value, warp_total.flags});
+    const int chunk = rank / warp_lanes;
+    const int last_lane = detail::items_within(filled, rank - warp.rank, warp.threads) - 1;
+    const summary_chain<Summary> within =
+        warp.shift(shared.scan_chunk(op, chunk, own, warp.rank, rank < filled, last_lane, warp.members()));
     __syncthreads();
-
-    summary_chain<Summary> all;
-    for (int start = 0; start < filled; start += warp_lanes) {
-      if (start == first) before = all;
-      const summary<T, true> next = shared.of_warp[start / warp_lanes].get();
-      all.append(op, Summary::of(next.value, next.flags));
-    }
+    const Summary all = shared.fold_totals(op, detail::ceil_div<int>(filled, warp_lanes), chunk, before).sum;
     __syncthreads();  // the storage may be used again at once
     if (within.filled && rank < filled) before.append(op, within.sum);
-    return all.sum;
+    return all;
   }
 };
 
-/// One item, or an array of them.
-template <class Items>
-using item_t = std::remove_extent_t<Items>;
-
-/// Scans `items` in place across `group`. Returns the total of the last segment, with the init.
-template <scan_kind Kind, class Group, class Items, class Op, class... Options>
-MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& held, Op& op, const Options&... options) {
-  using T = item_t<Items>;
-  constexpr int per_thread = larger<int>(std::extent_v<Items>, 1);
-  constexpr bool has_init = count_role<role::init, Options...> != 0;
-  constexpr bool segmented = count_role<role::head_flags, Options...> != 0;
-  static_assert(count_role<role::valid_items, Options...> + count_role<role::head_flags, Options...> +
-                            count_role<role::init, Options...> ==
-                        sizeof...(Options) &&
-                    count_role<role::valid_items, Options...> <= 1 && count_role<role::head_flags, Options...> <= 1 &&
-                    count_role<role::init, Options...> <= 1,
-                "Warp and block scans take myscan::valid_items, myscan::head_flags and one init, each at most once.");
-  static_assert(!segmented || per_thread <= 32, "myscan::head_flags has bits for 32 items per thread.");
-  static_assert(moves_as_bits<T>, "Warp and block scans move values as bits, so these need a trivial destructor.");
-  using summary_type = summary<T, segmented>;
-
-  T* const items = reinterpret_cast<T*>(&held);
-  const int valid = smaller(find_option<role::valid_items>(INT_MAX, options...), group.threads * per_thread);
-  const int count = items_within(valid, index_t{group.rank} * per_thread, per_thread);
-  const unsigned heads = find_option<role::head_flags>(0U, options...);
-  const auto is_head = [&](int i) { return segmented && (heads >> i & 1) != 0; };
-  T init = placeholder<T>();
-  if constexpr (has_init) {
-    auto source = find_option<role::init>(none{}, options...);
-    init = read_init<T>(source);
+/// Calls `f(i)` for each i below `count`. With a `Capacity`, the loop is unrolled, so that an array stays in registers.
+template <int Capacity, class F>
+MYSCAN_DEVICE void for_each_below(int count, F f) {
+  if constexpr (Capacity == 0) {
+    for (int i = 0; i < count; ++i) f(i);
+  } else {
+#pragma unroll
+    for (int i = 0; i < Capacity; ++i) {
+      if (i < count) f(i);
+    }
   }
+}
+
+/// Scans the first `valid` items of the group in place, where each thread has `run` of them from its `items` on.
+/// Returns the total of the last segment, with the init.
+template <scan_kind Kind, int Capacity, bool Segmented, class Group, class T, class Op, class Init>
+MYSCAN_DEVICE T scan_runs_of(const Group& group, T* items, int run, int valid, unsigned heads, Op& op, Init start) {
+  using summary_type = summary<held<T>, Segmented>;
+  using running = running_sum<held<T>, Kind == scan_kind::exclusive, is_given<Init>>;
+  const int count = detail::items_within(valid, index_t{group.rank} * run, run);
+  const auto is_head = [&](int i) { return Segmented && (heads >> i & 1) != 0; };
+  const held<T> init = device::hold_init<T>(start);
 
   summary_chain<summary_type> own;
-#pragma unroll
-  for (int i = 0; i < per_thread; ++i) {
-    if (i < count) own.append(op, summary_type::of(items[i], is_head(i) ? summary_flag::restarts : 0));
-  }
+  device::for_each_below<Capacity>(count, [&](int i) {
+    own.append(op, summary_type::of(device::hold(items[i]), is_head(i) ? summary_flag::restarts : 0));
+    device::cut_chain<Op>(i, own.sum.value);
+  });
   summary_chain<summary_type> before;
-  const summary_chain<summary_type> all{group.scan(op, own.sum, ceil_div(larger(valid, 0), per_thread), before),
-                                        valid > 0};
+  const int filled = detail::ceil_div(detail::larger(valid, 0), run);
+  const summary_chain<summary_type> all{group.scan(op, own.sum, filled, before), valid > 0};
 
-  using running = running_sum<T, Kind == scan_kind::exclusive, has_init>;
   before.filled = before.filled && count > 0;
   running sum = running::after(before, op, init);
-#pragma unroll
-  for (int i = 0; i < per_thread; ++i) {
-    if (i >= count) break;
+  device::for_each_below<Capacity>(count, [&](int i) {
     if (is_head(i)) sum.restart(init);
-    items[i] = sum.add(op, items[i]);
-  }
-  return running::after(all, op, init).value;
+    items[i] = device::object_in(sum.add(op, i, device::hold(items[i])));
+  });
+  return device::object_in(running::after(all, op, init).value);
 }
 
-/// Scans `count` items in memory in place. Each thread takes one stretch, of odd length against bank conflicts.
-template <scan_kind Kind, bool HasInit, class T, class Op>
-MYSCAN_DEVICE T cooperative_scan_array(const block_group<T>& group, T* data, int count, Op& op, const T& init) {
-  using summary_type = summary<T, false>;
-  count = larger(count, 0);
-  const int stretch = ceil_div(count, group.threads) | 1;
-  const int own_count = items_within(count, index_t{group.rank} * stretch, stretch);
-  T* const items = data + (own_count > 0 ? group.rank * stretch : 0);
+/// One item, or an array of them.
+template <class Items>
+using item_t = cstd::remove_extent_t<Items>;
 
-  __syncthreads();
-  summary_chain<summary_type> own;
-  for (int i = 0; i < own_count; ++i) own.append(op, {items[i]});
-  summary_chain<summary_type> before;
-  const summary_chain<summary_type> all{group.scan(op, own.sum, ceil_div(count, stretch), before), count > 0};
+/// Scans the `items` that each thread of `group` has.
+template <scan_kind Kind, class Group, class Items, class Op, class... Options>
+MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& items, Op& op, const Options&... options) {
+  using T = item_t<Items>;
+  constexpr int run = detail::larger<int>(cstd::extent_v<Items>, 1);
+  constexpr int limits = count_role<role::valid_items, Options...>;
+  constexpr int flags = count_role<role::head_flags, Options...>;
+  constexpr int inits = count_role<role::init, Options...>;
+  static_assert(limits + flags + inits == sizeof...(Options) && limits <= 1 && flags <= 1 && inits <= 1,
+                "Warp and block scans take myscan::valid_items, myscan::head_flags and one init, each at most once.");
+  static_assert(flags == 0 || run <= 32, "myscan::head_flags has bits for 32 items per thread.");
+  static_assert(moves_as_bits<T>, "Warp and block scans move values as bits, so these need a trivial destructor.");
 
-  using running = running_sum<T, Kind == scan_kind::exclusive, HasInit>;
-  if (own_count > 0) {
-    running sum = running::after(before, op, init);
-    for (int i = 0; i < own_count; ++i) items[i] = sum.add(op, items[i]);
-  }
-  __syncthreads();
-  return running::after(all, op, init).value;
+  const int valid = detail::smaller(detail::find_option<role::valid_items>(INT_MAX, options...), group.threads * run);
+  return device::scan_runs_of < Kind, run,
+         flags != 0 > (group, reinterpret_cast<T*>(&reinterpret_cast<char&>(items)), run, valid,
+                       detail::find_option<role::head_flags>(0U, options...), op,
+                       detail::find_option<role::init>(none{}, options...));
 }
 
-}  // namespace detail::gpu
+/// Scans `count` items in memory. Each thread takes one run, of odd length against bank conflicts.
+template <scan_kind Kind, class T, class Op, class Init>
+MYSCAN_DEVICE T cooperative_scan_array(const block_group<T>& group, T* data, int count, Op& op, const Init& init) {
+  const int run = detail::ceil_div(detail::larger(count, 0), group.threads) | 1;
+  T* const items = data + (index_t{group.rank} * run < count ? group.rank * run : 0);
+  __syncthreads();
+  const T total = device::scan_runs_of<Kind, 0, false>(group, items, run, count, 0, op, init);
+  __syncthreads();
+  return total;
+}
+
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

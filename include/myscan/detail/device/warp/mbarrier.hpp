@@ -4,10 +4,10 @@
 #include <cuda/ptx>
 #include <nv/target>
 
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/base/tuning.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::gpu {
+namespace detail::device {
 
 class mbarrier {
  public:
@@ -22,17 +22,21 @@ class mbarrier {
   MYSCAN_DEVICE void arrive_after_copy([[maybe_unused]] void* to, [[maybe_unused]] const void* from,
                                        [[maybe_unused]] unsigned bytes) {
     namespace ptx = ::cuda::ptx;
-    NV_IF_TARGET(NV_PROVIDES_SM_90,
-                 (ptx::fence_proxy_async(ptx::space_shared);
-                  ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state_, bytes);
-                  ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, to, from, bytes, &state_);))
+#if __cccl_ptx_isa >= 860
+    [[maybe_unused]] constexpr ptx::space_shared_t target_space{};
+#else
+    [[maybe_unused]] constexpr ptx::space_cluster_t target_space{};  // the only form there; slow on sm_120
+#endif
+    NV_IF_TARGET(NV_PROVIDES_SM_90, (ptx::fence_proxy_async(ptx::space_shared); ptx::mbarrier_arrive_expect_tx(
+                                         ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state_, bytes);
+                                     ptx::cp_async_bulk(target_space, ptx::space_global, to, from, bytes, &state_);))
   }
 
   /// Waits for the end of the latest phase with this parity. On a fresh barrier, parity 1 has ended.
   MYSCAN_DEVICE void wait(unsigned parity) {
     while (!has_ended(parity)) {
       // From sm_90 the test itself suspends the thread.
-      NV_IF_TARGET(NV_PROVIDES_SM_90, (), (NV_IF_TARGET(NV_PROVIDES_SM_80, (__nanosleep(40);))))
+      NV_IF_TARGET(NV_PROVIDES_SM_90, (), (NV_IF_TARGET(NV_PROVIDES_SM_80, (__nanosleep(schedule::barrier_pause_ns);))))
     }
   }
 
@@ -43,8 +47,8 @@ class mbarrier {
                        NV_ANY_TARGET, (return true;))
   }
 
-  std::uint64_t state_;
+  cstd::uint64_t state_;
 };
 
-}  // namespace detail::gpu
+}  // namespace detail::device
 MYSCAN_END_NAMESPACE

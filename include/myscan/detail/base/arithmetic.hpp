@@ -1,0 +1,35 @@
+// Integer helpers for both sides.
+#pragma once
+
+#include <myscan/detail/base/config.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class T>
+MYSCAN_HOST_DEVICE constexpr T ceil_div(T a, T b) {
+  return a / b + (a % b != 0 ? 1 : 0);
+}
+
+template <class T>
+MYSCAN_HOST_DEVICE constexpr T round_up(T a, T multiple) {
+  return detail::ceil_div(a, multiple) * multiple;
+}
+
+template <class T>
+MYSCAN_HOST_DEVICE constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+MYSCAN_HOST_DEVICE constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// How many of the `capacity` items from `first` on lie below `size`.
+MYSCAN_HOST_DEVICE constexpr int items_within(index_t size, index_t first, int capacity) {
+  return static_cast<int>(detail::larger<index_t>(0, detail::smaller<index_t>(size - first, capacity)));
+}
+
+}  // namespace detail
+MYSCAN_END_NAMESPACE

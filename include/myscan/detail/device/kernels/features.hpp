@@ -1,0 +1,48 @@
+// What compiled kernels can do, and how the host learns it.
+#pragma once
+
+#include <myscan/detail/base/config.hpp>
+
+// The linker refuses a kernel whose bounds leave fewer registers than a function from another file takes. So
+// relocatable code states no bound that limits registers, and the plan goes by what the linked kernel can launch.
+#ifdef __CUDACC_RDC__
+#  define MYSCAN_TUNED_BOUNDS(threads, blocks_per_sm)
+#else
+#  define MYSCAN_TUNED_BOUNDS(threads, blocks_per_sm) __launch_bounds__(threads, blocks_per_sm)
+#endif
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+namespace feature {
+inline constexpr unsigned mbarriers = 1;
+inline constexpr unsigned bulk_copies = 2;
+inline constexpr unsigned early_launch = 4;  // programmatic dependent launch
+}  // namespace feature
+
+/// The features of code that is compiled for an architecture such as 900.
+MYSCAN_HOST_DEVICE constexpr unsigned features_of(int architecture) {
+  const unsigned from_sm_90 = feature::bulk_copies | feature::early_launch;
+  const unsigned all = (architecture >= 800 ? feature::mbarriers : 0) | (architecture >= 900 ? from_sm_90 : 0);
+#ifdef CCCL_DISABLE_PDL
+  return all & ~feature::early_launch;
+#else
+  return all;
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+inline constexpr unsigned compiled_features = device::features_of(__CUDA_ARCH__);
+#else
+inline constexpr unsigned compiled_features = 0;
+#endif
+
+#if MYSCAN_HAS_KERNELS
+/// Never launched: its largest block, less one, is the features of the kernels for `Job`, beside which it is compiled
+/// and linked. A kernel's `ptxVersion` does not tell, since link-time optimisation raises it.
+template <class Job>
+__global__ __launch_bounds__(compiled_features + 1) void features_kernel() {}
+#endif
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,40 @@
+// The small kernels that run before, after or in place of a scan.
+#pragma once
+
+#include <myscan/detail/device/job/totals.hpp>
+#include <myscan/detail/device/kernels/features.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
+template <class Vector>
+__global__ void clear_kernel(Vector* memory, index_t count) {
+  if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.launch_dependents;");
+  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) memory[i] = Vector{};
+}
+
+/// A kernel that may be launched early calls this before it touches tagged memory.
+MYSCAN_DEVICE void wait_for_clear() {
+  if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+template <class Acc, class Totals, class Init>
+__global__ void empty_total_kernel(Totals totals, Init init) {
+  device::write_empty_total<Acc>(totals, 0, init);
+}
+
+template <class Acc, class Init>
+__global__ void copy_init_kernel(Acc* copy, Init init) {
+  ::new (static_cast<void*>(copy)) Acc(device::read_init<Acc>(init));
+}
+
+template <class T>
+__global__ void destroy_kernel(T* objects, index_t count) {
+  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) objects[i].~T();
+}
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

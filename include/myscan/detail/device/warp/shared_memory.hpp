@@ -1,0 +1,16 @@
+// Kernels keep all their shared memory in the dynamic part, which leaves the static part to the user's operator.
+#pragma once
+
+#include <myscan/detail/base/config.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+template <class T>
+MYSCAN_DEVICE T& dynamic_shared_memory() {
+  extern __shared__ __align__(128) char myscan_shared_bytes[];
+  return *reinterpret_cast<T*>(myscan_shared_bytes);
+}
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,88 @@
+// How kernels call the user's operators, predicates, conversions and iterators.
+#pragma once
+
+#include <myscan/detail/base/tuning.hpp>
+#include <myscan/detail/device/warp/bits.hpp>
+#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/model/problem.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+template <class To, class From>
+MYSCAN_DEVICE To convert(From from) {
+  return static_cast<To>(detail::castable<To>(from));
+}
+
+/// Reads `it[i]`, which may be a proxy for a `Value`, as a `T`.
+template <class T, class Value, class It, class Index>
+MYSCAN_DEVICE T read_as(It& it, Index i) {
+  Value value = it[i];
+  return static_cast<T>(detail::castable<T>(value));
+}
+
+template <class It, class Index, class T>
+MYSCAN_DEVICE void write_at(It& it, Index i, T&& value) {
+  it[i] = detail::assignable<decltype(it[i])>(value);
+}
+
+template <class Acc, class Init>
+MYSCAN_DEVICE Acc read_init(Init& init) {
+  if constexpr (is_init_iterator<Init>) {
+    const typename Init::value_type value = *init.source;
+    return static_cast<Acc>(detail::castable<Acc>(value));
+  } else {
+    const typename Init::value_type& value = init.source;
+    return static_cast<Acc>(detail::castable<Acc>(value));
+  }
+}
+
+/// The init as kernels hold it, or a placeholder if there is none.
+template <class Acc, class Init>
+MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init) {
+  if constexpr (is_given<Init>) {
+    return device::hold(device::read_init<Acc>(init));
+  } else {
+    return device::placeholder<held<Acc>>();
+  }
+}
+
+/// The operator gets copies, which it may change.
+template <class Held, class Op>
+MYSCAN_DEVICE Held join(Op& op, const Held& left, const Held& right) {
+  auto a = device::object_in(left);
+  auto b = device::object_in(right);
+  return device::hold(static_cast<decltype(a)>(op(a, b)));
+}
+
+/// Called after step `i` of an unrolled fold, to hide from the optimiser where `value` came from. With an operator
+/// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
+template <class Op, class Held>
+MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
+  if constexpr (!cstd::is_floating_point_v<Held> && !(is_number<Held> && is_standard_function<Op>)) {
+    if ((i + 1) % schedule::longest_chain != 0) return;
+    auto bits = words<Held>::of(value);
+#pragma unroll
+    for (unsigned& word : bits.word) asm("" : "+r"(word));
+    value = bits.get();
+  }
+}
+
+/// Restores the order of the operands in a scan over reversed views.
+template <class F>
+struct flipped {
+  F f;
+
+  template <class T>
+  MYSCAN_DEVICE auto operator()(T& a, T& b) {
+    return f(b, a);
+  }
+};
+
+}  // namespace detail::device
+
+namespace detail {
+template <class F>
+inline constexpr bool is_standard_function<device::flipped<F>> = is_standard_function<F>;
+}  // namespace detail
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,107 @@
+// Runs problems on the GPU under an execution policy, and turns failures into exceptions.
+#pragma once
+
+#include <myscan/detail/front/policy.hpp>
+#include <myscan/detail/front/total_slot.hpp>
+#include <myscan/detail/launch/lower.hpp>
+#include <myscan/detail/launch/submit.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(front)
+
+/// Scratch memory from a policy's allocator.
+template <class Policy>
+class allocated_scratch {
+ public:
+  allocated_scratch(Policy& policy, runtime::scratch_size size, runtime::status& result) : policy_(policy) {
+    if (size.total() == 0) return;
+    const auto bytes = static_cast<std::ptrdiff_t>(size.unaligned_total());
+    block_ = thrust::get_temporary_buffer<char>(policy, bytes);
+    if (block_.first.get() == nullptr || block_.second < bytes) {
+      result = {cudaErrorMemoryAllocation, "get scratch memory from the policy's allocator"};
+    } else {
+      scratch_ = runtime::adopt(block_.first.get());
+    }
+  }
+
+  ~allocated_scratch() {
+    if (block_.first.get() != nullptr) thrust::return_temporary_buffer(policy_, block_.first, block_.second);
+  }
+
+  allocated_scratch(const allocated_scratch&) = delete;
+  allocated_scratch& operator=(const allocated_scratch&) = delete;
+
+  [[nodiscard]] runtime::scratch get() const { return scratch_; }
+
+ private:
+  Policy& policy_;
+  decltype(thrust::get_temporary_buffer<char>(cstd::declval<Policy&>(), 0)) block_{};
+  runtime::scratch scratch_;
+};
+
+template <class Policy>
+class gpu_side {
+ public:
+  /// `name` is what profilers show.
+  gpu_side(const char* name, Policy& policy) : name_(name), policy_(policy) {}
+
+  /// Returns the end of the output.
+  template <class Problem>
+  auto run(const Problem& p) const {
+    if (!p.is_empty() || p.has_empty_totals()) {
+      submit(thrust::cuda_cub::must_perform_optional_synchronization(policy_),
+             [&](launch::queue& q) { launch::enqueue(q, p); });
+    }
+    return detail::advanced(p.out, p.size());
+  }
+
+  /// Runs `problem_for(slot, memory)`, waits under any policy, and returns the total that it wrote to the slot. For
+  /// items of the host's, the problem takes what `memory.upload(items, count)` returns.
+  template <class T, class ProblemFor>
+  [[nodiscard]] T fetch_total(const ProblemFor& problem_for) const {
+    if (runtime::is_capturing(runtime::driver::if_started(), front::stream_of(policy_))) {
+      throw thrust::system_error(cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
+                                 name_ + std::string(" waits for a total, so it cannot be captured. myscan::scan with "
+                                                     "myscan::exclusive and myscan::total_to can"));
+    }
+    bytes_of<T> total{};
+    submit(true, [&](launch::queue& q) {
+      auto* const place = q.scratch.take_plain<bytes_of<T>>(1);
+      launch::enqueue(q, problem_for(total_slot<T>{place}, q));
+      q.copy(&total, place, sizeof(T));
+    });
+    return total.get();
+  }
+
+ private:
+  template <class Work>
+  void submit(bool waits, const Work& work) const {
+    const auto provide = [&](runtime::scratch_size size, [[maybe_unused]] const runtime::stream_context& context,
+                             runtime::status& result, auto enqueue) {
+      if constexpr (has_own_allocator<Policy>) {
+        // An allocator may know nothing of streams, so its block is kept until the call has waited, if it does.
+        const allocated_scratch<Policy> memory(policy_, size, result);
+        enqueue(memory.get());
+        if (waits) synchronize(result);
+      } else {
+        enqueue(runtime::stream_scratch(size, context, result).get());  // protected by stream order afterwards
+        if (waits) synchronize(result);
+      }
+    };
+    launch::submit(name_, front::stream_of(policy_), provide, work).throw_on_error();
+  }
+
+  void synchronize(runtime::status& result) const {
+    if (!result.ok()) return;
+    if constexpr (has_own_synchronize<Policy>) {
+      result.check("synchronize", thrust::cuda_cub::synchronize(policy_));
+    } else {
+      // Thrust's default would report and clear an error that the caller left pending.
+      result.check("synchronize", cudaStreamSynchronize(front::stream_of(policy_)));
+    }
+  }
+
+  const char* name_;
+  Policy& policy_;
+};
+
+MYSCAN_END_HOST_LAYER

@@ -1,0 +1,74 @@
+// Turns the arguments of myscan::scan into a problem.
+#pragma once
+
+#include <stdexcept>
+
+#include <myscan/detail/front/accumulator.hpp>
+#include <myscan/detail/front/start.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(front)
+
+MYSCAN_HOST_DEVICE inline void require([[maybe_unused]] bool holds, [[maybe_unused]] const char* message) {
+#ifdef __CUDA_ARCH__
+  if (!holds) __trap();
+#else
+  if (!holds) throw std::invalid_argument(message);
+#endif
+}
+
+/// Rejects what can be known to be wrong without reading any data.
+MYSCAN_ANY_SPACE
+template <class In, class Segments>
+MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] In first, [[maybe_unused]] In last,
+                                       [[maybe_unused]] const Segments& segments) {
+  if constexpr (is_instance_of<offset_segments, Segments>) {
+    front::require(segments.count >= (first == last ? 0 : 1), "myscan::by_offsets: m segments need m + 1 offsets");
+  } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
+    front::check_segments(first, last, column_segments{segments.length, 1});
+  } else if constexpr (cstd::is_same_v<Segments, column_segments>) {
+    front::require(segments.divides(detail::length_of(first, last)),
+                   "myscan::along: length times stride must be positive and divide the number of items");
+  }
+}
+
+/// The problem's init for the one among the options, which may be a proxy.
+template <class Given>
+struct scan_start : type_is<Given> {};
+template <class T>
+struct scan_start<init_value<T>> : start_for<T> {};
+
+MYSCAN_ANY_SPACE
+template <class Acc, scan_kind Kind, class Given>
+MYSCAN_HOST_DEVICE auto init_for([[maybe_unused]] const Given& given) {
+  if constexpr (is_given<Given>) {
+    return typename scan_start<Given>::type(given.source);
+  } else if constexpr (Kind == scan_kind::exclusive) {
+    static_assert(cstd::is_default_constructible_v<Acc>,
+                  "An exclusive scan of a type with no default constructor needs myscan::init or myscan::init_from.");
+    return init_value<Acc>{Acc{}};
+  } else {
+    return none{};
+  }
+}
+
+MYSCAN_ANY_SPACE
+template <class In, class Out, class... Options>
+MYSCAN_HOST_DEVICE auto scan_problem(In first, In last, Out out, const Options&... options) {
+  using given = scan_options<Options...>;
+  using start = typename scan_start<typename given::init>::type;
+  using acc = typename scan_accumulator<In, Out, typename given::op, start, typename given::totals>::type;
+  static_assert(!is_given<typename given::totals> || !is_instance_of<key_segments, typename given::segments>,
+                "myscan::total_to cannot be combined with by_keys or by_flags, whose number of segments is not known "
+                "beforehand. Use by_offsets, or thrust::reduce_by_key.");
+  static_assert(given::way == direction::forward || !cstd::is_void_v<value_t<Out>> || is_random_access<Out>,
+                "myscan::reverse writes from the end, so the output cannot be an inserter.");
+
+  const auto segments = detail::find_option<role::segments>(none{}, options...);
+  front::check_segments(first, last, segments);
+  return detail::make_problem<scan_mode<value_t<In>, acc, given::kind, given::way>>(
+      first, last, out, detail::find_option<role::op>(cstd::plus<>{}, options...),
+      front::init_for<acc, given::kind>(detail::find_option<role::init>(none{}, options...)), segments,
+      detail::find_option<role::totals>(none{}, options...));
+}
+
+MYSCAN_END_HOST_LAYER

@@ -1,0 +1,128 @@
+// The host's half of each engine: it takes scratch memory, has a plan made, and launches.
+#pragma once
+
+#include <myscan/detail/device/kernels/columns.hpp>
+#include <myscan/detail/device/kernels/direct.hpp>
+#include <myscan/detail/device/kernels/offset_marks.hpp>
+#include <myscan/detail/device/kernels/pipeline.hpp>
+#include <myscan/detail/device/kernels/three_pass.hpp>
+#include <myscan/detail/device/tile/scan_worker.hpp>
+#include <myscan/detail/launch/queue.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(launch)
+
+/// With no `slots`, the tiles are independent and need no memory.
+template <class Summary>
+device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slots) {
+  using board = device::summary_board<Summary>;
+  q.require_countable(tiles);
+  device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
+  if (slots == 0) return grid;
+  grid.tickets = {q.scratch.take_tagged<unsigned>(1)};  // first in every scan, where no summary can overwrite it
+  grid.board = board(q.scratch.take_tagged<typename board::word>(slots * board::slot_words), slots, q.scratch.epoch());
+  return grid;
+}
+
+/// `Quick` and `Steady` are one kind of worker, tuned for the direct kernel and for the pipeline.
+template <class Quick, class Steady>
+job_needs tile_needs(const typename Quick::job_type& job) {
+  constexpr int direct_bytes = sizeof(device::direct_memory<Quick>);
+  static_assert(direct_bytes <= limits::smallest_shared_memory);
+  job_needs needs{kernel_kind::direct, detail::ceil_div<index_t>(job.size, Quick::tile_items),
+                  device::direct_threads<Quick>, direct_bytes};
+  needs.blocks_per_sm = Quick::blocks_per_sm;
+  needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
+  needs.stage_bytes = sizeof(typename Steady::stage);
+  if constexpr (Steady::stages_bytes) needs.bulk_source = reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
+  return needs;
+}
+
+template <template <class, device::tuned_for> class Worker, class Job>
+void enqueue_tiles(queue& q, const Job& job) {
+  using quick = Worker<Job, device::tuned_for::latency>;
+  using steady = Worker<Job, device::tuned_for::throughput>;
+  const job_needs needs = launch::tile_needs<quick, steady>(job);
+  const index_t slots = needs.tiles > 1 ? detail::round_up<index_t>(needs.tiles, warp_lanes) : 0;
+  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, slots);
+
+  q.load(device::direct_kernel<quick>, needs.shared_bytes);
+  const auto features = static_cast<unsigned>(q.load(device::features_kernel<Job>).threads - 1);
+  const gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, features, q.load(device::pipeline_kernel<steady>, INT_MAX)};
+  if (!q.live()) return;
+
+  const plan chosen = planner(needs, gpu);
+  if (chosen.kernel == kernel_kind::pipeline) {
+    q.launch(chosen, device::pipeline_kernel<steady>, job, grid, chosen.ring);
+  } else {
+    q.launch(chosen, device::direct_kernel<quick>, job, grid);
+  }
+}
+
+template <class Job>
+void enqueue_columns(queue& q, const Job& job, column_segments shape) {
+  const device::column_tiles where =
+      device::column_tiles_for(shape, job.size, device::slab_rows(sizeof(typename Job::accumulator)));
+  const job_needs needs{kernel_kind::column_tiles, where.strips * where.bands, order::column_threads,
+                        sizeof(typename device::column_block<Job>::shared_memory)};
+  const index_t nodes = where.bands > 1 ? device::tile_tree<order::column_fan_in>{where.bands}.nodes() : 0;
+  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, nodes * where.column_count);
+  q.load(device::columns_kernel<Job>, needs.shared_bytes);
+  if (q.live()) q.launch(planner(needs, {}), device::columns_kernel<Job>, job, where, grid);
+}
+
+/// Ends the life of objects that kernels have constructed in scratch memory.
+template <class T>
+void destroy([[maybe_unused]] queue& q, [[maybe_unused]] T* objects, [[maybe_unused]] index_t count) {
+  if constexpr (!cstd::is_trivially_destructible_v<T>) {
+    q.launch_over(count, schedule::three_pass_threads, device::destroy_kernel<T>, objects, count);
+  }
+}
+
+template <class Acc>
+device::three_pass::level<Acc> take_level(queue& q, index_t count) {
+  return {q.scratch.take_plain<Acc>(count), q.scratch.take_plain<unsigned>(count), count};
+}
+
+/// Replaces each summary with the prefix that ends at it.
+template <class Acc, class Op>
+void enqueue_level(queue& q, const Op& op, device::three_pass::level<Acc> below) {
+  namespace pass = device::three_pass;
+  if (below.count <= 1) return;
+  const index_t runs = detail::ceil_div<index_t>(below.count, pass::run_items);
+  const auto above = launch::take_level<Acc>(q, runs - 1);
+  q.launch_over(runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above);
+  launch::enqueue_level(q, op, above);
+  q.launch_over(below.count - pass::run_items, pass::threads, pass::add_prefixes<Acc, Op>, op, below, above);
+  launch::destroy(q, above.values, above.count);
+}
+
+template <class Job>
+void enqueue_three_passes(queue& q, const Job& job) {
+  namespace pass = device::three_pass;
+  const index_t count = detail::ceil_div<index_t>(job.size, pass::run_items);
+  auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? count : 0);
+  const auto runs = launch::take_level<typename Job::accumulator>(q, count - 1);
+  const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(count, pass::threads), pass::threads};
+  const plan chosen = q.live() ? planner(needs, {}) : plan{};
+
+  if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs);
+  launch::enqueue_level(q, job.op, runs);
+  q.launch(chosen, pass::scan_items<Job>, job, tails, runs);
+  launch::destroy(q, runs.values, runs.count);
+}
+
+/// Turns offsets into segment ends, and writes the totals of empty segments.
+template <class Acc, class OrderedOffsets, class Init, class Totals>
+device::marked_ends<OrderedOffsets> enqueue_marks(queue& q, OrderedOffsets offsets, Init init, Totals totals) {
+  using ends_type = device::marked_ends<OrderedOffsets>;
+  const index_t hints = is_given<Totals> ? offsets.size / schedule::hint_spacing + 2 : 0;
+  const ends_type ends{offsets, q.zeroed<unsigned>(offsets.size / warp_lanes + 1),
+                       q.scratch.take_plain<index_t>(hints)};
+  if (offsets.count > 0) {
+    q.launch_over(detail::larger(detail::ceil_div<index_t>(offsets.count, schedule::marks_per_thread), hints),
+                  schedule::mark_threads, device::mark_kernel<Acc, ends_type, Init, Totals>, ends, hints, init, totals);
+  }
+  return ends;
+}
+
+MYSCAN_END_HOST_LAYER

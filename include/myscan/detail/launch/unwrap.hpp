@@ -1,0 +1,57 @@
+// Turns the user's iterators into what kernels take: raw pointers where possible, and always in the scan's direction.
+#pragma once
+
+#include <thrust/iterator/reverse_iterator.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+#include <thrust/version.h>
+#if THRUST_VERSION >= 300000
+#  include <thrust/type_traits/unwrap_contiguous_iterator.h>
+#endif
+
+#include <myscan/detail/model/problem.hpp>
+
+#if MYSCAN_HAS_KERNELS
+#  include <myscan/detail/device/job/views.hpp>
+#endif
+
+MYSCAN_BEGIN_HOST_LAYER(launch)
+
+template <class It>
+inline constexpr bool is_reverse_iterator =
+    is_instance_of<std::reverse_iterator, It> || is_instance_of<cstd::reverse_iterator, It> ||
+    is_instance_of<thrust::reverse_iterator, It>;
+
+#if MYSCAN_HAS_KERNELS
+
+template <class It, bool = is_reverse_iterator<It>>
+inline constexpr bool reverses_contiguous = false;
+template <class It>
+inline constexpr bool reverses_contiguous<It, true> = thrust::is_contiguous_iterator_v<base_t<It>>;
+
+/// A raw pointer for a contiguous iterator, which opens the fast ways to move data and shares one kernel among them.
+template <class It>
+auto unwrap(It it) {
+  if constexpr (!is_given<It> || cstd::is_pointer_v<It>) {
+    return it;
+  } else if constexpr (reverses_contiguous<It>) {
+    auto last = thrust::try_unwrap_contiguous_iterator(it.base()) - 1;
+    return device::reversed_view<decltype(last)>{last};
+  } else {
+    return thrust::try_unwrap_contiguous_iterator(it);
+  }
+}
+
+/// The `size` items from `it` on, in the order in which the scan visits them.
+template <bool Reverse, class It>
+auto in_scan_order(It it, [[maybe_unused]] index_t size) {
+  if constexpr (Reverse && is_given<It>) {
+    auto last = launch::unwrap(it + detail::larger<index_t>(size - 1, 0));
+    return device::reversed_view<decltype(last)>{last};
+  } else {
+    return launch::unwrap(it);
+  }
+}
+
+#endif
+
+MYSCAN_END_HOST_LAYER

@@ -1,0 +1,66 @@
+// The ways to cut an input into segments.
+#pragma once
+
+#include <myscan/detail/base/traits.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// Neighbours share a segment where `same(previous key, current key)`.
+template <class Keys, class Predicate>
+struct key_segments {
+  Keys keys;
+  Predicate same;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE key_segments(const Keys& keys, const Predicate& same) : keys(keys), same(same) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(key_segments);
+};
+
+/// Segment s is [offsets[s], offsets[s + 1]).
+template <class Offsets>
+struct offset_segments {
+  Offsets offsets;
+  index_t count;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE offset_segments(const Offsets& offsets, index_t count) : offsets(offsets), count(count) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(offset_segments);
+};
+
+/// The data is [outer][length].
+struct row_segments {
+  index_t length;
+};
+
+/// The data is [outer][length][stride], and a segment runs along the middle axis.
+struct column_segments {
+  index_t length;
+  index_t stride;
+
+  /// Whether `size` items have this shape for some `outer`.
+  MYSCAN_HOST_DEVICE constexpr bool divides(index_t size) const {
+    if (length <= 0 || stride <= 0) return size == 0 && length >= 0 && stride >= 0;
+    return size % length == 0 && size / length % stride == 0;
+  }
+
+  /// The position of a segment's first item. Segments are numbered as [outer][stride].
+  MYSCAN_HOST_DEVICE constexpr index_t start_of(index_t segment) const {
+    return segment / stride * length * stride + segment % stride;
+  }
+};
+
+/// The number of totals that a scan of `size` items has.
+template <class Segments>
+MYSCAN_HOST_DEVICE index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
+  if constexpr (is_instance_of<offset_segments, Segments>) {
+    return segments.count;
+  } else if constexpr (is_one_of<Segments, row_segments, column_segments>) {
+    return size == 0 ? 0 : size / segments.length;
+  } else {
+    return 1;
+  }
+}
+
+}  // namespace detail
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,45 @@
+# The same code under the compiler options, macros and kinds of link that change how it behaves.
+
+# The older paths are built as PTX, which a newer GPU compiles when it loads them.
+foreach(architecture 75 80)
+  myscan_add_test(compute_${architecture} every_kernel.cu)
+  set_target_properties(compute_${architecture} PROPERTIES CUDA_ARCHITECTURES ${architecture}-virtual)
+endforeach()
+
+myscan_add_test(device_debug every_kernel.cu)
+target_compile_options(device_debug PRIVATE -G)
+
+myscan_add_test(relocatable_per_thread relocatable.cu other_file.cu)
+target_compile_options(relocatable_per_thread PRIVATE --default-stream=per-thread)
+set_target_properties(relocatable_per_thread PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
+myscan_add_test(macros macros.cu)
+
+# Each library has the static runtime. One shares this program's architecture, and one has another version of myscan.
+file(READ ${PROJECT_SOURCE_DIR}/include/myscan/version.hpp version_header)
+string(REGEX REPLACE "PATCH [0-9]+" "PATCH 99" version_header "${version_header}")
+file(CONFIGURE OUTPUT other_version/myscan/version.hpp CONTENT "${version_header}")
+myscan_add_test(libraries libraries.cu)
+foreach(kind sm75 twin other_version)
+  add_library(library_${kind} SHARED library.cu)
+  target_link_libraries(library_${kind} PRIVATE myscan::myscan)
+  target_compile_definitions(library_${kind} PRIVATE LIBRARY_FUNCTION=scan_in_${kind})
+  target_compile_options(library_${kind} PRIVATE -Xcompiler=-fno-inline)  # so that the linker can share it all
+  target_link_libraries(libraries PRIVATE library_${kind})
+endforeach()
+set_target_properties(library_sm75 PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+target_compile_definitions(library_sm75 PRIVATE _GLIBCXX_DEBUG)
+target_include_directories(library_other_version BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/other_version)
+
+# Device link-time optimisation, from an older architecture to the first one of this build.
+string(REGEX MATCH "[0-9]+" linked "${CMAKE_CUDA_ARCHITECTURES}")
+foreach(architecture 75 80)
+  if(NOT EXISTS ${CUDAToolkit_BIN_DIR}/../nvvm/lib64/libnvvm.so)
+    myscan_add_skipped_test(link_time_${architecture} "this toolkit cannot optimise device code at link time")
+  elseif(linked GREATER architecture)
+    myscan_add_test(link_time_${architecture} link_time.cu)
+    set_target_properties(link_time_${architecture} PROPERTIES CUDA_ARCHITECTURES OFF CUDA_SEPARABLE_COMPILATION ON)
+    target_compile_options(link_time_${architecture} PRIVATE -gencode=arch=compute_${architecture},code=lto_${architecture})
+    target_link_options(link_time_${architecture} PRIVATE "$<DEVICE_LINK:-dlto;-arch=sm_${linked}>")
+  endif()
+endforeach()

@@ -1,0 +1,121 @@
+// The plan for each kind of job on each kind of GPU. It needs nvcc for the sizes of the kernels' memory, and no GPU.
+#include <myscan/detail/launch/engines.hpp>
+
+#include "../support/data.hpp"
+
+using namespace test;
+namespace detail = myscan::detail;
+namespace device = detail::device;
+namespace launch = detail::launch;
+namespace schedule = detail::schedule;
+using launch::kernel_kind;
+
+namespace {
+
+struct gpu_model {
+  int architecture;
+  int sms;
+  int shared_kib;  // per block
+  int stages;      // of the ring for an aligned array of 4-byte items; none if there is no pipeline
+
+  [[nodiscard]] launch::gpu_offers offers() const {
+    return {sms, device::features_of(10 * architecture), {1024, 1024 * shared_kib}};
+  }
+};
+
+constexpr gpu_model gpus[] = {{75, 40, 64, 0},   {80, 108, 163, 5},  {86, 84, 99, 3},
+                              {90, 132, 227, 7}, {100, 148, 227, 7}, {120, 170, 99, 3}};
+constexpr gpu_model hopper = gpus[3];
+
+template <int Bytes>
+struct blob {
+  char bytes[Bytes];
+};
+
+template <class Value, class Acc = Value, class Ends = detail::none>
+launch::job_needs needs_of(index_t size, std::uintptr_t address = 256) {
+  using job = device::job<detail::scan_mode<Value, Acc, detail::scan_kind::inclusive>, const Value*, Acc*, detail::none,
+                          detail::none, Ends, detail::none>;
+  job j{};
+  j.in = reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
+  j.size = size;
+  return launch::tile_needs<device::scan_worker<job, device::tuned_for::latency>,
+                            device::scan_worker<job, device::tuned_for::throughput>>(j);
+}
+
+template <class... Values>
+std::vector<launch::job_needs> jobs_of(index_t size, std::uintptr_t address) {
+  return {needs_of<Values>(size, address)..., needs_of<Values, Values, device::row_ends>(size, address)...,
+          needs_of<char, double>(size, address)};
+}
+
+constexpr index_t long_input = index_t{1} << 28;
+
+}  // namespace
+
+TEST_CASE("every plan can be launched on its GPU") {
+  rng random(81);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const gpu_model& model = gpus[trial % 6];
+    launch::gpu_offers gpu = model.offers();
+    if (random() % 3 == 0) gpu.pipeline.threads = 256 + 128 * static_cast<int>(below(random, 7));
+    if (random() % 3 == 0) gpu.pipeline.shared_bytes -= static_cast<int>(below(random, 48 * 1024));
+    const std::uintptr_t address = 256 + 8 * below(random, 4);
+    for (const launch::job_needs& job :
+         jobs_of<char, short, blob<3>, float, double, blob<12>, blob<16>, blob<36>, blob<63>, blob<64>>(
+             1 + any_size(random, 34), address)) {
+      const launch::plan plan = launch::make_plan(job, gpu);
+      CAPTURE(model.architecture, job.tiles, job.stage_bytes, gpu.pipeline.threads, gpu.pipeline.shared_bytes);
+      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles && plan.early == (model.architecture >= 90);
+      if (plan.kernel == kernel_kind::pipeline) {
+        const device::ring_config ring = plan.ring;
+        sound &= model.architecture >= 80 && job.tiles > index_t{model.sms} * job.blocks_per_sm;
+        sound &= plan.blocks == model.sms && plan.threads <= gpu.pipeline.threads;
+        sound &= plan.shared_bytes == job.header_bytes + ring.stages * job.stage_bytes;
+        sound &= plan.shared_bytes <= gpu.pipeline.shared_bytes;
+        sound &= ring.stages >= schedule::fewest_stages && ring.stages <= schedule::most_stages;
+        sound &= ring.crews >= 1 && ring.crews < ring.lead && ring.lead <= ring.stages;
+        sound &= ring.bulk == (model.architecture >= 90 && address % 16 == 0);
+      } else {
+        sound &= plan.kernel == kernel_kind::direct && plan.shared_bytes <= 1024 * model.shared_kib;
+      }
+      REQUIRE(sound);
+    }
+  }
+}
+
+TEST_CASE("one wave of tiles takes the direct kernel, and more the pipeline wherever there is one") {
+  for (const gpu_model& model : gpus) {
+    CAPTURE(model.architecture);
+    const index_t wave = index_t{model.sms} * schedule::direct_blocks_per_sm(4);
+    const index_t wave_items = wave * device::shape_for(4, 4, false).items();
+    const launch::plan last_direct = launch::make_plan(needs_of<float>(wave_items), model.offers());
+    REQUIRE((last_direct.kernel == kernel_kind::direct && last_direct.blocks == wave));
+
+    const launch::plan next = launch::make_plan(needs_of<float>(wave_items + 1), model.offers());
+    REQUIRE(next.kernel == (model.stages > 0 ? kernel_kind::pipeline : kernel_kind::direct));
+    REQUIRE(next.ring.stages == model.stages);
+  }
+}
+
+TEST_CASE("the plan gives way to what the user's functions take") {
+  const auto plan_with = [](int threads, int static_kib) {
+    launch::gpu_offers gpu = hopper.offers();
+    gpu.pipeline = {threads, gpu.pipeline.shared_bytes - 1024 * static_kib};
+    return launch::make_plan(needs_of<float>(long_input), gpu);
+  };
+  REQUIRE(plan_with(896, 0).ring.crews == 2);
+  REQUIRE(plan_with(640, 0).ring.crews == 1);
+  REQUIRE(plan_with(512, 0).kernel == kernel_kind::direct);
+  REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
+}
+
+TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU") {
+  launch::gpu_offers gpu = hopper.offers();
+  gpu.features = device::features_of(750);
+  REQUIRE(launch::make_plan(needs_of<float>(long_input), gpu).kernel == kernel_kind::direct);
+  gpu.features = device::features_of(800);
+  const launch::plan plan = launch::make_plan(needs_of<float>(long_input), gpu);
+  REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk && !plan.early));
+  REQUIRE(plan.shared_bytes <= schedule::ring_bytes_beside_l1);
+}

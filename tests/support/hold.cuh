@@ -1,0 +1,58 @@
+// Keeps a stream, and some SMs, busy for as long as a test wants.
+#pragma once
+
+#include <thread>
+
+#include "gpu.cuh"
+
+namespace test {
+
+/// Occupies SMs, and the stream it is on, until it is released. It gives up after some seconds, so that a scan which
+/// waits for it fails its test rather than hang.
+struct hold_signals {
+  int started;
+  int released;
+  int gave_up;
+};
+
+static __global__ void hold_kernel(hold_signals* signals) {
+  atomicAdd_system(&signals->started, 1);
+  for (const long long start = clock64(); static_cast<volatile hold_signals*>(signals)->released == 0;) {
+    for (const long long pause = clock64(); clock64() - pause < 1'000'000;) {
+    }
+    if (clock64() - start > 20'000'000'000) {
+      signals->gave_up = 1;
+      return;
+    }
+  }
+}
+
+class occupier {
+ public:
+  occupier(cudaStream_t on, int sms) {
+    check(cudaMallocHost(&signals_, sizeof *signals_));
+    *signals_ = {};
+    const int whole_sm = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    check(cudaFuncSetAttribute(hold_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, whole_sm));
+    hold_kernel<<<sms, 1, whole_sm, on>>>(signals_);
+    while (static_cast<volatile hold_signals*>(signals_)->started == 0) std::this_thread::yield();
+  }
+  ~occupier() {
+    static_cast<void>(release());
+    cudaFreeHost(signals_);
+  }
+  occupier(const occupier&) = delete;
+  occupier& operator=(const occupier&) = delete;
+
+  /// Returns whether the kernel was still holding.
+  [[nodiscard]] bool release() {
+    static_cast<volatile hold_signals*>(signals_)->released = 1;
+    cudaDeviceSynchronize();
+    return signals_->gave_up == 0;
+  }
+
+ private:
+  hold_signals* signals_ = nullptr;
+};
+
+}  // namespace test
