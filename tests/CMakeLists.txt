@@ -7,8 +7,9 @@ target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_D
 myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)
 
 myscan_add_test(gpu gpu/iterators.cu gpu/lengths.cu gpu/objects.cu gpu/options.cu gpu/policy.cu gpu/process.cu
-                gpu/runtime.cu gpu/same_bits.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu gpu/warp_and_block.cu)
-target_compile_options(gpu PRIVATE --extended-lambda)
+                gpu/runtime.cu gpu/same_bits.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu gpu/warp_and_block.cu
+                gpu/without_nvcc.cpp)
+target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 foreach(function LaunchKernelExC Malloc MallocAsync MemsetAsync DeviceGetAttribute EventRecord)
   target_link_options(gpu PRIVATE LINKER:--wrap=cuda${function})  # see gpu/runtime.cu
 endforeach()

@@ -27,12 +27,15 @@
 #include <termios.h>
 // clang-format on
 
-// Some from X11 and curses, which need not be installed.
+// Some from X11, curses and Qt, which need not be installed.
 #define Bool int
 #define Status int
 #define None 0L
 #define Success 0
 #define Always 2
+#define slots
+#define signals public
+#define emit
 #define lines terminal->numbers[2]
 #define columns terminal->numbers[0]
 
@@ -40,6 +43,8 @@
 #include <myscan/compat/reroute.hpp>
 #include <myscan/myscan.hpp>
 
+#undef slots
+#undef signals
 #undef lines
 #undef columns
 namespace thrust = host_lib::thrust;

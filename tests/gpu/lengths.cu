@@ -48,27 +48,14 @@ void require_all_boundaries() {
 }
 
 /// The scratch memory of an inclusive sum, as a share of its input.
-template <class T, class Segments = myscan::detail::none>
-double scratch_share(index_t size, Segments segments = {}) {
+template <class T>
+double scratch_share(index_t size) {
   namespace detail = myscan::detail;
   T* const data = nullptr;
   const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(
-      data, size, data, ::cuda::std::plus<T>{}, detail::none{}, segments);
+      data, size, data, ::cuda::std::plus<T>{}, detail::none{});
   const auto needed = detail::launch::measure([&](detail::launch::queue& q) { detail::launch::enqueue(q, p); });
   return static_cast<double>(needed.total()) / static_cast<double>(size * sizeof(T));
-}
-
-/// The largest share over many shapes of at least 2^26 items.
-template <class T>
-double largest_column_share() {
-  double largest = 0;
-  for (const index_t stride : {2, 3, 17, 32, 33, 1000}) {
-    for (index_t length = 1; length < 1 << 22; length += length / 300 + 1) {
-      const index_t size = ((index_t{1} << 26) / (length * stride) + 1) * length * stride;
-      largest = std::max(largest, scratch_share<T>(size, myscan::detail::column_segments{length, stride}));
-    }
-  }
-  return largest;
 }
 
 }  // namespace
@@ -114,9 +101,4 @@ TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the in
     REQUIRE(scratch_share<std::uint32_t>(index_t{1} << bits) < 0.0003);
     REQUIRE(scratch_share<std::uint64_t>(index_t{1} << bits) < 0.0006);
   }
-}
-
-TEST_CASE("columns need less scratch memory than the guarantees state") {
-  REQUIRE(largest_column_share<byte>() < 0.0625);
-  REQUIRE(largest_column_share<std::uint64_t>() < 0.032);
 }

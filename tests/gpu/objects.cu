@@ -48,10 +48,13 @@ struct add_counted {
 
 /// Takes most of the static shared memory that a kernel can have.
 struct compose_through_shared {
-  __device__ affine operator()(affine a, affine b) const {
+  __host__ __device__ affine operator()(affine a, affine b) const {
+#ifdef __CUDA_ARCH__
     __shared__ volatile unsigned slots[8][1024];
     slots[b.shift % 8][threadIdx.x] = a.shift;
-    return compose{}({a.scale, slots[b.shift % 8][threadIdx.x]}, b);
+    a.shift = slots[b.shift % 8][threadIdx.x];
+#endif
+    return compose{}(a, b);
   }
 };
 

@@ -123,11 +123,11 @@ TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment
   const auto large = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
     scans.inclusive(reinterpret_cast<many_floats*>(in), size / 20, reinterpret_cast<many_floats*>(out), add_lanes{});
   };
-  CHECK(repeated_fingerprint({}, plain) == 0x1);
-  CHECK(repeated_fingerprint({true}, by_key) == 0x2);
-  CHECK(repeated_fingerprint({}, transform) == 0x3);
-  CHECK(repeated_fingerprint({false, true}, reverse) == 0x4);
-  CHECK(repeated_fingerprint({false, false, 20}, large) == 0x5);
+  CHECK(repeated_fingerprint({}, plain) == 0x4dabef8f42ea);
+  CHECK(repeated_fingerprint({true}, by_key) == 0xf247d0b5166c);
+  CHECK(repeated_fingerprint({}, transform) == 0xd5a176453aac);
+  CHECK(repeated_fingerprint({false, true}, reverse) == 0xb3036d872600);
+  CHECK(repeated_fingerprint({false, false, 20}, large) == 0x624412c48609);
 }
 
 TEST_CASE("the kind of iterator does not change the bits") {
@@ -148,7 +148,7 @@ TEST_CASE("the kind of iterator does not change the bits") {
 
 TEST_CASE("a column's bits do not depend on the rows below it") {
   require_gpu();
-  for (const auto& [stride, expected] : {std::pair<index_t, std::uint64_t>{3, 0x6}, {40, 0x7}}) {
+  for (const auto& [stride, expected] : {std::pair<index_t, std::uint64_t>{3, 0xac4a443cfff8}, {40, 0xb7495a1cfa72}}) {
     const index_t rows = 200'000;
     const gpu_array<float> in(tabulate(rows * stride, rough_float));
     const gpu_array<float> out(rows * stride);
@@ -168,7 +168,7 @@ TEST_CASE("warp and block scans keep their bits") {
   require_gpu();
   const gpu_array<float> data(tabulate(5000, rough_float));
   block_sums<<<1, 1000>>>(data.begin());
-  REQUIRE(fingerprint(data.read()) == 0x8);
+  REQUIRE(fingerprint(data.read()) == 0x3e680d3a4db2);
 }
 
 TEST_CASE("in a sum that does not overflow, negative zero, infinities and NaN land where a loop puts them") {

@@ -6,6 +6,8 @@
 
 #include "../support/hold.cuh"
 
+void sum_without_nvcc(cudaStream_t on, int* data, int size);
+
 using namespace test;
 
 namespace {
@@ -79,6 +81,9 @@ TEST_CASE("a scan on the host follows the earlier work of its stream") {
   require_order(nullptr, data, [&] { sum(myscan::par.on(cudaStreamLegacy), data.begin()); });
   require_order(nullptr, data, [&] { sum(myscan::par, data.data()); });
   require_order(nullptr, data, [&] { std::async(std::launch::async, [&] { sum(myscan::par, data.data()); }).get(); });
+  require_order(s, data, [&] { sum_without_nvcc(s, data.data(), size); });
+  const gpu_array<int> device(size);
+  REQUIRE_THROWS_AS(sum_without_nvcc(s, device.begin(), size), std::invalid_argument);
   pinned_vector pinned;
   require_order(nullptr, pinned, [&] { sum(myscan::par, pinned.begin()); });
 }

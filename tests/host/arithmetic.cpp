@@ -112,6 +112,22 @@ TEST_CASE("the tiles of the columns kernel cover every column and row") {
   }
 }
 
+TEST_CASE("the summaries of columns take no more of their memory than the guarantees state") {
+  for (int bytes = 1; bytes <= detail::order::largest_column_type; ++bytes) {
+    const int slot_bytes = 8 * detail::ceil_div(bytes, 4);
+    double largest = 0;
+    for (const index_t stride : {2, 3, 17, 32, 1000}) {
+      for (index_t length = 1; length < 1 << 24; length += length / 300 + 1) {
+        const auto tiles = device::column_tiles_for({length, stride}, length * stride, device::slab_rows(bytes));
+        largest = std::max(
+            largest, static_cast<double>(tiles.tree().nodes() * slot_bytes) / static_cast<double>(length * bytes));
+      }
+    }
+    CAPTURE(bytes);
+    REQUIRE(largest < ((bytes & (bytes - 1)) == 0 ? 0.036 : 0.048));
+  }
+}
+
 TEST_CASE("a place in the ring has the stage and the parity of its tile") {
   for (int stages = detail::schedule::fewest_stages; stages <= detail::schedule::most_stages; ++stages) {
     for (int steps = 1; steps <= detail::schedule::most_crews; ++steps) {

@@ -3,6 +3,8 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <complex>
+
 #include "containers.cpp"  // NOLINT(bugprone-suspicious-include)
 
 namespace {
@@ -27,6 +29,12 @@ std::string proven_side() {
 }
 
 }  // namespace
+
+TEST_CASE("raw host pointers may hold a type whose arithmetic is the host's alone") {
+  std::complex<double> data[] = {{1, 2}, {3, 4}};
+  myscan::scan(myscan::par, data, data + 2, data, myscan::init(1));
+  REQUIRE(data[1] == std::complex<double>(5, 6));
+}
 
 TEST_CASE("only the iterators that an adaptor walks prove where data lives") {
   using host = ints::iterator;

@@ -68,6 +68,7 @@ inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a ba
 // Columns and offsets, chosen with the `axis` and `segments` benchmarks.
 inline constexpr int column_blocks_per_sm = 4;
 inline constexpr int partial_slab_batch = 8;
+inline constexpr int column_store_batch = 8;
 inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;
 inline constexpr int hint_spacing = 1024;  // items between those whose segment is looked up beforehand

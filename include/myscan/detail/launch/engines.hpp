@@ -11,15 +11,16 @@
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-/// With no `slots`, the tiles are independent and need no memory.
+/// With no slots, the tiles are independent and need no memory.
 template <class Summary>
-device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slots) {
+device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count) {
   using board = device::summary_board<Summary>;
   q.require_countable(tiles);
   device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
-  if (slots == 0) return grid;
+  if (slot_count == 0) return grid;
   grid.tickets = {q.scratch.take_tagged<unsigned>(1)};  // first in every scan, where no summary can overwrite it
-  grid.board = board(q.scratch.take_tagged<typename board::word>(slots * board::slot_words), slots, q.scratch.epoch());
+  grid.board =
+      board(q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch());
   return grid;
 }
 
@@ -42,8 +43,8 @@ void enqueue_tiles(queue& q, const Job& job) {
   using quick = Worker<Job, device::tuned_for::latency>;
   using steady = Worker<Job, device::tuned_for::throughput>;
   const job_needs needs = launch::tile_needs<quick, steady>(job);
-  const index_t slots = needs.tiles > 1 ? detail::round_up<index_t>(needs.tiles, warp_lanes) : 0;
-  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, slots);
+  const index_t slot_count = needs.tiles > 1 ? detail::round_up<index_t>(needs.tiles, warp_lanes) : 0;
+  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, slot_count);
 
   q.load(device::direct_kernel<quick>, needs.shared_bytes);
   const auto features = static_cast<unsigned>(q.load(device::features_kernel<Job>).threads - 1);
@@ -64,8 +65,8 @@ void enqueue_columns(queue& q, const Job& job, column_segments shape) {
       device::column_tiles_for(shape, job.size, device::slab_rows(sizeof(typename Job::accumulator)));
   const job_needs needs{kernel_kind::column_tiles, where.strips * where.bands, order::column_threads,
                         sizeof(typename device::column_block<Job>::shared_memory)};
-  const index_t nodes = where.bands > 1 ? device::tile_tree<order::column_fan_in>{where.bands}.nodes() : 0;
-  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, nodes * where.column_count);
+  const auto grid =
+      launch::take_grid<typename Job::summary_type>(q, needs.tiles, where.tree().nodes() * where.column_count);
   q.load(device::columns_kernel<Job>, needs.shared_bytes);
   if (q.live()) q.launch(planner(needs, {}), device::columns_kernel<Job>, job, where, grid);
 }

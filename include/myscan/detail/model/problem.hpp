@@ -2,6 +2,7 @@
 #pragma once
 
 #include <myscan/detail/base/iterator_traits.hpp>
+#include <myscan/detail/base/numbers.hpp>
 #include <myscan/detail/model/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -36,6 +37,18 @@ struct init_iterator {
 
 template <class Init>
 inline constexpr bool is_init_iterator = is_instance_of<init_iterator, Init>;
+
+MYSCAN_ANY_SPACE
+template <class Acc, class Init>
+MYSCAN_HOST_DEVICE Acc read_init(Init& init) {
+  if constexpr (is_init_iterator<Init>) {
+    const typename Init::value_type value = *init.source;
+    return static_cast<Acc>(detail::castable<Acc>(value));
+  } else {
+    const typename Init::value_type& value = init.source;
+    return static_cast<Acc>(detail::castable<Acc>(value));
+  }
+}
 
 /// Whether the start value lies in memory, where the scan's own results may replace it.
 template <class Init>

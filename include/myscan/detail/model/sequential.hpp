@@ -1,7 +1,6 @@
 // The sequential engine: host data, and calls from device code.
 #pragma once
 
-#include <myscan/detail/base/numbers.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -146,12 +145,8 @@ class engine {
  private:
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static start read_start([[maybe_unused]] problem_type& p) {
-    if constexpr (is_init_iterator<Init>) {
-      const typename Init::value_type init = *p.init.source;
-      return static_cast<acc>(detail::castable<acc>(init));
-    } else if constexpr (is_given<Init>) {
-      const typename Init::value_type& init = p.init.source;
-      return static_cast<acc>(detail::castable<acc>(init));
+    if constexpr (is_given<Init>) {
+      return detail::read_init<acc>(p.init);
     } else {
       return {};
     }

@@ -33,8 +33,8 @@ class summary_board {
   };
 
   summary_board() = default;
-  MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slots, unsigned epoch)
-      : words_(memory), slots_(slots), epoch_(epoch) {}
+  MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slot_count, unsigned epoch)
+      : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
   MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s) const {
     const word tag = word{epoch_ << summary_flag::bits | s.flags} << 32;
@@ -86,10 +86,10 @@ class summary_board {
   }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
-  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const { return atomic_word(words_[i * slots_ + slot]); }
+  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const { return atomic_word(words_[i * slot_count_ + slot]); }
 
   word* words_ = nullptr;
-  cstd::size_t slots_ = 0;
+  cstd::size_t slot_count_ = 0;
   unsigned epoch_ = 0;
 };
 

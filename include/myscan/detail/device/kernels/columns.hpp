@@ -62,7 +62,7 @@ class column_block {
     if (count == 0) return;
 
     auto sum = Job::running_type::after(prefix(), job_.op, device::hold_init<acc>(job_.init));
-#pragma unroll 8
+#pragma unroll(schedule::column_store_batch)
     for (int i = 0; i < count; ++i) {
       acc result = device::object_in(sum.add(job_.op, i, shared_.items[i][threadIdx.x].get()));
       device::write_at(job_.out, first + i * stride, result);
@@ -116,7 +116,7 @@ class column_block {
   }
 
   MYSCAN_DEVICE cstd::size_t slot_of(int level, unsigned node) const {
-    return (tile_tree<fan_in>{where_.bands}.level_start(level) + node) * where_.column_count + column_;
+    return (where_.tree().level_start(level) + node) * where_.column_count + column_;
   }
 
   /// Publishes the nodes that this band completes, and gathers each level's earlier siblings. Slab 0 takes the levels

@@ -27,7 +27,7 @@ __global__ void empty_total_kernel(Totals totals, Init init) {
 
 template <class Acc, class Init>
 __global__ void copy_init_kernel(Acc* copy, Init init) {
-  ::new (static_cast<void*>(copy)) Acc(device::read_init<Acc>(init));
+  ::new (static_cast<void*>(copy)) Acc(detail::read_init<Acc>(init));
 }
 
 template <class T>

@@ -130,7 +130,7 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;
   acc sum = [&] {
     if constexpr (Job::has_init) {
-      return device::read_init<acc>(job.init);
+      return detail::read_init<acc>(job.init);
     } else {
       return open ? runs.values[run - 1] : device::read_as<acc, typename Job::value_type>(in, 0);
     }
@@ -146,7 +146,7 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
     open = (tails >> i & 1) == 0;
     if (Job::segmented && !open) {
       totals.end_segment(i, sum);
-      if constexpr (Job::has_init) three_pass::assign(sum, device::read_init<acc>(job.init));
+      if constexpr (Job::has_init) three_pass::assign(sum, detail::read_init<acc>(job.init));
     }
   }
   totals.end_run(count, sum);

@@ -26,22 +26,11 @@ MYSCAN_DEVICE void write_at(It& it, Index i, T&& value) {
   it[i] = detail::assignable<decltype(it[i])>(value);
 }
 
-template <class Acc, class Init>
-MYSCAN_DEVICE Acc read_init(Init& init) {
-  if constexpr (is_init_iterator<Init>) {
-    const typename Init::value_type value = *init.source;
-    return static_cast<Acc>(detail::castable<Acc>(value));
-  } else {
-    const typename Init::value_type& value = init.source;
-    return static_cast<Acc>(detail::castable<Acc>(value));
-  }
-}
-
 /// The init as kernels hold it, or a placeholder if there is none.
 template <class Acc, class Init>
 MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init) {
   if constexpr (is_given<Init>) {
-    return device::hold(device::read_init<Acc>(init));
+    return device::hold(detail::read_init<Acc>(init));
   } else {
     return device::placeholder<held<Acc>>();
   }
