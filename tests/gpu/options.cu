@@ -113,8 +113,7 @@ TEST_CASE("the results may replace the init, wherever it lies") {
       myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::exclusive, myscan::op(compose{}),
                    myscan::init_from(data.begin() + place), myscan::total_to(totals.begin()), options...);
     };
-    std::vector<segmentation::line> lines;
-    for (index_t column = 0; column < stride; ++column) lines.push_back({column, size / stride});
+    const auto lines = tabulate(stride, [&](index_t column) { return segmentation::line{column, size / stride}; });
     stride == 1 ? scan() : scan(myscan::along(size / stride, stride), myscan::reverse);
     const auto expected = model_scan(items, lines, stride, compose{}, std::optional(items[place]), true, stride > 1);
     REQUIRE_SAME(data.read(), expected.out);

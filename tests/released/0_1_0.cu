@@ -75,7 +75,7 @@ struct allocator {
 void thrust_scans() {
   const ints keys{7, 7, 8, 8};
   const auto k = keys.begin();
-  const auto& par = myscan::par;
+  using myscan::par;
   const std::multiplies<> times;
   const std::negate<> negate;
   EXPECT(after([&](auto f, auto l) { thrust::inclusive_scan(par, f, l, f); }) == ints{1, 3, 6, 10});

@@ -83,10 +83,12 @@
 
 // Opens `detail::name` for host code, of which each shared library keeps its own copy. A library may have a CUDA
 // runtime of its own, and that knows only the library's kernels.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a namespace
 #define MYSCAN_BEGIN_HOST_LAYER(name) \
   MYSCAN_BEGIN_NAMESPACE              \
   namespace detail {                  \
   namespace __attribute__((visibility("hidden"))) name {
+// NOLINTEND(bugprone-macro-parentheses)
 #define MYSCAN_END_HOST_LAYER \
   }                           \
   }                           \

@@ -47,32 +47,40 @@ struct offsets_arithmetic {
   }
 };
 
+template <class Acc, class In, class Out, class Totals>
+auto offsets_problem(In first, In last, Out out, Totals totals) {
+  return detail::make_problem<scan_mode<value_t<In>, Acc, scan_kind::exclusive>>(first, last, out, saturating_plus{},
+                                                                                 init_value<Acc>{0}, none{}, totals);
+}
+
+/// Writes the offsets, and returns their total.
+template <class Acc, class Side, class In, class Out>
+Acc write_offsets(const Side& side, In first, In last, Out out) {
+  if constexpr (cstd::is_same_v<Side, host_side>) {
+    Acc total = 0;
+    Out end = side.run(front::offsets_problem<Acc>(first, last, out, &total));  // an inserter has no end beforehand
+    *end = total;
+    return total;
+  } else {
+    auto last_offset = thrust::try_unwrap_contiguous_iterator(out + detail::length_of(first, last));
+    return side.template fetch_total<Acc>([&](total_slot<Acc> exact, auto& /*memory*/) {
+      return front::offsets_problem<Acc>(first, last, out,
+                                         offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
+    });
+  }
+}
+
 template <class Policy, class In, class Out>
 auto run_offsets(Policy& policy, In first, In last, Out out) {
   using offset = cstd::conditional_t<std::is_arithmetic_v<stored_t<Out>>, stored_t<Out>, std::int64_t>;
   using arithmetic = offsets_arithmetic<value_t<In>, offset>;
   using acc = typename arithmetic::accumulator;
-  const auto problem_with = [&](auto totals) {
-    return detail::make_problem<scan_mode<value_t<In>, acc, scan_kind::exclusive>>(first, last, out, saturating_plus{},
-                                                                                   init_value<acc>{0}, none{}, totals);
-  };
 
-  const auto solve = [&](auto side) {
-    if constexpr (cstd::is_same_v<decltype(side), host_side>) {
-      acc total = 0;
-      Out end = side.run(problem_with(&total));  // an inserter cannot be told its end beforehand
-      *end = total;
-      return total;
-    } else {
-      return side.template fetch_total<acc>([&](total_slot<acc> exact, auto& /*memory*/) {
-        auto last_offset = thrust::try_unwrap_contiguous_iterator(out + detail::length_of(first, last));
-        return problem_with(offsets_total<acc, decltype(last_offset)>{last_offset, exact});
-      });
-    }
-  };
   // One offset is written even for no counts, so the output stands in for the total's place.
-  if constexpr (is_sound<decltype(problem_with(out))>) {
-    return arithmetic::checked(front::on_side_of("myscan::offsets", policy, problem_with(out), solve));
+  auto p = front::offsets_problem<acc>(first, last, out, out);
+  if constexpr (is_sound<decltype(p)>) {
+    return arithmetic::checked(front::on_side_of(
+        "myscan::offsets", policy, p, [&](auto side) { return front::write_offsets<acc>(side, first, last, out); }));
   } else {
     return offset{};
   }

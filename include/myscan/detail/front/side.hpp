@@ -29,6 +29,12 @@ inline void throw_on_error(CUresult code, const char* step) {
 /// such work if the data is all in host containers that are not pinned, and the policy names no stream.
 template <class Policy>
 host_side host_after_stream(Policy& policy, const address_proofs& found) {
+  if (found.device) {
+    throw std::invalid_argument(
+        MYSCAN_HAS_KERNELS
+            ? "myscan cannot scan between a host container and device memory. Copy the data to one side first"
+            : "myscan was given device memory in a file that nvcc did not compile");
+  }
   if (found.cu == nullptr || !(found.unknown || found.shared || front::names_stream(policy))) return {};
   cudaStream_t stream = front::stream_of(policy);
   if (!runtime::is_capturing(found.cu, stream)) {
@@ -63,30 +69,22 @@ inline void require_gpu_reads_host_memory(const address_proofs& found) {
 template <class Policy, class Problem, class F>
 auto on_side_of([[maybe_unused]] const char* name, [[maybe_unused]] Policy& policy, [[maybe_unused]] const Problem& p,
                 F f) {
-#if MYSCAN_CUDA_SYSTEM
-  using proven = type_proofs<Problem>;
+#if MYSCAN_HAS_KERNELS
   const address_proofs found(p);
-#  if MYSCAN_HAS_KERNELS
-  if constexpr (!proven::host) {
+  if constexpr (type_proofs<Problem>::host) {
+    return f(front::host_after_stream(policy, found));
+  } else {
     // CUDA does not know the addresses of a capture's own allocations.
     if (found.unknown && !runtime::is_capturing(found.cu, front::stream_of(policy))) {
-      if constexpr (proven::either_side) {
+      if constexpr (type_proofs<Problem>::either_side) {
         if (!found.device) return f(front::host_after_stream(policy, found));
       }
       front::require_gpu_reads_host_memory(found);
     }
     return f(gpu_side<Policy>(name, policy));
-  } else
-#  endif
-  {
-    if (found.device) {
-      throw std::invalid_argument(
-          proven::host
-              ? "myscan cannot scan between a host container and device memory. Copy the data to one side first"
-              : "myscan was given device memory in a file that nvcc did not compile");
-    }
-    return f(front::host_after_stream(policy, found));
   }
+#elif MYSCAN_CUDA_SYSTEM
+  return f(front::host_after_stream(policy, address_proofs(p)));
 #else
   return f(host_side{});
 #endif

@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <myscan/detail/base/tuning.hpp>
 #include <myscan/detail/runtime/context.hpp>
@@ -125,7 +126,8 @@ inline void release_workspaces(status& result) {
       if (w->leased) {
         place = &w->next;
       } else {
-        *place = std::exchange(w->next, std::exchange(idle, w));
+        *place = w->next;
+        w->next = std::exchange(idle, w);
       }
     }
   });

@@ -62,7 +62,7 @@ class column_block {
     if (count == 0) return;
 
     auto sum = Job::running_type::after(prefix(), job_.op, device::hold_init<acc>(job_.init));
-#pragma unroll(schedule::column_store_batch)
+#pragma unroll schedule::column_store_batch
     for (int i = 0; i < count; ++i) {
       acc result = device::object_in(sum.add(job_.op, i, shared_.items[i][threadIdx.x].get()));
       device::write_at(job_.out, first + i * stride, result);

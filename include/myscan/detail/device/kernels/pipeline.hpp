@@ -9,6 +9,7 @@
 //   job_type, grid_type   the kernel's arguments
 //   stage, common         shared memory: of a tile in flight, with `tile` and `items`, and of the block
 //   warps, tile_items     a tile has a *part* for each of `warps` warps
+//   blocks_per_sm         of the direct kernel, which takes the same workers
 //   stages_bytes          whether `stage::items` is the bytes at `job.in`, so that a bulk copy can stand in for `load`
 //   start_block           one thread, before the first tile
 //   prepare, load, reduce a warp for each part

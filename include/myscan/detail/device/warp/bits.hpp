@@ -90,7 +90,7 @@ MYSCAN_DEVICE held<T> hold(const T& value) {
 
 template <class T>
 MYSCAN_DEVICE const T& object_in(const T& kept) {
-  return kept;
+  return kept;  // NOLINT(bugprone-return-const-ref-from-parameter): a large total would need another copy
 }
 template <class T>
 MYSCAN_DEVICE T object_in(const words<T>& kept) {
