@@ -110,6 +110,22 @@ TEST_CASE("the plan gives way to what the user's functions take") {
   REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
 }
 
+TEST_CASE("a job is built in only if no part of it is the user's") {
+  using none = detail::none;
+  using plus = ::cuda::std::plus<>;
+  const auto is_built_in = [](auto in, auto op, auto ends) {
+    using mode = detail::scan_mode<int, long, detail::scan_kind::exclusive>;
+    return device::is_built_in<device::job<mode, decltype(in), device::reversed_view<long*>, decltype(op),
+                                           detail::init_value<long>, decltype(ends), none>>;
+  };
+  const int* const numbers = nullptr;
+  REQUIRE(is_built_in(numbers, device::flipped<plus>{}, device::key_ends<int, const int*, detail::flag_is_clear>{}));
+  REQUIRE_FALSE(is_built_in(numbers, compose{}, none{}));
+  REQUIRE_FALSE(is_built_in(numbers, plus{}, device::key_ends<int, const int*, compose>{}));
+  REQUIRE_FALSE(is_built_in(static_cast<const blob<4>*>(nullptr), plus{}, none{}));
+  REQUIRE_FALSE(is_built_in(device::transformed_view<int, int, const int*, compose>{}, plus{}, none{}));
+}
+
 TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU") {
   launch::gpu_offers gpu = hopper.offers();
   gpu.features = device::features_of(750);

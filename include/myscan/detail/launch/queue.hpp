@@ -37,7 +37,7 @@ class queue {
   template <class... Parameters>
   kernel_limits load(void (*kernel)(Parameters...), int shared_bytes = 0) {
     if (!live()) return {};
-    // By address, since nvcc gives each file its own copy of a kernel.
+    // One short list per job, whose type is among the parameters. By address, since each file has its own copy.
     static runtime::process::registry<std::pair<const void*, unsigned long long>, kernel_limits> loaded;
     const std::pair key(reinterpret_cast<const void*>(kernel), context_->id);
     if (const kernel_limits* const known = loaded.find(key)) return *known;

@@ -8,7 +8,7 @@
 #include <myscan/detail/device/job/board.hpp>
 #include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/shapes.hpp>
-#include <myscan/detail/device/kernels/features.hpp>
+#include <myscan/detail/device/kernels/bounds.hpp>
 #include <myscan/detail/device/warp/group_scan.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
@@ -178,7 +178,7 @@ class column_block {
 };
 
 template <class Job>
-MYSCAN_TUNED_BOUNDS(order::column_threads, schedule::column_blocks_per_sm)
+MYSCAN_TUNED_BOUNDS(Job, order::column_threads, schedule::column_blocks_per_sm)
 __global__ void columns_kernel(Job job, column_tiles where, tile_grid<typename Job::summary_type> grid) {
   auto& shared = device::dynamic_shared_memory<typename column_block<Job>::shared_memory>();
   unsigned tile = blockIdx.x;

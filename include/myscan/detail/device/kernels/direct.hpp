@@ -2,6 +2,7 @@
 // so it takes small inputs, and it needs neither mbarriers nor much shared memory, so it takes all inputs on sm_75.
 #pragma once
 
+#include <myscan/detail/device/kernels/bounds.hpp>
 #include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
@@ -19,7 +20,7 @@ inline constexpr int direct_threads = Worker::warps * warp_lanes;
 
 /// See pipeline.hpp for what a `Worker` is.
 template <class Worker>
-MYSCAN_TUNED_BOUNDS(direct_threads<Worker>, Worker::blocks_per_sm)
+MYSCAN_TUNED_BOUNDS(typename Worker::job_type, direct_threads<Worker>, Worker::blocks_per_sm)
 __global__ void direct_kernel(typename Worker::job_type job, typename Worker::grid_type grid) {
   auto& shared = device::dynamic_shared_memory<direct_memory<Worker>>();
   const int warp = device::warp_index();

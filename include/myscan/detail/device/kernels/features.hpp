@@ -3,14 +3,6 @@
 
 #include <myscan/detail/base/config.hpp>
 
-// The linker refuses a kernel whose bounds leave fewer registers than a function from another file takes. So
-// relocatable code states no bound that limits registers, and the plan goes by what the linked kernel can launch.
-#ifdef __CUDACC_RDC__
-#  define MYSCAN_TUNED_BOUNDS(threads, blocks_per_sm)
-#else
-#  define MYSCAN_TUNED_BOUNDS(threads, blocks_per_sm) __launch_bounds__(threads, blocks_per_sm)
-#endif
-
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
@@ -41,7 +33,7 @@ inline constexpr unsigned compiled_features = 0;
 /// Never launched: its largest block, less one, is the features of the kernels for `Job`, beside which it is compiled
 /// and linked. A kernel's `ptxVersion` does not tell, since link-time optimisation raises it.
 template <class Job>
-__global__ __launch_bounds__(compiled_features + 1) void features_kernel() {}
+__global__ __launch_bounds__(compiled_features + 1) void features_kernel(const Job* /*unused*/) {}
 #endif
 
 }  // namespace detail::device

@@ -18,6 +18,7 @@
 //   finish                a warp for each part, after the last two
 #pragma once
 
+#include <myscan/detail/device/kernels/bounds.hpp>
 #include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/kernels/ring.hpp>
 #include <myscan/detail/device/warp/mbarrier.hpp>
@@ -179,7 +180,7 @@ class pipeline {
 };
 
 template <class Worker>
-MYSCAN_TUNED_BOUNDS(device::pipeline_threads(Worker::warps, schedule::most_crews), 1)
+MYSCAN_TUNED_BOUNDS(typename Worker::job_type, device::pipeline_threads(Worker::warps, schedule::most_crews), 1)
 __global__ void pipeline_kernel([[maybe_unused]] typename Worker::job_type job,
                                 [[maybe_unused]] typename Worker::grid_type grid, [[maybe_unused]] ring_config ring) {
   if constexpr ((compiled_features & feature::mbarriers) != 0) {

@@ -1,0 +1,33 @@
+// Which jobs run no code of the user's.
+#pragma once
+
+#include <myscan/detail/device/job/job.hpp>
+#include <myscan/detail/device/job/segment_ends.hpp>
+#include <myscan/detail/device/job/views.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// Whether a job, or a part of one, is made of numbers, pointers to them and standard function objects.
+template <class T>
+inline constexpr bool is_built_in =
+    is_number<cstd::remove_const_t<T>> || is_standard_function<T> || cstd::is_same_v<T, row_ends>;
+
+template <class T>
+inline constexpr bool is_built_in<T*> = is_built_in<T>;
+template <class It>
+inline constexpr bool is_built_in<reversed_view<It>> = is_built_in<It>;
+template <class It>
+inline constexpr bool is_built_in<init_iterator<It>> = is_built_in<It>;
+template <class T>
+inline constexpr bool is_built_in<init_value<T>> = is_built_in<T>;
+template <class Key, class Keys, class Predicate>
+inline constexpr bool is_built_in<key_ends<Key, Keys, Predicate>> = is_built_in<Keys> && is_built_in<Predicate>;
+template <class Offsets, bool Reverse>
+inline constexpr bool is_built_in<marked_ends<ordered_offsets<Offsets, Reverse>>> = is_built_in<Offsets>;
+template <class Mode, class... Parts>
+inline constexpr bool is_built_in<job<Mode, Parts...>> =
+    is_built_in<typename Mode::accumulator> && (is_built_in<Parts> && ...);
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE
