@@ -39,7 +39,7 @@ struct busy_work {
   __device__ void operator()(index_t i) const { sink[i] = sinf(sink[i]); }
 };
 
-/// It is the same on every GPU, and changes only in a release whose notes say so.
+/// The expected ones are those of release 0.1.0, and hold on every GPU.
 std::uint64_t fingerprint(const std::vector<float>& results) {
   std::uint64_t hash = 0;
   for (const float x : results) {

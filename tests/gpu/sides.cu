@@ -62,6 +62,16 @@ TEST_CASE("memory that a graph allocates is scanned on the GPU, in the capture a
   check(cudaFree(data));
 }
 
+// CTest starts a process for each test, so the first scan here is made before CUDA is loaded.
+TEST_CASE("a scan on the host does not keep later ones from the GPU") {
+  std::vector<int> data(size, 1);
+  sum(myscan::par, data.data());
+  require_gpu();
+  const gpu_array<int> device(std::vector<int>(size, 1));
+  sum(myscan::par, device.begin());
+  REQUIRE_SAME(device.read(), data);
+}
+
 TEST_CASE("a scan on the host follows the earlier work of its stream") {
   require_gpu();
   const stream s;

@@ -16,6 +16,9 @@ MYSCAN_BEGIN_HOST_LAYER(runtime)
 struct loaded_object {
   void* address;
   const char* path;
+  const void* headers;
+  unsigned short header_count;
+  unsigned long long loads;  // of all objects, since the process began
 };
 __attribute__((visibility("default"))) int find_loaded_object(int (*test)(loaded_object*, std::size_t, void*),
                                                               void* context) __asm__("dl_iterate_phdr");
@@ -70,16 +73,26 @@ class driver {
     find(context_or_green_, "cuStreamGetCtx_v2");
   }
 
+  /// A `dlopen` that fails searches the disk, which takes longer than a short scan on the host. So does a search of the
+  /// loaded objects, which is therefore repeated only after a load.
+  static bool may_be_loaded() {
+    static std::atomic<unsigned long long> searched_at{0};
+    const auto test = [](loaded_object* object, std::size_t /*size*/, void* loads) {
+      if (object->loads == searched_at.load(std::memory_order_relaxed)) return -1;
+      *static_cast<unsigned long long*>(loads) = object->loads;
+      return std::strstr(object->path, "libcuda.so") != nullptr ? 1 : 0;
+    };
+    unsigned long long loads = 0;
+    const int found = runtime::find_loaded_object(test, &loads);
+    if (found == 0) searched_at.store(loads, std::memory_order_relaxed);
+    return found > 0;
+  }
+
   static const driver* if_loaded() {
     static std::atomic<const driver*> found{nullptr};
     if (const driver* const known = found.load(std::memory_order_acquire)) return known;
 
-    // A `dlopen` that fails searches the disk, which would take longer than most host scans.
-    const auto is_driver = [](loaded_object* object, std::size_t /*size*/, void* /*context*/) {
-      return static_cast<int>(std::strstr(object->path, "libcuda.so") != nullptr);
-    };
-    if (runtime::find_loaded_object(is_driver, nullptr) == 0) return nullptr;
-    void* const library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void* const library = may_be_loaded() ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     if (library == nullptr) return nullptr;
     static const driver loaded(library);
     found.store(&loaded, std::memory_order_release);
