@@ -1,4 +1,5 @@
-// Calls that nvcc must refuse. See check.cmake.
+// Calls that nvcc must refuse. See check.cmake. Those with a deduced result are in options.cpp: after an error in one,
+// nvcc would not compile the rest.
 #include <thrust/device_ptr.h>
 
 #include <myscan/compat/cub.hpp>
@@ -20,20 +21,16 @@ struct no_plus {
   int value;
 };
 
-void mistaken(int* data, const int* constant, thrust::device_ptr<const int> device, no_plus* odd, cudaStream_t stream) {
+void mistaken(int* data, const int* constant, thrust::device_ptr<const int> device, no_plus* odd) {
   std::size_t bytes = 0;
   // REFUSAL: The output must be an iterator that can be written through
   thrust::inclusive_scan(myscan::par, data, data + 1, constant);
   // REFUSAL: The output must be an iterator that can be written through
   myscan::scan(myscan::par, device, device + 1, device);
   // REFUSAL: The output must be an iterator that can be written through
-  myscan::offsets(myscan::par, data, data + 1, constant);
-  // REFUSAL: The output must be an iterator that can be written through
   myscan::DeviceScan::InclusiveSum(nullptr, bytes, constant, 1);
   // REFUSAL: total_to takes an iterator
   myscan::scan(myscan::par, data, data + 1, data, myscan::total_to(0));
-  // REFUSAL: A stream is not an execution policy
-  myscan::scan(stream, data, data + 1, data);
   // REFUSAL: lacks the operator that the scan needs
   thrust::exclusive_scan(myscan::par, odd, odd + 1, odd);
   // REFUSAL: lacks the operator that the scan needs

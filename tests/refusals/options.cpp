@@ -40,6 +40,8 @@ void mistaken(std::vector<int>& v, const std::vector<int>& constant, std::vector
 
   // REFUSAL: The output must be an iterator that can be written through
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), constant.begin());
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::offsets(myscan::par, v.begin(), v.end(), constant.begin());
   // REFUSAL: total_to takes an iterator
   scan(myscan::total_to(constant.begin()));
   // REFUSAL: init_from takes an iterator
@@ -61,4 +63,6 @@ void mistaken(std::vector<int>& v, const std::vector<int>& constant, std::vector
   myscan::par_nosync(stream);
   // REFUSAL: A stream is not an execution policy
   myscan::with(stream);
+  // REFUSAL: A stream is not an execution policy
+  myscan::scan(stream, v.begin(), v.end(), v.begin());
 }

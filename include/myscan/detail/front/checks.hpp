@@ -1,6 +1,7 @@
 // The mistakes that a problem's types show. Each gets one message that names the fix, and nothing more is compiled.
 #pragma once
 
+#include <myscan/detail/base/tuning.hpp>
 #include <myscan/detail/front/proofs.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
@@ -48,6 +49,15 @@ constexpr bool check_functions(
 }
 
 template <class Problem>
+constexpr bool check_for_gpu() {
+  constexpr bool fits = sizeof(typename Problem::mode::accumulator) <= limits::largest_type;
+  static_assert(fits,
+                "myscan scans values of up to 4096 bytes on the GPU, because every thread keeps several in local "
+                "memory. Scan the members as separate arrays, or with myscan::along.");
+  return fits;
+}
+
+template <class Problem>
 constexpr bool check_side() {
   using proven = type_proofs<Problem>;
   if constexpr (proven::host && proven::device) {
@@ -58,14 +68,17 @@ constexpr bool check_side() {
   } else if constexpr (proven::host && proven::device_lambda) {
     static_assert(refused<Problem>,
                   "Host data is scanned on the host, which cannot call a __device__ lambda. Drop the annotation.");
-  } else {
+  } else if constexpr (proven::host || !MYSCAN_HAS_KERNELS) {
     return true;
+  } else {
+    return front::check_for_gpu<Problem>();
   }
   return false;
 }
 
-template <class Problem>
-constexpr bool check_parts() {
+/// `OnlyGpu` is for a front end that has no host side.
+template <class Problem, bool OnlyGpu>
+constexpr bool check_problem() {
   using acc = typename Problem::mode::accumulator;
   if constexpr (!is_input<decltype(Problem::first)>) {
     static_assert(refused<Problem>, "The input must be given by iterators, such as v.begin() and v.end().");
@@ -78,23 +91,17 @@ constexpr bool check_parts() {
     static_assert(refused<Problem>, "myscan::init_from takes an iterator. For a value, use myscan::init.");
   } else if constexpr (!is_input<iterator_in_t<decltype(Problem::segments)>>) {
     static_assert(refused<Problem>, "Keys and flags must be given by an iterator, such as keys.begin().");
+  } else if constexpr (!front::check_functions(type_is<Problem>{})) {
+    return false;
+  } else if constexpr (OnlyGpu) {
+    return front::check_for_gpu<Problem>();
   } else {
-    return front::check_functions(type_is<Problem>{});
+    return front::check_side<Problem>();
   }
   return false;
 }
 
-/// For a front end that has no host side.
-template <class Problem>
-inline constexpr bool has_sound_parts = front::check_parts<Problem>();
-
-template <class Problem>
-constexpr bool check_all() {
-  if constexpr (has_sound_parts<Problem>) return front::check_side<Problem>();
-  return false;
-}
-
-template <class Problem>
-inline constexpr bool is_sound = front::check_all<Problem>();
+template <class Problem, bool OnlyGpu = false>
+inline constexpr bool is_sound = front::check_problem<Problem, OnlyGpu>();
 
 MYSCAN_END_HOST_LAYER

@@ -15,10 +15,13 @@ MYSCAN_BEGIN_HOST_LAYER(front)
 /// The policy as its most derived type, which is where Thrust's hooks are attached. Hooks take it as mutable.
 MYSCAN_ANY_SPACE
 template <class Derived>
-MYSCAN_HOST_DEVICE Derived& derived_policy(const thrust::execution_policy<Derived>& policy) {
-  static_assert(!MYSCAN_CUDA_SYSTEM || cstd::is_convertible_v<Derived, thrust::device_system_tag>,
-                "myscan takes a CUDA execution policy such as myscan::par, for host data too.");
-  return static_cast<Derived&>(const_cast<thrust::execution_policy<Derived>&>(policy));
+MYSCAN_HOST_DEVICE auto& derived_policy(const thrust::execution_policy<Derived>& policy) {
+  if constexpr (!MYSCAN_CUDA_SYSTEM || cstd::is_convertible_v<Derived, thrust::device_system_tag>) {
+    return static_cast<Derived&>(const_cast<thrust::execution_policy<Derived>&>(policy));
+  } else {
+    static_assert(refused<Derived>, "myscan takes a CUDA execution policy such as myscan::par, for host data too.");
+    return const_cast<cstd::decay_t<decltype(thrust::device)>&>(thrust::device);  // so that no second error follows
+  }
 }
 
 #if MYSCAN_CUDA_SYSTEM

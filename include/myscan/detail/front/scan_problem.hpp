@@ -42,10 +42,12 @@ template <class Acc, scan_kind Kind, class Given>
 MYSCAN_HOST_DEVICE auto init_for([[maybe_unused]] const Given& given) {
   if constexpr (is_given<Given>) {
     return typename scan_start<Given>::type(given.source);
-  } else if constexpr (Kind == scan_kind::exclusive) {
-    static_assert(cstd::is_default_constructible_v<Acc>,
-                  "An exclusive scan of a type with no default constructor needs myscan::init or myscan::init_from.");
+  } else if constexpr (Kind == scan_kind::exclusive && cstd::is_default_constructible_v<Acc>) {
     return init_value<Acc>{Acc{}};
+  } else if constexpr (Kind == scan_kind::exclusive) {
+    static_assert(refused<Acc>,
+                  "An exclusive scan of a type with no default constructor needs myscan::init or myscan::init_from.");
+    return init_iterator<const Acc*>(nullptr);  // so that no second error follows
   } else {
     return none{};
   }

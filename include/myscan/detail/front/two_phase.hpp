@@ -13,7 +13,7 @@ cudaError_t run_two_phase(const char* name, void* storage, std::size_t& storage_
                           Init init, Segments segments, Count count, cudaStream_t stream) {
   static_assert(cstd::is_integral_v<Count>, "The number of items must be an integer.");
   const auto p = detail::make_problem<Mode>(first, static_cast<index_t>(count), out, op, init, segments);
-  if constexpr (has_sound_parts<cstd::remove_const_t<decltype(p)>>) {
+  if constexpr (is_sound<cstd::remove_const_t<decltype(p)>, true>) {
     if (p.size() < 0) return cudaErrorInvalidValue;
     const auto work = [&](launch::queue& q) { launch::enqueue(q, p); };
     const std::size_t needed = launch::measure(work).unaligned_total();

@@ -92,10 +92,6 @@ template <class Mode, class In, class End, class Out, class Op, class Init, clas
           class Transform>
 void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>& p) {
   using acc = typename Mode::accumulator;
-  static_assert(sizeof(acc) <= limits::largest_type,
-                "myscan scans values of up to 4096 bytes on the GPU, because every thread keeps several in local "
-                "memory. Scan the members as separate arrays, or with myscan::along.");
-
   // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
   constexpr bool only_tiles_read_init = device::fits_tiles<acc> && !cstd::is_same_v<Segments, column_segments> &&
                                         !(is_instance_of<offset_segments, Segments> && is_given<Totals>);
