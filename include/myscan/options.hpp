@@ -11,6 +11,10 @@ MYSCAN_CONSTANT detail::option<detail::role::exclusive, detail::none> exclusive{
 /// Scans from the right and keeps the order of operands: out[i] = op(in[i], out[i + 1]).
 MYSCAN_CONSTANT detail::option<detail::role::reverse, detail::none> reverse{detail::none{}};
 
+/// Converts the items and the init to `T`, and scans in that type. Results are converted as they are written.
+template <class T>
+MYSCAN_CONSTANT detail::option<detail::role::accumulator, detail::type_is<T>> accumulate_as{detail::type_is<T>{}};
+
 /// The operator, which must be associative. The default is addition.
 MYSCAN_ANY_SPACE
 template <class Op>

@@ -1,6 +1,6 @@
 // One use of every kernel, built under each set of compiler options that changes how kernels behave. Small enough
 // to run under all of compute-sanitizer's tools.
-#include "../support/option_model.hpp"
+#include "../support/monotonic.hpp"
 #include "../support/plans.cuh"
 
 using namespace test;
@@ -28,6 +28,7 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
   check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide, compose_wide>({0, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
+  check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});
 
   const std::vector<std::uint8_t> bytes =
       tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });

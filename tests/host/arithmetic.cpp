@@ -5,6 +5,7 @@
 #include <myscan/detail/device/job/shapes.hpp>
 #include <myscan/detail/device/kernels/ring.hpp>
 #include <myscan/detail/device/warp/copy_plan.hpp>
+#include <myscan/detail/device/warp/flags.hpp>
 #include <myscan/detail/runtime/process_state.hpp>
 
 #include "../support/data.hpp"
@@ -42,6 +43,39 @@ TEST_CASE("row tails are the items before multiples of the length") {
     for (int i = 0; i < count; ++i) expected |= (first + i + 1) % length == 0 ? 1U << i : 0;
     CAPTURE(first, count, length);
     REQUIRE(device::row_tails(first, count, length) == expected);
+  }
+}
+
+TEST_CASE("the flags of a warp say what folding its summaries would") {
+  rng random(7);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto sparse = [&] { return static_cast<unsigned>(random() & random() & (trial % 2 == 0 ? ~0U : random())); };
+    const device::lane_flags lanes{sparse(), sparse()};
+    unsigned folded = 0;
+    for (int lane = 0; lane < detail::warp_lanes; ++lane) {
+      const unsigned own = (lanes.restarts >> lane & 1) * device::summary_flag::restarts |
+                           (lanes.closed >> lane & 1) * device::summary_flag::closed;
+      REQUIRE(((lanes.heads() >> lane & 1) == 0) == device::values_join(folded, own));
+      folded = device::combine_flags(folded, own);
+      REQUIRE(lanes.up_to(lane) == folded);
+    }
+  }
+}
+
+TEST_CASE("the depth of a segment counts the ranges that hold its items") {
+  rng random(8);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto tails = static_cast<unsigned>(random() & random() & random());
+    std::vector<int> ends;
+    int depth = 0;
+    for (int first = 0; first < 24; first = ends.back()) {
+      const int count = 1 + static_cast<int>(below(random, 7));
+      depth = device::depth_after(depth, device::flags_of_run(tails >> first, count));
+      ends.push_back(first + count);
+      int head = ends.back();
+      while (!device::is_head<true>(tails, head)) --head;
+      REQUIRE(depth == std::count_if(ends.begin(), ends.end(), [&](int end) { return end > head; }));
+    }
   }
 }
 

@@ -1,9 +1,11 @@
 // myscan::mpi::scan on however many ranks it is started with. Every rank makes the whole input, and checks its part.
+#include <thrust/device_ptr.h>
 #include <catch2/catch_session.hpp>
 
 #include <myscan/mpi.hpp>
 
 #include "../support/gpu.cuh"
+#include "../support/monotonic.hpp"
 #include "../support/objects.hpp"
 
 using namespace test;
@@ -52,8 +54,8 @@ void check_ranks(int trials, int most_bits) {
         std::tuple_cat(std::tuple(myscan::op(compose{})), option_if<Init>([&](auto) { return myscan::init(init); }),
                        option_if<Exclusive>([](auto) { return myscan::exclusive; }),
                        option_if<Reverse>([](auto) { return myscan::reverse; }),
-                       option_if < Cut == cut::keys > ([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-                       option_if < Cut == cut::none > ([&](auto) { return myscan::total_to(total.begin()); }));
+                       option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
+                       option_if<(Cut == cut::none)>([&](auto) { return myscan::total_to(total.begin()); }));
     collectives = 0;
     const auto end = std::apply(
         [&](auto... o) {
@@ -75,6 +77,48 @@ void check_options_across_ranks(int trials, int most_bits) {
   check_ranks<Array, cut::none, true, true, true>(trials, most_bits);
   check_ranks<Array, cut::keys, false, false, false>(trials, most_bits);
   check_ranks<Array, cut::keys, true, true, true>(trials, most_bits);
+}
+
+/// The whole sequence, from every rank's part.
+std::vector<float> joined(const std::vector<float>& own, const std::vector<index_t>& starts) {
+  const std::vector<int> places(starts.begin(), starts.end());
+  const auto counts = tabulate(ranks, [&](index_t rank) { return places[rank + 1] - places[rank]; });
+  std::vector<float> whole(starts.back());
+  MPI_Allgatherv(own.data(), counts[own_rank], MPI_FLOAT, whole.data(), counts.data(), places.data(), MPI_FLOAT,
+                 MPI_COMM_WORLD);
+  return whole;
+}
+
+template <template <class> class Array, cut Cut, bool Reverse, bool Init, class Op = std::plus<>>
+void check_monotonic_ranks(int trials, int most_bits) {
+  for (int seed = 0; seed < trials; ++seed) {
+    rng random(seed);
+    const segmentation shape(Cut, random, any_size(random, most_bits));
+    const std::vector<index_t> starts = random_partition(random, shape);
+    CAPTURE(Cut, Reverse, Init, seed, own_rank, starts);
+    const std::vector<float> items = monotonic_items<float, Op>(random, shape.size, all_spreads[seed % 3]);
+    const float start = Init ? 0.7F : 0;
+
+    Array<int> keys(shape.keys);
+    Array<float> total(std::vector<float>(Cut == cut::none ? 1 : 0));
+    const auto scan = [&](const auto& further) {
+      Array<float> data(std::vector(items.begin() + starts[own_rank], items.begin() + starts[own_rank + 1]));
+      const auto options = std::tuple_cat(
+          further, std::tuple(myscan::op(Op{})), option_if<Init>([&](auto) { return myscan::init(start); }),
+          option_if<Reverse>([](auto) { return myscan::reverse; }), option_if<(Cut == cut::keys)>([&](auto) {
+            return myscan::by_keys(keys.begin() + starts[own_rank], rises{});
+          }),
+          option_if<(Cut == cut::none)>([&](auto) { return myscan::total_to(total.begin()); }));
+      std::apply(
+          [&](auto... o) {
+            myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), o...);
+          },
+          options);
+      return joined(data.read(), starts);
+    };
+    const views<float> found{scan(std::tuple()), scan(std::tuple(myscan::exclusive)), total.read()};
+    CHECK(first_breach<Op>(items, shape.lines(Cut), 1, Reverse, start, found) == "");
+  }
 }
 
 }  // namespace
@@ -125,6 +169,19 @@ TEST_CASE("host data", "[host]") {
   check_ranks<host_array, cut::keys, false, true, false>(150, 8);
 }
 
+TEST_CASE("sums and products of host floats are monotonic across ranks", "[host]") {
+  check_monotonic_ranks<host_array, cut::none, false, false>(100, 12);
+  check_monotonic_ranks<host_array, cut::none, true, true, std::multiplies<>>(100, 12);
+  check_monotonic_ranks<host_array, cut::keys, false, true>(100, 12);
+  check_monotonic_ranks<host_array, cut::keys, true, false>(100, 12);
+}
+
+TEST_CASE("ranks carry their sums in the type that accumulate_as names", "[host]") {
+  std::vector<float> data{own_rank == 0 ? 0x1p24F : 1, 1};
+  myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), myscan::accumulate_as<double>);
+  CHECK(data == tabulate(2, [](index_t i) { return static_cast<float>((1 << 24) + index_t{2} * own_rank + i); }));
+}
+
 TEST_CASE("each item is read twice, and an exclusive sum starts from zero", "[host]") {
   const std::vector<int> ones(10, 1);
   std::vector<index_t> out(10);
@@ -168,6 +225,21 @@ TEST_CASE("MPI's errors become exceptions, and the communicator keeps its handle
 TEST_CASE("device data", "[gpu]") {
   require_gpu();
   check_options_across_ranks<gpu_array>(30, 23);
+}
+
+TEST_CASE("sums of device floats are monotonic across ranks", "[gpu]") {
+  require_gpu();
+  check_monotonic_ranks<gpu_array, cut::none, false, true>(30, 22);
+  check_monotonic_ranks<gpu_array, cut::keys, true, true>(60, 22);
+}
+
+TEST_CASE("a float init may be a proxy for an item that the scan overwrites", "[gpu]") {
+  require_gpu();
+  const gpu_array<float> data(std::vector(4, 1.0F));
+  const gpu_array<int> keys(std::vector{1, 2, 0, 1});
+  myscan::mpi::scan(myscan::par, MPI_COMM_WORLD, data.begin(), data.end(), data.begin(), myscan::reverse,
+                    myscan::init(thrust::device_pointer_cast(data.begin())[3]), myscan::by_keys(keys.begin(), rises{}));
+  CHECK(data.read() == std::vector{3.0F, 2.0F, 3.0F, 2.0F});
 }
 
 TEST_CASE("floats repeat for the same partition", "[gpu]") {

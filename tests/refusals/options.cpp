@@ -19,6 +19,14 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   scan(myscan::by_flags(v.begin()), myscan::along(2));
   // REFUSAL: given twice
   scan(myscan::reverse, myscan::reverse);
+  // REFUSAL: given twice
+  scan(myscan::accumulate_as<long>, myscan::accumulate_as<double>);
+  // REFUSAL: accumulate_as takes a type
+  scan(myscan::accumulate_as<const long>);
+  // REFUSAL: accumulate_as takes a type
+  scan(myscan::accumulate_as<void>);
+  // REFUSAL: accumulate_as takes a type
+  scan(myscan::accumulate_as<int*>);
   // REFUSAL: total_to cannot be combined with by_keys
   scan(myscan::by_keys(v.begin()), myscan::total_to(v.begin()));
   // REFUSAL: cannot be an inserter

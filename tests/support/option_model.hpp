@@ -126,14 +126,14 @@ void check_options(const std::vector<index_t>& sizes) {
 
     const auto options = std::tuple_cat(
         option_if<Totals>([&](auto) { return myscan::total_to(totals.begin()); }),
-        option_if < Cut == cut::keys > ([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-        option_if < Cut == cut::flags > ([&](auto) { return myscan::by_flags(flags.begin()); }),
+        option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
+        option_if<(Cut == cut::flags)>([&](auto) { return myscan::by_flags(flags.begin()); }),
         option_if<Exclusive>([](auto) { return myscan::exclusive; }), std::tuple(myscan::op(Op{})),
-        option_if < Cut == cut::offsets > ([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
-        option_if < Cut == cut::rows > ([&](auto) { return myscan::along(shape.length); }),
-        option_if < Cut == cut::columns > ([&](auto) { return myscan::along(shape.length, shape.stride); }),
-        option_if < Start == start::value > ([&](auto) { return myscan::init(init); }),
-        option_if < Start == start::iterator > ([&](auto) { return myscan::init_from(totals.begin()); }),
+        option_if<(Cut == cut::offsets)>([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
+        option_if<(Cut == cut::rows)>([&](auto) { return myscan::along(shape.length); }),
+        option_if<(Cut == cut::columns)>([&](auto) { return myscan::along(shape.length, shape.stride); }),
+        option_if<(Start == start::value)>([&](auto) { return myscan::init(init); }),
+        option_if<(Start == start::iterator)>([&](auto) { return myscan::init_from(totals.begin()); }),
         option_if<Reverse>([](auto) { return myscan::reverse; }));
     const auto end = std::apply(
         [&](auto... o) { return myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), o...); }, options);

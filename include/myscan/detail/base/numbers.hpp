@@ -13,8 +13,41 @@ namespace detail {
 template <class T>
 inline constexpr bool is_half_precision = is_one_of<T, __half, __nv_bfloat16>;
 
+/// Whether `T` takes a float without narrowing it, and has a conversion to `Real` itself. A class that wraps an
+/// integer does neither.
+template <class T, class Real>
+using float_conversions_t = decltype(void(T{cstd::declval<float>()}), cstd::declval<T&>().operator Real());
+
 template <class T>
-inline constexpr bool is_number = !cstd::is_volatile_v<T> && (cstd::is_arithmetic_v<T> || is_half_precision<T>);
+using small_class_t = cstd::enable_if_t<sizeof(cstd::enable_if_t<cstd::is_class_v<T>, T>) < sizeof(float)>;
+
+template <class T>
+MYSCAN_HOST_DEVICE constexpr bool acts_as_narrow_float() {
+  if constexpr (is_half_precision<T>) {
+    return true;  // even where macros have removed the conversions
+  } else if constexpr (is_valid<small_class_t, T>) {
+    return (is_valid<float_conversions_t, T, float> || is_valid<float_conversions_t, T, double>) &&
+           cstd::is_constructible_v<T, float> && cstd::is_constructible_v<float, T> &&
+           cstd::is_trivially_destructible_v<T>;
+  } else {
+    return false;
+  }
+}
+
+/// A float of 8 or 16 bits: CUDA's, or a framework's own.
+template <class T>
+inline constexpr bool is_narrow_float = detail::acts_as_narrow_float<T>();
+
+template <class T>
+inline constexpr bool is_floating = cstd::is_floating_point_v<T> || is_narrow_float<T>;
+
+/// The numbers that bring no code of the user's.
+template <class T>
+inline constexpr bool is_built_in_number =
+    !cstd::is_volatile_v<T> && (cstd::is_arithmetic_v<T> || is_half_precision<T>);
+
+template <class T>
+inline constexpr bool is_number = is_built_in_number<T> || is_narrow_float<T>;
 
 /// A `Wide` whose type names `Half`, so that a call with it finds the functions which are declared beside `Half`.
 template <class Half, class Wide>
@@ -31,6 +64,8 @@ MYSCAN_HOST_DEVICE To convert_number(From from) {
     return detail::convert_number<To>(__half2float(from));
   } else if constexpr (cstd::is_same_v<From, __nv_bfloat16>) {
     return detail::convert_number<To>(__bfloat162float(from));
+  } else if constexpr (is_narrow_float<From> || !is_half_precision<To>) {
+    return detail::convert_number<To>(static_cast<float>(from));
   } else if constexpr (cstd::is_same_v<From, float> && cstd::is_same_v<To, __half>) {
     return __float2half(argument_for<To, float>{from});
   } else if constexpr (cstd::is_same_v<From, float>) {
@@ -53,12 +88,14 @@ struct any_number {
   }
 };
 
-// These two call no code of the user's, so the compiler checks the cast or the assignment on the caller's side.
+// These two convert only where the language cannot, so that the compiler checks the user's own conversion or assignment
+// on the caller's side.
 
 /// What to give to `static_cast<To>` for `from`.
 template <class To, class From>
 MYSCAN_HOST_DEVICE constexpr decltype(auto) castable(From&& from) {
-  if constexpr (is_number<To> && is_number<cstd::remove_cvref_t<From>>) {
+  if constexpr (cstd::conjunction_v<cstd::bool_constant<is_number<To> && is_number<cstd::remove_cvref_t<From>>>,
+                                    cstd::negation<cstd::is_constructible<To, From>>>) {
     return detail::convert_number<To>(from);
   } else {
     return static_cast<From&&>(from);

@@ -16,7 +16,7 @@ namespace order {
 inline constexpr int tile_runs = 256;      // a tile has as many bytes of input as this many runs have of accumulators
 inline constexpr int tile_warps = 8;       // half as many where a tile has fewer chunks than that
 inline constexpr int widening_rounds = 2;  // more would delay small scans
-inline constexpr int segmented_run_items = 28;  // a run's flags and two state bits share a word
+inline constexpr int segmented_run_items = 28;  // a run's tail bits fit a word
 inline constexpr int largest_tiled_type = 64;   // larger accumulators go to the three-pass engine
 inline constexpr int largest_widened_type = 8;  // larger accumulators are staged in place of a narrower input
 
@@ -68,6 +68,7 @@ inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a ba
 // Columns and offsets, chosen with the `axis` and `segments` benchmarks.
 inline constexpr int column_blocks_per_sm = 4;
 inline constexpr int partial_slab_batch = 8;
+inline constexpr int nested_slab_batch = 16;
 inline constexpr int column_store_batch = 8;
 inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;

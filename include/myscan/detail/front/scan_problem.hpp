@@ -58,7 +58,8 @@ template <class In, class Out, class... Options>
 MYSCAN_HOST_DEVICE auto scan_problem(In first, In last, Out out, const Options&... options) {
   using given = scan_options<Options...>;
   using start = typename scan_start<typename given::init>::type;
-  using acc = typename scan_accumulator<In, Out, typename given::op, start, typename given::totals>::type;
+  using acc = typename scan_accumulator<In, Out, typename given::op, start, typename given::totals,
+                                        typename given::accumulator>::type;
   static_assert(!is_given<typename given::totals> || !is_instance_of<key_segments, typename given::segments>,
                 "myscan::total_to cannot be combined with by_keys or by_flags, whose number of segments is not known "
                 "beforehand. Use by_offsets, or thrust::reduce_by_key.");

@@ -56,5 +56,10 @@ inline constexpr bool is_standard_function =
 MYSCAN_FOR_EACH_STANDARD_FUNCTION(MYSCAN_IS_STANDARD)
 #undef MYSCAN_IS_STANDARD
 
+/// Whether a scan takes the nested order, which keeps its results monotonic. See device/tile/nesting.hpp.
+template <class Op, class Acc>
+inline constexpr bool nests =
+    (is_instance_of<cstd::plus, Op> || is_instance_of<cstd::multiplies, Op>) && is_floating<Acc>;
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

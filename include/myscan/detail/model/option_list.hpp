@@ -7,7 +7,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-enum class role { exclusive, reverse, op, init, totals, segments, valid_items, head_flags };
+enum class role { exclusive, reverse, op, init, totals, segments, accumulator, valid_items, head_flags };
 
 template <role Role, class Part>
 struct option {
@@ -54,7 +54,7 @@ struct scan_options {
   static constexpr int count = count_role<Role, Options...>;
 
   static_assert(count<role::exclusive> + count<role::reverse> + count<role::op> + count<role::init> +
-                        count<role::totals> + count<role::segments> ==
+                        count<role::totals> + count<role::segments> + count<role::accumulator> ==
                     sizeof...(Options),
                 "The arguments after the output must be options: write myscan::op(f) for an operator and "
                 "myscan::init(v) for a start value.");
@@ -62,7 +62,7 @@ struct scan_options {
   static_assert(count<role::segments> <= 1,
                 "A scan has one kind of segment: give one of myscan::by_keys, by_flags, by_offsets and along.");
   static_assert(count<role::exclusive> <= 1 && count<role::reverse> <= 1 && count<role::op> <= 1 &&
-                    count<role::totals> <= 1,
+                    count<role::totals> <= 1 && count<role::accumulator> <= 1,
                 "An option of myscan::scan was given twice.");
 
   static constexpr scan_kind kind = count<role::exclusive> != 0 ? scan_kind::exclusive : scan_kind::inclusive;
@@ -71,6 +71,7 @@ struct scan_options {
   using init = option_t<role::init, none, Options...>;
   using totals = option_t<role::totals, none, Options...>;
   using segments = option_t<role::segments, none, Options...>;
+  using accumulator = option_t<role::accumulator, none, Options...>;  // a `type_is`, if it was given
 };
 
 }  // namespace detail

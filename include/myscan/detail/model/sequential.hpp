@@ -101,9 +101,10 @@ struct key_boundary {
 /// something else, such as letters into a string, and then they stay as they are.
 template <class Op, class Value, class Acc, bool HasInit>
 MYSCAN_HOST_DEVICE constexpr auto operand_for() {
-  if constexpr (!HasInit || cstd::is_convertible_v<Value, Acc> || (is_number<Value> && is_number<Acc>)) {
+  if constexpr (!HasInit || cstd::is_convertible_v<Value, Acc> ||
+                (is_built_in_number<Value> && is_built_in_number<Acc>)) {
     return type_is<Acc>{};
-  } else if constexpr (!cstd::is_constructible_v<Acc, Value&>) {
+  } else if constexpr (!cstd::is_constructible_v<Acc, Value&> && !(is_number<Value> && is_number<Acc>)) {
     return type_is<Value>{};
   } else {
     return type_is<cstd::conditional_t<is_valid<call_t, Op, Acc&, Value&>, Value, Acc>>{};

@@ -5,10 +5,12 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <myscan/detail/front/checks.hpp>
 #include <myscan/detail/front/side.hpp>
 #include <myscan/detail/mpi/exchange.hpp>
+#include <myscan/detail/mpi/keyed_summary.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(mpi)
 
@@ -19,58 +21,34 @@ auto reduction(In first, index_t size, front::total_slot<T> total, Op op, Init i
                                                                               op, init, none{}, total, transform);
 }
 
-/// Summarises a range with keys. "First" and "last" segment are meant in the direction of the scan.
-template <class Key, class Acc>
-struct keyed_summary {
-  index_t lead;  // the length of the first segment
-  Key left_key;
-  Key right_key;
-  Acc value;  // of the last segment
-  bool cut;   // whether there is more than one
-};
-
-// The second pass calls the user's functions directly, so the compiler still checks where they can run.
-
-template <class Key, class Acc>
-struct summarize_item {
-  MYSCAN_ANY_SPACE
-  template <class Pair>
-  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(const Pair& item) const {
-    return {1, cstd::get<0>(item), cstd::get<0>(item), static_cast<Acc>(detail::castable<Acc>(cstd::get<1>(item))),
-            false};
-  }
-};
-
-template <bool Reverse, class Op, class Predicate>
-struct join_keyed {
+/// Stands in for the operator of the host's loop, which then joins the start value last, as the nested order does.
+template <class Acc, class Op, bool Reverse>
+struct start_last {
   Op op;
-  Predicate same;
+  Acc start;
+  std::optional<Acc> own{};
 
-  MYSCAN_ANY_SPACE
-  template <class Key, class Acc>
-  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(keyed_summary<Key, Acc> left, keyed_summary<Key, Acc> right) {
-    const auto joined = static_cast<bool>(same(left.right_key, right.left_key));
-    const keyed_summary<Key, Acc> earlier = Reverse ? right : left;
-    const keyed_summary<Key, Acc> later = Reverse ? left : right;
-    return {earlier.lead + (joined && !earlier.cut ? later.lead : 0), left.left_key, right.right_key,
-            joined && !later.cut ? static_cast<Acc>(op(left.value, right.value)) : later.value,
-            left.cut || right.cut || !joined};
+  Acc operator()(Acc left, Acc right) {
+    Acc& item = Reverse ? left : right;
+    own.emplace(own ? static_cast<Acc>(op(*own, item)) : item);
+    return static_cast<Acc>(op(start, *own));
   }
 };
-
-template <class Acc, class Segments>
-struct rank_summary : type_is<Acc> {};
-template <class Acc, class Keys, class Predicate>
-struct rank_summary<Acc, key_segments<Keys, Predicate>> : type_is<keyed_summary<value_t<Keys>, Acc>> {};
 
 /// Even the few summaries of other ranks are joined on the data's side, since the operator may work only there.
+///
+/// In the nested order the ranks are one more level: a rank's value is what its scan will end with, less the start
+/// value, and the carry is a left fold of these. So each rank starts from the last result of the one before it.
 template <class Problem>
 class rank_scan {
   using mode = typename Problem::mode;
   using acc = typename mode::accumulator;
+  using op_type = decltype(launch::device_callable(cstd::declval<Problem>().op));
   static constexpr bool keyed = is_given<decltype(Problem::segments)>;
   static constexpr bool has_total = is_given<decltype(Problem::totals)>;
   static constexpr bool reverse = mode::reverse;
+  static constexpr direction way = reverse ? direction::reverse : direction::forward;
+  static constexpr bool nested = nests<op_type, acc>;
 
  public:
   using summary = typename rank_summary<acc, decltype(Problem::segments)>::type;
@@ -78,55 +56,76 @@ class rank_scan {
   explicit rank_scan(const Problem& p) : p_(p), size_(p.size()) {}
 
   template <class Side>
-  std::optional<summary> summarize(const Side& side) const {
+  std::optional<summary> summarize(const Side& side) {
     if (size_ == 0) return std::nullopt;
-    return side.template fetch_total<summary>([&](front::total_slot<summary> total, auto& /*memory*/) {
-      if constexpr (keyed) {
-        const auto pairs = thrust::make_zip_iterator(cstd::make_tuple(p_.segments.keys, p_.first));
-        return mpi::reduction<summary, direction::forward>(pairs, size_, total, summary_op(), none{},
-                                                           summarize_item<decltype(summary::left_key), acc>{});
-      } else {
-        return mpi::reduction<typename mode::value_type, direction::forward>(p_.first, size_, total, p_.op, none{});
-      }
-    });
+    if constexpr (!keyed) {
+      return reduce_last(side, size_);
+    } else if constexpr (nested) {
+      using outline = keyed_summary<decltype(summary::left_key), index_t>;
+      const auto keys = fetch<outline>(side, p_.segments.keys, summary_op(cstd::plus<>{}), count_key{});
+      set_apart_ = keys.value;
+      return summary{keys.lead, keys.left_key, keys.right_key, reduce_last(side, set_apart_), keys.cut};
+    } else {
+      return fetch<summary>(side, thrust::make_zip_iterator(cstd::make_tuple(p_.segments.keys, p_.first)),
+                            summary_op(p_.op), summarize_item<decltype(summary::left_key), acc>{});
+    }
   }
 
   template <class Side>
   void finish(const Side& side, const gathered<summary>& ranks) const {
     // All that needs the init comes before the first result is written, since it may be a proxy for an item.
+    const auto init = settled_init(side);
     const summary* const all = ranks.summaries.data();
     const std::size_t first = reverse ? ranks.own + 1 : 0;
     const std::size_t count = size_ == 0 ? 0 : (reverse ? ranks.summaries.size() - first : ranks.own);
     const index_t carried = count > 0 ? items_that_continue(side, all + ranks.own) : 0;
     std::optional<acc> start;
     std::optional<acc> total;
-    if (carried > 0) start.emplace(carry(side, all + first, count));
-    if (has_total && !ranks.summaries.empty()) total.emplace(carry(side, all, ranks.summaries.size()));
+    if (carried > 0) start.emplace(carry(side, init, all + first, count));
+    if (has_total && !ranks.summaries.empty()) total.emplace(carry(side, init, all, ranks.summaries.size()));
 
-    if (carried < size_) scan_part(side, reverse ? 0 : carried, size_ - carried, p_.init, p_.segments);
-    if (start) scan_part(side, reverse ? size_ - carried : 0, carried, init_value<acc>{*start}, none{});
+    const index_t last = detail::larger(carried, size_ - set_apart_);
+    scan_part(side, carried, last, init, p_.segments);
+    if constexpr (nested && keyed) scan_part(side, last, size_, init, none{});
+    if (start) scan_part(side, 0, carried, init_value<acc>{*start}, none{});
     if constexpr (has_total) {
       // The total of no items is the init, so an empty scan delivers a value to wherever the total goes.
-      const auto deliver = [&](auto init) {
+      const auto deliver = [&](auto value) {
         using delivery = scan_mode<typename mode::value_type, acc, scan_kind::inclusive>;
-        side.run(detail::make_problem<delivery>(p_.first, index_t{0}, p_.out, p_.op, init, none{}, p_.totals));
+        side.run(detail::make_problem<delivery>(p_.first, index_t{0}, p_.out, p_.op, value, none{}, p_.totals));
       };
-      if (!total) return deliver(p_.init);
+      if (!total) return deliver(init);
       deliver(init_value<acc>{*total});
     }
   }
 
  private:
-  [[nodiscard]] auto summary_op() const {
-    if constexpr (keyed) {
-      auto op = launch::device_callable(p_.op);
-      auto same = launch::device_callable(p_.segments.same);
-      return join_keyed<reverse, decltype(op), decltype(same)>{op, same};
-    } else {
-      return p_.op;
-    }
+  template <class Op>
+  [[nodiscard]] auto summary_op(const Op& given) const {
+    auto op = launch::device_callable(given);
+    auto same = launch::device_callable(p_.segments.same);
+    return join_keyed<reverse, decltype(op), decltype(same)>{op, same};
   }
 
+  /// Reduces the whole part, as `transform` summarises it.
+  template <class T, class Side, class In, class Op, class Transform>
+  T fetch(const Side& side, In first, const Op& op, Transform transform) const {
+    return side.template fetch_total<T>([&](front::total_slot<T> total, auto& /*memory*/) {
+      return mpi::reduction<T, direction::forward>(first, size_, total, op, none{}, transform);
+    });
+  }
+
+  /// Reduces the `count` items that the scan visits last.
+  template <class Side>
+  acc reduce_last(const Side& side, index_t count) const {
+    constexpr direction order = nested ? way : direction::forward;
+    return side.template fetch_total<acc>([&](front::total_slot<acc> total, auto& /*memory*/) {
+      const auto first = detail::advanced(p_.first, reverse ? 0 : size_ - count);
+      return mpi::reduction<typename mode::value_type, order>(first, count, total, p_.op, none{});
+    });
+  }
+
+  /// Reduces items of the host's.
   template <direction Way, class Side, class T, class Op, class Init>
   static T reduce(const Side& side, const T* items, std::size_t count, const Op& op, const Init& init) {
     if (count == 1 && !is_given<Init>) return *items;
@@ -136,15 +135,53 @@ class rank_scan {
     });
   }
 
-  /// The running value, with the init, after the ranks with these summaries.
+  /// The nested order needs the init's value on the host.
   template <class Side>
-  acc carry(const Side& side, const summary* summaries, std::size_t count) const {
-    constexpr direction way = reverse ? direction::reverse : direction::forward;
-    if constexpr (keyed) {
-      const acc value = reduce<direction::forward>(side, summaries, count, summary_op(), none{}).value;
-      return reduce<way>(side, std::addressof(value), 1, p_.op, p_.init);
+  auto settled_init([[maybe_unused]] const Side& side) const {
+    auto init = p_.init;
+    if constexpr (!nested || !is_given<decltype(init)>) {
+      return init;
+    } else if constexpr (is_in_memory<decltype(init)>) {
+      return init_value<acc>{side.template fetch_total<acc>([&](front::total_slot<acc> total, auto& /*memory*/) {
+        return mpi::reduction<typename mode::value_type, way>(p_.first, 0, total, p_.op, init);
+      })};
     } else {
-      return reduce<way>(side, summaries, count, p_.op, p_.init);
+      return init_value<acc>{detail::read_init<acc>(init)};
+    }
+  }
+
+  /// The running value, with the init, after the ranks with these summaries.
+  template <class Side, class Init>
+  acc carry([[maybe_unused]] const Side& side, const Init& init, const summary* summaries, std::size_t count) const {
+    if constexpr (nested) {
+      std::vector<acc> values = values_in_last_segment(side, summaries, count);
+      if constexpr (is_given<Init>) values.insert(reverse ? values.end() : values.begin(), init.source);
+      return reduce<way>(front::host_side{}, values.data(), values.size(), p_.op, none{});
+    } else if constexpr (keyed) {
+      const acc value = reduce<direction::forward>(side, summaries, count, summary_op(p_.op), none{}).value;
+      return reduce<way>(side, std::addressof(value), 1, p_.op, init);
+    } else {
+      return reduce<way>(side, summaries, count, p_.op, init);
+    }
+  }
+
+  /// The values of those ranks that the last segment reaches into.
+  template <class Side>
+  std::vector<acc> values_in_last_segment([[maybe_unused]] const Side& side, const summary* summaries,
+                                          std::size_t count) const {
+    if constexpr (keyed) {
+      std::vector<keyed_summary<decltype(summary::left_key), index_t>> ones;
+      std::vector<acc> values;
+      for (const summary* s = summaries; s != summaries + count; ++s) {
+        ones.push_back({s->lead, s->left_key, s->right_key, 1, s->cut});
+        values.push_back(s->value);
+      }
+      const index_t spanned =
+          reduce<direction::forward>(side, ones.data(), count, summary_op(cstd::plus<>{}), none{}).value;
+      const auto first = reverse ? values.begin() : values.end() - spanned;
+      return {first, first + spanned};
+    } else {
+      return {summaries, summaries + count};
     }
   }
 
@@ -156,16 +193,26 @@ class rank_scan {
       summary pair[] = {own[reverse ? 0 : -1], own[reverse ? 1 : 0]};
       pair[reverse ? 1 : 0].lead = 0;
       pair[reverse ? 1 : 0].cut = false;
-      return reduce<direction::forward>(side, pair, 2, summary_op(), none{}).lead;
+      return reduce<direction::forward>(side, pair, 2, summary_op(p_.op), none{}).lead;
     } else {
       return size_;
     }
   }
 
+  /// Scans the items from `begin` to `end`, which count in the scan's direction.
   template <class Side, class Init, class Segments>
-  void scan_part(const Side& side, index_t start, index_t count, const Init& init, const Segments& segments) const {
-    side.run(detail::make_problem<mode>(detail::advanced(p_.first, start), count, detail::advanced(p_.out, start),
-                                        p_.op, init, from(start, segments)));
+  void scan_part(const Side& side, index_t begin, index_t end, const Init& init, const Segments& segments) const {
+    if (begin == end) return;
+    const index_t start = reverse ? size_ - end : begin;
+    const auto scan_with = [&](auto op) {
+      side.run(detail::make_problem<mode>(detail::advanced(p_.first, start), end - begin,
+                                          detail::advanced(p_.out, start), op, init, from(start, segments)));
+    };
+    if constexpr (nested && cstd::is_same_v<Side, front::host_side> && is_given<Init> && !is_given<Segments>) {
+      scan_with(start_last<acc, op_type, reverse>{{}, init.source});
+    } else {
+      scan_with(p_.op);
+    }
   }
 
   static none from(index_t /*start*/, none /*segments*/) { return {}; }
@@ -176,6 +223,7 @@ class rank_scan {
 
   const Problem& p_;
   index_t size_;
+  index_t set_apart_ = 0;  // the last segment of a nested scan by key, which both passes take on its own
 };
 
 template <class Policy, class Problem>
@@ -185,7 +233,7 @@ auto scan_across(Policy& policy, MPI_Comm handle, const Problem& p) -> decltype(
     static_assert(cstd::is_trivially_destructible_v<summary>,
                   "Values and keys travel between ranks as bytes, so they cannot own memory.");
     const communicator ranks(handle);
-    const rank_scan<Problem> own(p);
+    rank_scan<Problem> own(p);
     const auto on_own_side = [&](auto pass) { return front::on_side_of("myscan::mpi::scan", policy, p, pass); };
     const auto summaries =
         mpi::exchange<summary>(ranks, [&] { return on_own_side([&](auto side) { return own.summarize(side); }); });

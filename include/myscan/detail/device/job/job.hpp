@@ -1,7 +1,7 @@
 // A problem as kernels take it: forward, with any transform folded into the input.
 #pragma once
 
-#include <myscan/detail/device/warp/running_sum.hpp>
+#include <myscan/detail/device/warp/summary.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -16,8 +16,8 @@ struct job {
   static constexpr bool has_init = is_given<Init>;
   static constexpr bool init_in_memory = is_in_memory<Init>;
   static constexpr bool has_totals = is_given<Totals>;
+  static constexpr bool nested = nests<Op, accumulator>;
   using summary_type = summary<held<accumulator>, segmented>;
-  using running_type = running_sum<held<accumulator>, exclusive, has_init>;
 
   In in;
   Out out;

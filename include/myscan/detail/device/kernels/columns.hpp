@@ -10,6 +10,7 @@
 #include <myscan/detail/device/job/shapes.hpp>
 #include <myscan/detail/device/kernels/bounds.hpp>
 #include <myscan/detail/device/warp/group_scan.hpp>
+#include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -61,19 +62,17 @@ class column_block {
     }
     if (count == 0) return;
 
-    auto sum = Job::running_type::after(prefix(), job_.op, device::hold_init<acc>(job_.init));
-#pragma unroll schedule::column_store_batch
-    for (int i = 0; i < count; ++i) {
-      acc result = device::object_in(sum.add(job_.op, i, shared_.items[i][threadIdx.x].get()));
+    [[maybe_unused]] const held_acc total = scan_slab(count, [&](int i, const held_acc& value) {
+      acc result = device::object_in(value);
       device::write_at(job_.out, first + i * stride, result);
-    }
+    });
     if constexpr (Job::has_totals) {
-      if (row + count == where_.shape.length) device::write_at(job_.totals, column_, device::object_in(sum.value));
+      if (row + count == where_.shape.length) device::write_at(job_.totals, column_, device::object_in(total));
     }
   }
 
  private:
-  /// Brings the thread's slab into shared memory, and returns its reduction.
+  /// Brings the thread's slab into shared memory, and returns its reduction. The nested order keeps running values.
   template <bool Full>
   MYSCAN_DEVICE held_acc load_slab(index_t first, int count) {
     constexpr int batch = Full ? rows : detail::smaller<int>(rows, schedule::partial_slab_batch);
@@ -91,9 +90,9 @@ class column_block {
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         if (!Full && start + i >= count) break;
-        shared_.items[start + i][threadIdx.x] = loaded[i];
         total = start + i == 0 ? loaded[i].get() : device::join(job_.op, total, loaded[i].get());
         device::cut_chain<typename Job::op_type>(i, total);
+        shared_.items[start + i][threadIdx.x] = Job::nested ? words<held_acc>::of(total) : loaded[i];
       }
     }
     return total;
@@ -106,13 +105,39 @@ class column_block {
       shared_.slab_prefix[thread] = words<held_acc>::of(value);
       __syncthreads();
     };
-    const auto value_before = [&](const held_acc& value, int distance) {
-      share(value);
-      const held_acc left = shared_.slab_prefix[detail::larger(thread - distance, 0)].get();
+    if constexpr (Job::nested) {
+      share(total);
+      if (slab_ == 0 && valid) fold_slabs(total);
       __syncthreads();
-      return left;
-    };
-    share(device::scan_by_doubling<threads>(job_.op, total, where_.strip_columns, valid ? thread : 0, value_before));
+    } else {
+      const auto value_before = [&](const held_acc& value, int distance) {
+        share(value);
+        const held_acc left = shared_.slab_prefix[detail::larger(thread - distance, 0)].get();
+        __syncthreads();
+        return left;
+      };
+      share(device::scan_by_doubling<threads>(job_.op, total, where_.strip_columns, valid ? thread : 0, value_before));
+    }
+  }
+
+  /// The first slab's thread takes its column's slabs in turn.
+  MYSCAN_DEVICE void fold_slabs(held_acc value) {
+    constexpr int batch = schedule::partial_slab_batch;
+    const int slabs = detail::items_within(detail::ceil_div<index_t>(where_.shape.length, rows),
+                                           index_t{band_} * where_.band_slabs(), where_.band_slabs());
+    const auto prefix = [&](int slab) -> auto& { return shared_.slab_prefix[slab * where_.strip_columns + place_]; };
+#pragma unroll 1
+    for (int start = 1; start < slabs; start += batch) {
+      words<held_acc> totals[batch];
+#pragma unroll
+      for (int i = 0; i < batch; ++i) totals[i] = prefix(detail::smaller(start + i, slabs - 1));
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (start + i >= slabs) break;
+        value = device::join(job_.op, value, totals[i].get());
+        prefix(start + i) = words<held_acc>::of(value);
+      }
+    }
   }
 
   MYSCAN_DEVICE cstd::size_t slot_of(int level, unsigned node) const {
@@ -154,17 +179,57 @@ class column_block {
     return value;
   }
 
-  /// The rows above this thread's slab, joined from the nearest back.
-  MYSCAN_DEVICE summary_chain<summary_type> prefix() {
-    summary_chain<summary_type> above;
-    if (slab_ > 0) above = {{shared_.slab_prefix[threadIdx.x - where_.strip_columns].get()}, true};
+  /// Calls `f` with what the rows above this thread's slab reduce to, level by level from the nearest back.
+  template <class F>
+  MYSCAN_DEVICE void for_each_level(F f) const {
+    if (slab_ > 0) f(shared_.slab_prefix[threadIdx.x - where_.strip_columns].get());
     int level = 0;
     for (unsigned node = band_; node > 0; node /= fan_in, ++level) {
-      if (node % fan_in == 0) continue;
-      const held_acc siblings = shared_.siblings[level][place_].get();
-      above = {{above.filled ? device::join(job_.op, siblings, above.sum.value) : siblings}, true};
+      if (node % fan_in != 0) f(shared_.siblings[level][place_].get());
     }
-    return above;
+  }
+
+  /// Calls `store(i, result)` for the `count` rows of the slab, and returns the last inclusive result.
+  template <class Store>
+  MYSCAN_DEVICE held_acc scan_slab(int count, Store store) {
+    const held_acc init = device::hold_init<acc>(job_.init);
+    summary_chain<summary_type> above;
+    for_each_level([&](const held_acc& level) {
+      above = {{above.filled ? device::join(job_.op, level, above.sum.value) : level}, true};
+    });
+    auto sum = running_sum<held_acc, Job::exclusive, Job::has_init>::after(above, job_.op, init);
+    if constexpr (Job::nested) {
+      return count == rows ? nest_slab<true>(rows, sum.value, init, store)
+                           : nest_slab<false>(count, sum.value, init, store);
+    } else {
+#pragma unroll schedule::column_store_batch
+      for (int i = 0; i < count; ++i) store(i, sum.add(job_.op, i, shared_.items[i][threadIdx.x].get()));
+      return sum.value;
+    }
+  }
+
+  /// The number of levels varies, so rows go through them in batches. The last row stands in for those past the end.
+  template <bool Full, class Store>
+  MYSCAN_DEVICE held_acc nest_slab(int count, held_acc previous, [[maybe_unused]] const held_acc& init, Store store) {
+    constexpr int batch = detail::smaller<int>(rows, Full ? schedule::nested_slab_batch : schedule::partial_slab_batch);
+#pragma unroll 1
+    for (int start = 0; start < count; start += batch) {
+      words<held_acc> values[batch];
+#pragma unroll
+      for (int i = 0; i < batch; ++i) values[i] = shared_.items[detail::smaller(start + i, count - 1)][threadIdx.x];
+      const auto enclose = [&](const held_acc& level) {
+#pragma unroll
+        for (auto& value : values) value = words<held_acc>::of(device::join(job_.op, level, value.get()));
+      };
+      for_each_level(enclose);
+      if constexpr (Job::has_init) enclose(init);
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (start + i < count) store(start + i, Job::exclusive ? previous : values[i].get());
+        previous = values[i].get();
+      }
+    }
+    return previous;
   }
 
   Job& job_;

@@ -3,7 +3,9 @@
 
 #include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/shapes.hpp>
-#include <myscan/detail/device/warp/group_scan.hpp>
+#include <myscan/detail/device/tile/look_back.hpp>
+#include <myscan/detail/device/tile/nesting.hpp>
+#include <myscan/detail/device/tile/run_scan.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -43,13 +45,18 @@ struct tile_layout {
   static constexpr int chunks = shape().chunks();
   static constexpr int items = shape().items();
 
+  template <class IfNested, class Otherwise>
+  using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
+
+  using prefix_type = by_order<nested_prefix<held<acc>>, summary_chain<summary_type>>;
+  using look_back_type = look_back<summary_type, prefix_type, Job::nested>;
+
   /// The shared memory of a tile in flight.
   struct alignas(128) stage {
     char items[tile_layout::items * sizeof(staged)];
-    held<acc> run_prefix[chunks][warp_lanes];                    // inclusive, within the chunk
-    unsigned run_bits[Job::segmented ? chunks : 1][warp_lanes];  // a run's tails, above the flags of its prefix
-    block_scan<summary_type, chunks> chunk_prefix;               // inclusive, within the tile, once it is published
-    summary_type tile_prefix;                                    // of all earlier tiles
+    by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks>> runs;
+    unsigned tails[Job::segmented ? chunks : 1][warp_lanes];  // of each run
+    prefix_type tile_prefix;                                  // of all earlier tiles
     unsigned tile;
   };
 
@@ -57,6 +64,7 @@ struct tile_layout {
   struct alignas(128) common {
     char results[in_place ? 1 : warps][in_place ? 16 : chunk_items * sizeof(result)];  // where they outgrow the input
     held<acc> init;
+    typename look_back_type::rows group_rows;  // of the warp that finds prefixes
   };
 };
 

@@ -5,7 +5,7 @@
 #include <myscan/detail/device/job/segment_ends.hpp>
 #include <myscan/detail/device/job/totals.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
-#include <myscan/detail/device/tile/look_back.hpp>
+#include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/device/warp/warp_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -38,7 +38,7 @@ class scan_worker {
   using grid_type = tile_grid<summary_type>;
   using stage = typename layout::stage;
   using common = typename layout::common;
-  using progress = look_back<summary_type>;
+  using progress = typename layout::look_back_type;
   static constexpr int warps = layout::warps;
   static constexpr int tile_items = layout::items;
   static constexpr int blocks_per_sm = schedule::direct_blocks_per_sm(sizeof(acc));
@@ -69,8 +69,7 @@ class scan_worker {
     }
     if constexpr (Job::segmented) {
       for_each_chunk(part, [&](int chunk, int /*count*/) {
-        const unsigned tails = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
-        stage_.run_bits[chunk][lane_] = tails << summary_flag::bits;
+        stage_.tails[chunk][lane_] = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
       });
     }
   }
@@ -91,15 +90,14 @@ class scan_worker {
       const summary_type run = has_full_loop && count == chunk_items
                                    ? reduce_run<run_loop::full>(chunk, run_items, tails)
                                    : reduce_run<partial_loop>(chunk, own, tails);
-      const summary_type prefix = stage_.chunk_prefix.scan_chunk(job_.op, chunk, run, lane_, own > 0, warp_lanes - 1);
-      stage_.run_prefix[chunk][lane_] = prefix.value;
-      if constexpr (Job::segmented) stage_.run_bits[chunk][lane_] = tails << summary_flag::bits | prefix.flags;
+      stage_.runs.scan_chunk(job_.op, chunk, run, lane_, own > 0);
     });
   }
 
   /// Scans the summaries of the full chunks, and publishes the tile's if another tile follows.
   MYSCAN_DEVICE void publish([[maybe_unused]] bool first_of_block) {
-    const summary_type prefix = stage_.chunk_prefix.scan_totals(job_.op, count_ / chunk_items, lane_);
+    const summary_type prefix =
+        stage_.runs.scan_totals(job_.op, count_ / chunk_items, detail::ceil_div<int>(count_, chunk_items), lane_);
     if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) grid_.board.publish(tile_, prefix);
     if constexpr (Job::init_in_memory) {
       if (first_of_block && tile_ > 0 && lane_ == 0) common_.init = grid_.board.read(init_slot()).value;
@@ -110,7 +108,8 @@ class scan_worker {
   /// Waits for all earlier tiles to be published.
   MYSCAN_DEVICE void find_prefix(progress& earlier) {
     if (tile_ == 0) return;
-    const summary_type prefix = earlier.prefix_of(tile_, grid_.board, job_.op, lane_, Goal == tuned_for::throughput);
+    const auto prefix =
+        earlier.prefix_of(tile_, grid_.board, common_.group_rows, job_.op, lane_, Goal == tuned_for::throughput);
     if (lane_ == 0) stage_.tile_prefix = prefix;
   }
 
@@ -118,15 +117,17 @@ class scan_worker {
   MYSCAN_DEVICE void finish(int part) {
     // A total per segment is too much code to unroll.
     constexpr bool unroll = !(Job::segmented && Job::has_totals);
+    // In the nested order a guard is a branch, and the items' chains of operations would no longer overlap.
+    constexpr bool guards = unroll && !Job::nested;
     for_each_chunk(part, [&](int chunk, int count) {
       auto* const results = layout::in_place ? reinterpret_cast<result*>(items_of(chunk))
                                              : reinterpret_cast<result*>(common_.results[part]);
       const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
       const held_acc init = Job::has_init ? common_.init : device::placeholder<held_acc>();
-      if (unroll && has_full_loop && count == chunk_items) {
+      if (unroll && (has_full_loop || !guards) && count == chunk_items) {
         scan_run<unroll ? run_loop::full : run_loop::rolled>(chunk, run_items, init, results);
       } else if (own > 0) {
-        scan_run<unroll ? partial_loop : run_loop::rolled>(chunk, own, init, results);
+        scan_run<guards ? partial_loop : run_loop::rolled>(chunk, own, init, results);
       }
       if constexpr (!layout::in_place) store<chunk_items>(chunk, results);
     });
@@ -153,9 +154,7 @@ class scan_worker {
     __syncwarp();
   }
 
-  MYSCAN_DEVICE unsigned tails_of(int chunk) const {
-    return Job::segmented ? stage_.run_bits[chunk][lane_] >> summary_flag::bits : 0;
-  }
+  MYSCAN_DEVICE unsigned tails_of(int chunk) const { return Job::segmented ? stage_.tails[chunk][lane_] : 0; }
 
   /// Calls `f(chunk, count)` for the chunks of a part that have items.
   template <class F>
@@ -222,25 +221,30 @@ class scan_worker {
   MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
     held_acc value = device::placeholder<held_acc>();
     for_each_item<Loop>(chunk, count, nullptr, [&](int i, const held_acc& item) {
-      const bool is_head = i == 0 || (Job::segmented && (tails >> (i - 1) & 1) != 0);
-      value = is_head ? item : device::join(job_.op, value, item);
+      value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
       device::cut_chain<typename Job::op_type>(i, value);
     });
     return summary_type::of(value, Job::segmented && count > 0 ? device::flags_of_run(tails, count) : 0);
   }
 
+  MYSCAN_DEVICE auto sum_after(const typename layout::prefix_type& before, const held_acc& init,
+                               [[maybe_unused]] unsigned tails) {
+    if constexpr (Job::nested) {
+      return nested_sum<Job>(before, job_.op, init, tails);
+    } else {
+      return running_sum<held_acc, Job::exclusive, Job::has_init>::after(before, job_.op, init);
+    }
+  }
+
   template <run_loop Loop>
   MYSCAN_DEVICE void scan_run(int chunk, int count, const held_acc& init, result* results) {
-    summary_chain<summary_type> before;
-    if (tile_ > 0) before.append(job_.op, stage_.tile_prefix);
-    if (chunk > 0) before.append(job_.op, stage_.chunk_prefix.at(chunk - 1));
-    if (lane_ > 0) {
-      const unsigned flags = Job::segmented ? stage_.run_bits[chunk][lane_ - 1] & summary_flag::mask : 0;
-      before.append(job_.op, summary_type::of(stage_.run_prefix[chunk][lane_ - 1], flags));
-    }
+    typename layout::prefix_type before;
+    if (tile_ > 0) before = stage_.tile_prefix;
+    if (chunk > 0) before.append(job_.op, stage_.runs.after_chunk(chunk - 1));
+    if (lane_ > 0) before.append(job_.op, stage_.runs.after_run(chunk, lane_ - 1));
 
     const unsigned tails = tails_of(chunk);
-    auto sum = Job::running_type::after(before, job_.op, init);
+    auto sum = sum_after(before, init, tails);
     totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
     for_each_item<Loop>(chunk, count, results, [&](int i, const held_acc& item) {
       const held_acc output = sum.add(job_.op, i, item);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <myscan/detail/base/arithmetic.hpp>
-#include <myscan/detail/base/traits.hpp>
+#include <myscan/detail/base/numbers.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -120,12 +120,12 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
 
   // Bytes get one permutation each. The compiler's shifts and masks are too slow for them to keep up with memory.
   template <class T>
-  static constexpr bool permutes = cstd::is_integral_v<T> && sizeof(T) == 1 && sizeof(unit) == 4;
+  static constexpr bool permutes = is_number<T> && is_plain_data<T> && sizeof(T) == 1 && sizeof(unit) == 4;
 
   template <class T>
   MYSCAN_DEVICE T get(int i) const {
     if constexpr (permutes<T>) {
-      return static_cast<T>(__byte_perm(units[i / 4], 0, 0x4440 + i % 4));
+      return words<T>{{__byte_perm(units[i / 4], 0, 0x4440 + i % 4)}}.get();
     } else {
       return device::extract<T>(*this, i * sizeof(T));
     }

@@ -27,6 +27,14 @@ MYSCAN_DEVICE summary<Held, Segmented> summary_in_lane(const summary<Held, Segme
   return own.of(device::shuffle(own.value, lane, members), Segmented ? __shfl_sync(members, own.flags, lane) : 0);
 }
 
+template <class Summary>
+MYSCAN_DEVICE lane_flags gather_flags(const Summary& own, unsigned members = all_lanes) {
+  const auto lanes_with = [&](unsigned flag) {
+    return Summary::segmented ? __ballot_sync(members, (own.flags & flag) != 0) : 0;
+  };
+  return {lanes_with(summary_flag::restarts), lanes_with(summary_flag::closed)};
+}
+
 /// Inclusive scan over the lanes in `members`. Lanes that are not `valid` come last and never call the operator.
 template <class Held, bool Segmented, class Op>
 MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Segmented>& own, int lane, bool valid,
@@ -34,9 +42,7 @@ MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Se
   int reach = lane;  // how many lanes back the segment goes
   unsigned flags = 0;
   if constexpr (Segmented) {
-    const unsigned restarts = __ballot_sync(members, (own.flags & summary_flag::restarts) != 0);
-    const unsigned closed = __ballot_sync(members, (own.flags & summary_flag::closed) != 0);
-    const unsigned heads = (restarts | closed << 1) << (warp_lanes - 1 - lane);
+    const unsigned heads = device::gather_flags(own, members).heads_to(lane);
     if (heads != 0) reach = __clz(static_cast<int>(heads));
     flags = device::combine_flags(heads, own.flags);
   }

@@ -36,27 +36,6 @@ MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init) {
   }
 }
 
-/// The operator gets copies, which it may change.
-template <class Held, class Op>
-MYSCAN_DEVICE Held join(Op& op, const Held& left, const Held& right) {
-  auto a = device::object_in(left);
-  auto b = device::object_in(right);
-  return device::hold(static_cast<decltype(a)>(op(a, b)));
-}
-
-/// Called after step `i` of an unrolled fold, to hide from the optimiser where `value` came from. With an operator
-/// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
-template <class Op, class Held>
-MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
-  if constexpr (!cstd::is_floating_point_v<Held> && !(is_number<Held> && is_standard_function<Op>)) {
-    if ((i + 1) % schedule::longest_chain != 0) return;
-    auto bits = words<Held>::of(value);
-#pragma unroll
-    for (unsigned& word : bits.word) asm("" : "+r"(word));
-    value = bits.get();
-  }
-}
-
 /// Restores the order of the operands in a scan over reversed views.
 template <class F>
 struct flipped {
@@ -68,10 +47,45 @@ struct flipped {
   }
 };
 
+/// Whether `Op` is the standard `Function`, and does its arithmetic in `T`.
+template <template <class> class Function, class Op, class T>
+inline constexpr bool computes =
+    is_one_of<Op, Function<void>, Function<T>, flipped<Function<void>>, flipped<Function<T>>>;
+
+/// The operator gets copies, which it may change. A sum of floats is kept from fusing with a product that made an
+/// operand, such as a transform's: the compiler would fuse in some places and not in others.
+template <class Held, class Op>
+MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& right) {
+  if constexpr (cstd::is_same_v<Held, float> && computes<cstd::plus, Op, float>) {
+    return __fadd_rn(left, right);
+  } else if constexpr (cstd::is_same_v<Held, double> && computes<cstd::plus, Op, double>) {
+    return __dadd_rn(left, right);
+  } else {
+    auto a = device::object_in(left);
+    auto b = device::object_in(right);
+    return device::hold(static_cast<decltype(a)>(op(a, b)));
+  }
+}
+
+/// Called after step `i` of an unrolled fold, to hide from the optimiser where `value` came from. With an operator
+/// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
+template <class Op, class Held>
+MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
+  if constexpr (!cstd::is_floating_point_v<Held> && !(is_built_in_number<Held> && is_standard_function<Op>)) {
+    if ((i + 1) % schedule::longest_chain != 0) return;
+    auto bits = words<Held>::of(value);
+#pragma unroll
+    for (unsigned& word : bits.word) asm("" : "+r"(word));
+    value = bits.get();
+  }
+}
+
 }  // namespace detail::device
 
 namespace detail {
 template <class F>
 inline constexpr bool is_standard_function<device::flipped<F>> = is_standard_function<F>;
+template <class F, class Acc>
+inline constexpr bool nests<device::flipped<F>, Acc> = nests<F, Acc>;
 }  // namespace detail
 MYSCAN_END_NAMESPACE

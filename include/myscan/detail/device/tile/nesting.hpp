@@ -1,0 +1,89 @@
+// The nested order, in which sums and products of floats are taken:
+//
+//   result = init + (groups + (tiles + (chunks + (runs + the thread's own items))))
+//
+// Each term is a left fold over the ranges of its level. The last result of a range is then, bit for bit, the prefix
+// of the next one, and since rounding is monotonic, so are the results. That costs an operation per level and item.
+#pragma once
+
+#include <myscan/detail/device/warp/summary.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// As `summary_chain`, for the summaries of groups, tiles, chunks and runs, which it keeps apart.
+template <class Held>
+struct nested_prefix {
+  static constexpr int most_levels = 4;
+  Held levels[most_levels] = {};  // the nearest first
+  int depth = 0;                  // how many of them the next item's segment reaches into
+
+  template <class Op, class Summary>
+  MYSCAN_DEVICE void append(Op& /*op*/, const Summary& next) {
+#pragma unroll
+    for (int i = most_levels - 1; i > 0; --i) levels[i] = levels[i - 1];
+    levels[0] = next.value;
+    depth = device::depth_after(depth, next.flags);
+  }
+
+  /// Fills the absent levels with a value that changes no bit of a result, which spares each item their conditions.
+  MYSCAN_DEVICE void pad(const Held& neutral) {
+#pragma unroll
+    for (int i = 0; i < most_levels; ++i) levels[i] = i < depth ? levels[i] : neutral;
+    depth = most_levels;
+  }
+
+  /// Joins the levels from `First` on to `value`.
+  template <int First = 0, class Op>
+  MYSCAN_DEVICE Held around(Op& op, Held value) const {
+#pragma unroll
+    for (int i = First; i < most_levels; ++i) {
+      if (i < depth) value = device::join(op, levels[i], value);
+    }
+    return value;
+  }
+};
+
+/// As `running_sum`, in the nested order.
+template <class Job>
+class nested_sum {
+  using acc = typename Job::accumulator;
+  using op_type = typename Job::op_type;
+
+ public:
+  held<acc> value;  // the last result
+
+  /// Bit i of `tails` says that the thread's item i ends a segment.
+  MYSCAN_DEVICE nested_sum(const nested_prefix<held<acc>>& before, op_type& op, const held<acc>& init, unsigned tails)
+      : value(init), before_(before), init_(init), own_(init), tails_(tails) {
+    if (Job::exclusive && before.depth > 0)
+      value = device::join(op, init, before.template around<1>(op, before.levels[0]));
+    // A class's operator is the user's code, which sees only real data.
+    if constexpr (is_built_in_number<acc> && computes<cstd::plus, op_type, acc>) {
+      before_.pad(device::hold(device::convert<acc>(-0.0F)));
+    } else if constexpr (is_built_in_number<acc> && computes<cstd::multiplies, op_type, acc>) {
+      before_.pad(device::hold(device::convert<acc>(1.0F)));
+    }
+  }
+
+  MYSCAN_DEVICE held<acc> add(op_type& op, int i, const held<acc>& item) {
+    const held<acc> previous = value;
+    own_ = device::is_head<Job::segmented>(tails_, i) ? item : device::join(op, own_, item);
+    device::cut_chain<op_type>(i, own_);
+    const bool restarted = Job::segmented && (tails_ & ((1U << i) - 1)) != 0;
+    value = restarted ? own_ : before_.around(op, own_);
+    if constexpr (Job::has_init) value = device::join(op, init_, value);
+    return Job::exclusive ? previous : value;
+  }
+
+  MYSCAN_DEVICE void restart(const held<acc>& init) { value = init; }
+
+ private:
+  nested_prefix<held<acc>> before_;
+  held<acc> init_;
+  held<acc> own_;  // reduces the thread's items of this segment
+  unsigned tails_;
+};
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,63 @@
+// What a rank tells the others about a part with keys, and how two such summaries join.
+#pragma once
+
+#include <cuda/std/tuple>
+
+#include <myscan/detail/model/problem.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(mpi)
+
+/// Summarises a range with keys. "First" and "last" segment are meant in the direction of the scan.
+template <class Key, class Acc>
+struct keyed_summary {
+  index_t lead;  // the length of the first segment
+  Key left_key;
+  Key right_key;
+  Acc value;  // of the last segment
+  bool cut;   // whether there is more than one
+};
+
+// The second pass calls the user's functions directly, so the compiler still checks where they can run.
+
+template <class Key, class Acc>
+struct summarize_item {
+  MYSCAN_ANY_SPACE
+  template <class Pair>
+  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(const Pair& item) const {
+    return {1, cstd::get<0>(item), cstd::get<0>(item), static_cast<Acc>(detail::castable<Acc>(cstd::get<1>(item))),
+            false};
+  }
+};
+
+/// With a sum, the value is then the length of the last segment.
+struct count_key {
+  MYSCAN_ANY_SPACE
+  template <class Key>
+  MYSCAN_HOST_DEVICE keyed_summary<Key, index_t> operator()(const Key& key) const {
+    return {1, key, key, 1, false};
+  }
+};
+
+template <bool Reverse, class Op, class Predicate>
+struct join_keyed {
+  Op op;
+  Predicate same;
+
+  MYSCAN_ANY_SPACE
+  template <class Key, class Acc>
+  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(keyed_summary<Key, Acc> left, keyed_summary<Key, Acc> right) {
+    const auto joined = static_cast<bool>(same(left.right_key, right.left_key));
+    const keyed_summary<Key, Acc> earlier = Reverse ? right : left;
+    const keyed_summary<Key, Acc> later = Reverse ? left : right;
+    return {earlier.lead + (joined && !earlier.cut ? later.lead : 0), left.left_key, right.right_key,
+            joined && !later.cut ? static_cast<Acc>(op(left.value, right.value)) : later.value,
+            left.cut || right.cut || !joined};
+  }
+};
+
+template <class Acc, class Segments>
+struct rank_summary : type_is<Acc> {};
+template <class Acc, class Keys, class Predicate>
+struct rank_summary<Acc, key_segments<Keys, Predicate>> : type_is<keyed_summary<value_t<Keys>, Acc>> {};
+
+MYSCAN_END_HOST_LAYER
