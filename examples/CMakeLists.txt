@@ -1,4 +1,4 @@
-foreach(example chunked compaction csr_row_pointers graph_capture line_index recurrence summed_area_table)
+foreach(example chunked compaction csr_row_pointers graph_capture line_index recurrence sampling summed_area_table)
   add_executable(${example} ${example}.cu)
   target_link_libraries(${example} PRIVATE myscan::myscan)
   if(BUILD_TESTING)
