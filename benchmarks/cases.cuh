@@ -116,12 +116,16 @@ void for_each_case(Visit visit) {
     both("layout/u32-in-place", arrays<u32>{0, 0, true});
     both("layout/u8-input+1", arrays<u8>{1, 0});
     both("layout/u8-output+1", arrays<u8>{0, 1});
+    by_key("k4-f32", u32{}, float{});
+    by_key("k4-f64", u32{}, double{});
   } else if constexpr (part == 1) {
     sum_and_max("u64", u64{});
     sum_and_max("f32", float{});
     sum_and_max("f64", double{});
     both("type/half-sum", arrays<__half>{});
     both("type/bfloat16-sum", arrays<__nv_bfloat16>{});
+    both("type/class16-sum", arrays<own_bfloat16>{});
+    by_key("k4-half", u32{}, __half{});
   } else if constexpr (part == 2) {
     both("type/int128-sum", arrays<__uint128_t>{});
     both("type/complex64-sum", arrays<thrust::complex<float>>{});

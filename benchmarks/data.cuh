@@ -35,6 +35,25 @@ struct compose {
   }
 };
 
+/// A framework's own 16-bit float, made as PyTorch's is.
+struct own_bfloat16 {
+  __nv_bfloat16 value;
+
+  own_bfloat16() = default;
+  // NOLINTBEGIN(google-explicit-constructor)
+  __host__ __device__ own_bfloat16(float x) : value(x) {}
+  __host__ __device__ operator float() const { return value; }
+  // NOLINTEND(google-explicit-constructor)
+  __host__ __device__ friend own_bfloat16 operator+(own_bfloat16 a, own_bfloat16 b) {
+    return static_cast<float>(a) + static_cast<float>(b);
+  }
+};
+
+/// A step between two random numbers below 8, which a float of 8 bits holds, as it does every sum of such steps.
+__device__ inline float small_step(index_t i) {
+  return static_cast<float>(noise(i + 1) >> 61) - static_cast<float>(noise(i) >> 61);
+}
+
 /// Floats are steps between random whole numbers, so that every order of addition gives the same, exact result.
 template <class T>
 __device__ T random_item(index_t i) {
@@ -46,8 +65,10 @@ __device__ T random_item(index_t i) {
     return {random_item<typename T::value_type>(i), random_item<typename T::value_type>(i + 12345)};
   } else if constexpr (std::is_aggregate_v<T>) {
     return {random_item<decltype(T::scale)>(i) | 1, random_item<decltype(T::shift)>(~i)};
+  } else if constexpr (sizeof(T) == 2) {
+    return T(small_step(i));
   } else {
-    constexpr int bits = sizeof(T) == 2 ? 3 : (sizeof(T) == 4 ? 23 : 52);
+    constexpr int bits = sizeof(T) == 4 ? 23 : 52;
     return static_cast<T>(static_cast<double>(noise(i + 1) >> (64 - bits)) -
                           static_cast<double>(noise(i) >> (64 - bits)));
   }
