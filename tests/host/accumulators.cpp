@@ -25,6 +25,7 @@ TEST_CASE("a small class that converts to and from float accumulates in float") 
   check_counts_in_float<host_array, strict_float, double>(4096, 0);
   check_counts_in_float<host_array, one_way_float, loose_float>(4096, 2, myscan::init(strict_float(2)));
   check_counts_in_float<host_array, double, strict_float>(4096, 0);
+  check_counts_in_float<host_array, one_way_float, one_way_float>(4096, 0);
 }
 
 TEST_CASE("another operator widens it if it takes floats") {

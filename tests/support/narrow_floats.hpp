@@ -40,9 +40,10 @@ struct strict_float : float_bits {
   MYSCAN_HOST_DEVICE explicit operator float() const { return get(); }
 };
 
-/// As CUTLASS's: only the way to float is implicit.
+/// As CUTLASS's: only the way to float is implicit, and another narrow float can be assigned to it.
 struct one_way_float : float_bits {
   MYSCAN_HOST_DEVICE explicit one_way_float(float value) { set(value); }
+  MYSCAN_HOST_DEVICE one_way_float& operator=(strict_float other) { return *this = one_way_float(other.get()); }
   MYSCAN_HOST_DEVICE operator float() const { return get(); }
 };
 

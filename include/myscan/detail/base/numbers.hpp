@@ -77,7 +77,7 @@ MYSCAN_HOST_DEVICE To convert_number(From from) {
   }
 }
 
-/// Converts to whichever number it is assigned to.
+/// Converts to whichever number a proxy takes.
 template <class From>
 struct any_number {
   From value;
@@ -106,11 +106,13 @@ MYSCAN_HOST_DEVICE constexpr decltype(auto) castable(From&& from) {
 template <class Reference, class From>
 MYSCAN_HOST_DEVICE constexpr decltype(auto) assignable(From& from) {
   using number = cstd::remove_const_t<From>;
-  if constexpr (cstd::conjunction_v<cstd::bool_constant<is_number<number>>,
-                                    cstd::negation<cstd::is_assignable<Reference, From&>>>) {
-    return any_number<number>{from};
-  } else {
+  using target = cstd::remove_cvref_t<Reference>;
+  if constexpr (cstd::disjunction_v<cstd::bool_constant<!is_number<number>>, cstd::is_assignable<Reference, From&>>) {
     return from;
+  } else if constexpr (is_number<target>) {
+    return detail::convert_number<target>(from);
+  } else {
+    return any_number<number>{from};
   }
 }
 
