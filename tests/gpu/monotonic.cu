@@ -61,6 +61,7 @@ TEST_CASE("sums and products are monotonic in every type of float") {
   check_monotonic<gpu_array, __nv_bfloat16, cut::flags, false, false>(boundary_sizes<__half>(true));
   check_monotonic<gpu_array, loose_float, cut::columns, false, false>(shape_sizes(1'000'000));
   check_monotonic<gpu_array, loose_float, cut::none, false, false>(shape_sizes(1'000'000));
+  check_monotonic<gpu_array, loose_float, cut::offsets, false, true>(shape_sizes(1'000'000));
 }
 
 TEST_CASE("sums and products are monotonic within every kind of segment") {

@@ -33,18 +33,17 @@ struct nested_prefix {
     depth = most_levels;
   }
 
-  /// Joins the levels from `First` on to `value`.
-  template <int First = 0, class Op>
-  MYSCAN_DEVICE Held around(Op& op, Held value) const {
+  /// Calls `f` with each level from `First` on.
+  template <int First = 0, class F>
+  MYSCAN_DEVICE void for_each_level(F f) const {
 #pragma unroll
     for (int i = First; i < most_levels; ++i) {
-      if (i < depth) value = device::join(op, levels[i], value);
+      if (i < depth) f(levels[i]);
     }
-    return value;
   }
 };
 
-/// As `running_sum`, in the nested order.
+/// As `running_sum`, in the nested order. It takes a piece of items at once, and `add` then gets their results.
 template <class Job>
 class nested_sum {
   using acc = typename Job::accumulator;
@@ -56,8 +55,11 @@ class nested_sum {
   /// Bit i of `tails` says that the thread's item i ends a segment.
   MYSCAN_DEVICE nested_sum(const nested_prefix<held<acc>>& before, op_type& op, const held<acc>& init, unsigned tails)
       : value(init), before_(before), init_(init), own_(init), tails_(tails) {
-    if (Job::exclusive && before.depth > 0)
-      value = device::join(op, init, before.template around<1>(op, before.levels[0]));
+    if (Job::exclusive && before.depth > 0) {
+      value = before.levels[0];
+      before.template for_each_level<1>([&](const held<acc>& level) { value = device::join(op, level, value); });
+      value = device::join(op, init, value);
+    }
     // A class's operator is the user's code, which sees only real data.
     if constexpr (is_built_in_number<acc> && computes<cstd::plus, op_type, acc>) {
       before_.pad(device::hold(device::convert<acc>(-0.0F)));
@@ -66,13 +68,33 @@ class nested_sum {
     }
   }
 
-  MYSCAN_DEVICE held<acc> add(op_type& op, int i, const held<acc>& item) {
+  /// Takes in `count` of the thread's items, from `first` on. `item(j)` gives one, and the function returned here its
+  /// inclusive result. They go through each level together: a branch per item would keep them from overlapping.
+  template <int Capacity, class Item>
+  MYSCAN_DEVICE auto take(op_type& op, int first, int count, Item item) {
+    words<held<acc>> results[Capacity] = {};
+#pragma unroll
+    for (int j = 0; j < Capacity; ++j) {
+      if (j >= count) continue;
+      own_ = device::is_head<Job::segmented>(tails_, first + j) ? item(j) : device::join(op, own_, item(j));
+      device::cut_chain<op_type>(first + j, own_);
+      results[j] = words<held<acc>>::of(own_);
+    }
+    const auto enclose = [&](const held<acc>& level, unsigned stops) {
+#pragma unroll
+      for (int j = 0; j < Capacity; ++j) {
+        if (j >= count || (Job::segmented && (stops & ((1U << (first + j)) - 1)) != 0)) continue;
+        results[j] = words<held<acc>>::of(device::join(op, level, results[j].get()));
+      }
+    };
+    before_.for_each_level([&](const held<acc>& level) { enclose(level, tails_); });
+    if constexpr (Job::has_init) enclose(init_, 0);
+    return [=](int j) { return results[j].get(); };
+  }
+
+  MYSCAN_DEVICE held<acc> add(op_type& /*op*/, int /*i*/, const held<acc>& result) {
     const held<acc> previous = value;
-    own_ = device::is_head<Job::segmented>(tails_, i) ? item : device::join(op, own_, item);
-    device::cut_chain<op_type>(i, own_);
-    const bool restarted = Job::segmented && (tails_ & ((1U << i) - 1)) != 0;
-    value = restarted ? own_ : before_.around(op, own_);
-    if constexpr (Job::has_init) value = device::join(op, init_, value);
+    value = result;
     return Job::exclusive ? previous : value;
   }
 

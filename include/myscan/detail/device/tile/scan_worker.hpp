@@ -168,8 +168,9 @@ class scan_worker {
   }
 
   /// Calls `f(i, item)` for the first `count` items of the lane's run. What it returns, if anything, goes to `results`.
-  template <run_loop Loop, class F>
-  MYSCAN_DEVICE void for_each_item(int chunk, int count, [[maybe_unused]] result* results, F f) const {
+  /// The items of each piece first go through `take`, as in `nested_sum`.
+  template <run_loop Loop, class Take, class F>
+  MYSCAN_DEVICE void for_each_item(int chunk, int count, [[maybe_unused]] result* results, Take take, F f) const {
     constexpr int piece_items = layout::piece_items;
     using in_piece = packet<piece_items * sizeof(staged)>;
     using out_piece = packet<piece_items * sizeof(result)>;
@@ -178,15 +179,17 @@ class scan_worker {
     const auto visit = [&](int piece, const in_piece& in, bool guarded) {
       constexpr bool writes = !cstd::is_void_v<call_t<F, int, held_acc>>;
       [[maybe_unused]] words<result> out[piece_items] = {};
+      const int first = piece * piece_items;
+      const auto item = take(first, guarded ? count - first : piece_items,
+                             [&](int j) { return device::hold(device::convert<acc>(in.template get<staged>(j))); });
 #pragma unroll
       for (int j = 0; j < piece_items; ++j) {
-        const int i = piece * piece_items + j;
+        const int i = first + j;
         if (guarded && i >= count) continue;
-        const held_acc item = device::hold(device::convert<acc>(in.template get<staged>(j)));
         if constexpr (writes) {
-          out[j] = words<result>::of(device::convert<result>(device::object_in(f(i, item))));
+          out[j] = words<result>::of(device::convert<result>(device::object_in(f(i, item(j)))));
         } else {
-          f(i, item);
+          f(i, item(j));
         }
       }
       if constexpr (writes) {
@@ -220,7 +223,8 @@ class scan_worker {
   template <run_loop Loop>
   MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
     held_acc value = device::placeholder<held_acc>();
-    for_each_item<Loop>(chunk, count, nullptr, [&](int i, const held_acc& item) {
+    const auto as_they_are = [](int /*first*/, int /*count*/, auto item) { return item; };
+    for_each_item<Loop>(chunk, count, nullptr, as_they_are, [&](int i, const held_acc& item) {
       value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
       device::cut_chain<typename Job::op_type>(i, value);
     });
@@ -246,7 +250,14 @@ class scan_worker {
     const unsigned tails = tails_of(chunk);
     auto sum = sum_after(before, init, tails);
     totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
-    for_each_item<Loop>(chunk, count, results, [&](int i, const held_acc& item) {
+    const auto take = [&]([[maybe_unused]] int first, [[maybe_unused]] int items, auto item) {
+      if constexpr (Job::nested) {
+        return sum.template take<layout::piece_items>(job_.op, first, items, item);
+      } else {
+        return item;
+      }
+    };
+    for_each_item<Loop>(chunk, count, results, take, [&](int i, const held_acc& item) {
       const held_acc output = sum.add(job_.op, i, item);
       if (Job::segmented && (tails >> i & 1) != 0) {
         totals.end_segment(i, sum.value);
