@@ -128,10 +128,10 @@ MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& items, O
   static_assert(moves_as_bits<T>, "Warp and block scans move values as bits, so these need a trivial destructor.");
 
   const int valid = detail::smaller(detail::find_option<role::valid_items>(INT_MAX, options...), group.threads * run);
-  return device::scan_runs_of < Kind, run,
-         flags != 0 > (group, reinterpret_cast<T*>(&reinterpret_cast<char&>(items)), run, valid,
-                       detail::find_option<role::head_flags>(0U, options...), op,
-                       detail::find_option<role::init>(none{}, options...));
+  constexpr bool segmented = flags != 0;
+  return device::scan_runs_of<Kind, run, segmented>(group, reinterpret_cast<T*>(&reinterpret_cast<char&>(items)), run,
+                                                    valid, detail::find_option<role::head_flags>(0U, options...), op,
+                                                    detail::find_option<role::init>(none{}, options...));
 }
 
 /// Scans `count` items in memory. Each thread takes one run, of odd length against bank conflicts.
