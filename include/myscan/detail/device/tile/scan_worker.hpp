@@ -167,10 +167,20 @@ class scan_worker {
     }
   }
 
+  /// A nested sum turns a piece of items into their results. Any other takes them one by one, as they are.
+  template <class Sum, class Item>
+  MYSCAN_DEVICE auto take_piece([[maybe_unused]] Sum& sum, [[maybe_unused]] int first, [[maybe_unused]] int count,
+                                Item item) const {
+    if constexpr (cstd::is_same_v<Sum, nested_sum<Job>>) {
+      return sum.template take<layout::piece_items>(job_.op, first, count, item);
+    } else {
+      return item;
+    }
+  }
+
   /// Calls `f(i, item)` for the first `count` items of the lane's run. What it returns, if anything, goes to `results`.
-  /// The items of each piece first go through `take`, as in `nested_sum`.
-  template <run_loop Loop, class Take, class F>
-  MYSCAN_DEVICE void for_each_item(int chunk, int count, [[maybe_unused]] result* results, Take take, F f) const {
+  template <run_loop Loop, class Sum, class F>
+  MYSCAN_DEVICE void for_each_item(int chunk, int count, [[maybe_unused]] result* results, Sum&& sum, F f) const {
     constexpr int piece_items = layout::piece_items;
     using in_piece = packet<piece_items * sizeof(staged)>;
     using out_piece = packet<piece_items * sizeof(result)>;
@@ -180,8 +190,9 @@ class scan_worker {
       constexpr bool writes = !cstd::is_void_v<call_t<F, int, held_acc>>;
       [[maybe_unused]] words<result> out[piece_items] = {};
       const int first = piece * piece_items;
-      const auto item = take(first, guarded ? count - first : piece_items,
-                             [&](int j) { return device::hold(device::convert<acc>(in.template get<staged>(j))); });
+      const auto item = take_piece(sum, first, guarded ? count - first : piece_items, [&](int j) {
+        return device::hold(device::convert<acc>(in.template get<staged>(j)));
+      });
 #pragma unroll
       for (int j = 0; j < piece_items; ++j) {
         const int i = first + j;
@@ -223,8 +234,7 @@ class scan_worker {
   template <run_loop Loop>
   MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
     held_acc value = device::placeholder<held_acc>();
-    const auto as_they_are = [](int /*first*/, int /*count*/, auto item) { return item; };
-    for_each_item<Loop>(chunk, count, nullptr, as_they_are, [&](int i, const held_acc& item) {
+    for_each_item<Loop>(chunk, count, nullptr, none{}, [&](int i, const held_acc& item) {
       value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
       device::cut_chain<typename Job::op_type>(i, value);
     });
@@ -250,14 +260,7 @@ class scan_worker {
     const unsigned tails = tails_of(chunk);
     auto sum = sum_after(before, init, tails);
     totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
-    const auto take = [&]([[maybe_unused]] int first, [[maybe_unused]] int items, auto item) {
-      if constexpr (Job::nested) {
-        return sum.template take<layout::piece_items>(job_.op, first, items, item);
-      } else {
-        return item;
-      }
-    };
-    for_each_item<Loop>(chunk, count, results, take, [&](int i, const held_acc& item) {
+    for_each_item<Loop>(chunk, count, results, sum, [&](int i, const held_acc& item) {
       const held_acc output = sum.add(job_.op, i, item);
       if (Job::segmented && (tails >> i & 1) != 0) {
         totals.end_segment(i, sum.value);
