@@ -31,9 +31,10 @@ MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 
 /// Adds myscan's scans to one of Thrust's policies. Wrapping rather than imitating keeps what Thrust ties to the exact
 /// type, such as the asynchronous allocations of `par_nosync`.
-template <class Policy>
-struct wrapped : execution_policy<wrapped<Policy>> {
+template <class Policy, bool Yields = false>
+struct wrapped : execution_policy<wrapped<Policy, Yields>> {
   using wrapped_policy = Policy;
+  static constexpr bool yields = Yields;
   Policy inner;
 
   constexpr wrapped() = default;
@@ -46,8 +47,12 @@ struct wrapped : execution_policy<wrapped<Policy>> {
   template <class Allocator>
   MYSCAN_HOST_DEVICE auto operator()(Allocator&& allocator) const {
     using result = decltype(inner(static_cast<Allocator&&>(allocator)));
-    return wrapped<result>(inner(static_cast<Allocator&&>(allocator)));
+    return wrapped<result, Yields>(inner(static_cast<Allocator&&>(allocator)));
   }
+
+  /// The same policy with small, short-lived blocks, which share the GPU with other kernels. The results are the same.
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE constexpr wrapped<Policy, true> yielding() const { return wrapped<Policy, true>(inner); }
 
 #if MYSCAN_CUDA_SYSTEM
   template <class Self = wrapped>
@@ -60,42 +65,42 @@ struct wrapped : execution_policy<wrapped<Policy>> {
   template <class Self = Policy>
   MYSCAN_HOST_DEVICE auto on(cudaStream_t stream) const {
     const Self& self = inner;
-    return wrapped<decltype(self.on(stream))>(self.on(stream));
+    return wrapped<decltype(self.on(stream)), Yields>(self.on(stream));
   }
 #endif
 };
 
 #if MYSCAN_CUDA_SYSTEM
 MYSCAN_ANY_SPACE
-template <class Policy>
-MYSCAN_HOST_DEVICE cudaStream_t get_stream(wrapped<Policy>& policy) {
+template <class Policy, bool Yields>
+MYSCAN_HOST_DEVICE cudaStream_t get_stream(wrapped<Policy, Yields>& policy) {
   return thrust::cuda_cub::stream(policy.inner);
 }
 
 MYSCAN_ANY_SPACE
-template <class Policy>
-MYSCAN_HOST_DEVICE bool must_perform_optional_stream_synchronization(wrapped<Policy>& policy) {
+template <class Policy, bool Yields>
+MYSCAN_HOST_DEVICE bool must_perform_optional_stream_synchronization(wrapped<Policy, Yields>& policy) {
   return thrust::cuda_cub::must_perform_optional_synchronization(policy.inner);
 }
 
 MYSCAN_ANY_SPACE
-template <class Policy>
-MYSCAN_HOST_DEVICE cudaError_t synchronize_stream(wrapped<Policy>& policy) {
+template <class Policy, bool Yields>
+MYSCAN_HOST_DEVICE cudaError_t synchronize_stream(wrapped<Policy, Yields>& policy) {
   return thrust::cuda_cub::synchronize(policy.inner);
 }
 #endif
 
 MYSCAN_ANY_SPACE
-template <class T, class Policy>
-MYSCAN_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy>& policy,
+template <class T, class Policy, bool Yields>
+MYSCAN_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(wrapped<Policy, Yields>& policy,
                                                                               std::ptrdiff_t count) {
   const auto buffer = thrust::get_temporary_buffer<T>(policy.inner, count);
   return {buffer.first.get(), buffer.second};
 }
 
 MYSCAN_ANY_SPACE
-template <class Policy, class Pointer>
-MYSCAN_HOST_DEVICE void return_temporary_buffer(wrapped<Policy>& policy, Pointer buffer, std::ptrdiff_t count) {
+template <class Policy, bool Yields, class Pointer>
+MYSCAN_HOST_DEVICE void return_temporary_buffer(wrapped<Policy, Yields>& policy, Pointer buffer, std::ptrdiff_t count) {
   auto* const raw = thrust::raw_pointer_cast(buffer);
   thrust::return_temporary_buffer(policy.inner, thrust::pointer<std::remove_pointer_t<decltype(raw)>, Policy>(raw),
                                   count);

@@ -7,15 +7,18 @@ using namespace test;
 
 namespace {
 
-/// Too large for tiles.
+template <int Words>
 struct wide : affine {
-  unsigned padding[16] = {};
+  unsigned padding[Words] = {};
   __host__ __device__ explicit wide(affine a) : affine(a) {}
   static wide at(index_t i) { return wide(affine::at(i)); }
 };
 
 struct compose_wide {
-  __host__ __device__ wide operator()(const wide& a, const wide& b) const { return wide(compose{}(a, b)); }
+  template <class T>
+  __host__ __device__ T operator()(const T& a, const T& b) const {
+    return T(compose{}(a, b));
+  }
 };
 
 }  // namespace
@@ -26,7 +29,9 @@ TEST_CASE("every kernel gives right results") {
   const std::vector<index_t> sizes{0, 1000, 50'000, pipeline_size<affine>()};
   check_options<gpu_array, cut::none, false, false, start::iterator, true>(sizes);
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
-  check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide, compose_wide>({0, 50'000});
+  check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide<64>, compose_wide>({0, 50'000});
+  check_options<gpu_array, cut::offsets, true, false, start::value, true, wide<14>, compose_wide>(
+      {50'000, pipeline_size<wide<14>>()});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});
 

@@ -3,6 +3,7 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <catch2/catch_template_test_macros.hpp>
 #include <cuda/std/atomic>
 
 #if THRUST_VERSION >= 300200
@@ -106,6 +107,33 @@ TEST_CASE("permutation in, reverse out") {
     scans.inclusive(in, f.size, thrust::make_reverse_iterator(thrust::device_pointer_cast(out.end())), plus{});
     REQUIRE_SAME(out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
   });
+}
+
+TEST_CASE("a permutation as the output") {
+  const fixture f;
+  const gpu_array<index_t> places(tabulate(f.size, [&](index_t i) { return f.size - 1 - i; }));
+  const auto out = thrust::make_permutation_iterator(thrust::device_pointer_cast(f.out.begin()), places.begin());
+  thrust::inclusive_scan(myscan::par, f.in.begin(), f.in.end(), out, plus{});
+  REQUIRE_SAME(f.out.read(), std::vector<unsigned>(f.sums.rbegin(), f.sums.rend()));
+}
+
+TEMPLATE_TEST_CASE("narrow items in reverse, at any alignment", "", std::uint8_t, std::uint16_t) {
+  require_gpu();
+  using T = TestType;
+  const index_t tile = tile_items<T>();
+  for (const index_t size : {index_t{1}, index_t{45}, 2 * tile, 3 * tile + 7, pipeline_size<T>() / 2}) {
+    const std::vector<T> items = tabulate(size + 16, [](index_t i) { return static_cast<T>(noise(i)); });
+    const gpu_array<T> in(items);
+    for (const auto& [from, to] : {std::pair{0, 0}, {1, 16}, {16, 3}, {7, 5}}) {
+      CAPTURE(size, from, to);
+      const gpu_array<T> out(size + 32);
+      std::vector<T> expected = out.read();
+      T sum = 0;
+      for (index_t i = size - 1; i >= 0; --i) expected[to + i] = sum += items[from + i];
+      myscan::scan(myscan::par, in.begin() + from, in.begin() + from + size, out.begin() + to, myscan::reverse);
+      REQUIRE_SAME(out.read(), expected);
+    }
+  }
 }
 
 TEST_CASE("an output's side effects happen once per item") {

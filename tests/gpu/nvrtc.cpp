@@ -54,11 +54,11 @@ using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
 )";
 
 const std::vector<std::string> engine_kernels = {
-    "device::direct_kernel<device::scan_worker<keyed, device::tuned_for::latency>>",
-    "device::pipeline_kernel<device::scan_worker<plain, device::tuned_for::throughput>>",
+    "device::direct_kernel<device::scan_worker<keyed, tuned_for::latency>>",
+    "device::pipeline_kernel<device::scan_worker<plain, tuned_for::throughput>>",
     "device::columns_kernel<plain>",
     "device::three_pass::scan_items<keyed>",
-    "device::mark_kernel<float, marks, none, float*>",
+    "device::mark_kernel<float, 896, true, marks, none, float*>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
 
 }  // namespace

@@ -53,6 +53,45 @@ TEST_CASE("segments by offsets") {
   check_on_gpu<cut::offsets, false, true, start::value, false>();
 }
 
+TEST_CASE("crowds of empty segments have their totals, wherever they lie") {
+  require_gpu();
+  rng random(52);
+  for (const index_t size : {index_t{1}, index_t{3000}, 30 * tile_items<affine>(true)}) {
+    std::vector<index_t> ends = random_offsets(random, size, 3);
+    for (const index_t place : {index_t{0}, size, size / 2, below(random, size), std::min(size, index_t{448})}) {
+      ends.insert(std::lower_bound(ends.begin(), ends.end(), place), 1000 + any_size(random, 16), place);
+    }
+    const auto count = static_cast<index_t>(ends.size()) - 1;
+    const std::vector<affine> items = tabulate(size, affine::at);
+    const auto lines = tabulate(count, [&](index_t s) { return segmentation::line{ends[s], ends[s + 1] - ends[s]}; });
+    const auto expected = model_scan(items, lines, 1, compose{}, std::optional(affine::at(-5)), true, true);
+
+    const gpu_array<affine> data(items);
+    const gpu_array<index_t> offsets(ends);
+    const gpu_array<affine> totals(count);
+    const gpu_array<affine> init(std::vector{affine::at(-5)});
+    myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::exclusive, myscan::op(compose{}),
+                 myscan::reverse, myscan::by_offsets(offsets.begin(), offsets.end()), myscan::init_from(init.begin()),
+                 myscan::total_to(totals.begin()));
+    REQUIRE_SAME(data.read(), expected.out);
+    REQUIRE_SAME(totals.read(), tabulate(count, [&](index_t s) { return *expected.totals[s]; }));
+  }
+}
+
+TEST_CASE("totals of segments keep the accumulator's width where the output is narrower") {
+  require_gpu();
+  constexpr index_t length = 1001;
+  for (const index_t rows : {index_t{3}, pipeline_size<std::uint8_t>(true) / length}) {
+    const gpu_array<std::uint8_t> data(std::vector<std::uint8_t>(rows * length, 3));
+    const gpu_array<int> totals(rows);
+    myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::exclusive, myscan::init(1),
+                 myscan::along(length), myscan::total_to(totals.begin()));
+    REQUIRE_SAME(data.read(),
+                 tabulate(rows * length, [](index_t i) { return static_cast<std::uint8_t>(1 + i % length * 3); }));
+    REQUIRE_SAME(totals.read(), std::vector<int>(rows, 1 + 3 * length));
+  }
+}
+
 TEST_CASE("rows and columns") {
   require_gpu();
   check_on_gpu<cut::rows, true, false, start::value, false>();

@@ -92,6 +92,9 @@ TEST_CASE("every spelling of a policy keeps its stream and whether it waits") {
   require_settings(myscan::par_nosync.on(s), s, false);
   require_settings(myscan::par(allocator).on(s), s, true);
   require_settings(myscan::par_nosync(&resource).on(s), s, false);
+  require_settings(myscan::par.yielding(), cudaStreamLegacy, true);
+  require_settings(myscan::par_nosync.yielding()(allocator).on(s), s, false);
+  require_settings(myscan::with(pool_policy(allocator, s)).yielding(), s, true);
   require_settings(myscan::with(thrust::device), cudaStreamLegacy, true);
   require_settings(myscan::with(thrust::cuda::par_nosync.on(s)), s, false);
   require_settings(myscan::with(pool_policy(allocator, s)), s, true);

@@ -155,7 +155,24 @@ TEST_CASE("a scan finishes on three free SMs, and waits for no other stream", "[
   REQUIRE(work.wrong() == 0);
 }
 
-TEST_CASE("scratch memory beyond the limit is kept only for default streams, whose threads may exit", "[large]") {
+TEST_CASE("a yielding scan finishes beside a kernel that has a block on every SM", "[holds]") {
+  require_gpu();
+  constexpr index_t size = 40'000'000;
+  workload work(size);
+  const stream held;
+  const stream own;
+  work.sum(myscan::par.yielding().on(own), own, size);  // loads the kernels
+
+  occupier others(held, device_attribute(cudaDevAttrMultiProcessorCount), 256, 8 * 1024);
+  work.sum(myscan::par.yielding().on(own), own, size);
+  work.sum(myscan::with(myscan::par_nosync.on(own).yielding()), own, size);
+  check(cudaStreamSynchronize(own));
+  REQUIRE(others.release());
+  REQUIRE(work.wrong() == 0);
+}
+
+TEST_CASE("one workspace beyond the limit is kept for any stream, and more for default ones, whose threads may exit",
+          "[large]") {
   require_gpu();
   constexpr index_t size = index_t{1} << 31;  // by offsets, a bit per item
   const gpu_array<index_t> offsets(std::vector<index_t>{0, 5, size});
@@ -168,7 +185,10 @@ TEST_CASE("scratch memory beyond the limit is kept only for default streams, who
   };
   const stream own;
   scan(3, own);
-  REQUIRE(myscan::workspace_bytes() == 0);
+  const std::size_t kept = myscan::workspace_bytes();
+  REQUIRE(kept > schedule::most_cached_bytes);
+  scan(3, own);
+  REQUIRE(myscan::workspace_bytes() == kept);
   in_threads(3, [&](int t) { scan(t, cudaStreamPerThread); });
   check(cudaDeviceSynchronize());
   REQUIRE_SAME(totals.read(), tabulate(8, [](index_t i) { return i % 2 == 0 ? 5 : size - 5; }));

@@ -22,7 +22,7 @@ struct stalling_plus {
   }
 };
 
-/// Too large for tiles.
+/// Too large for the pipeline.
 struct many_floats {
   float lane[20];
 };
@@ -127,10 +127,10 @@ TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment
   CHECK(repeated_fingerprint({true}, by_key) == 0xf247d0b5166c);
   CHECK(repeated_fingerprint({}, transform) == 0xc392bbfc5e8c);
   CHECK(repeated_fingerprint({false, true}, reverse) == 0xb3036d872600);
-  CHECK(repeated_fingerprint({false, false, 20}, large) == 0x624412c48609);
+  CHECK(repeated_fingerprint({false, false, 20}, large) == 0x6f3ed8394d83);
 }
 
-TEST_CASE("the kind of iterator does not change the bits") {
+TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits") {
   require_gpu();
   const index_t size = pipeline_size<float>();
   const gpu_array<float> in(tabulate(size, rough_float));
@@ -144,6 +144,11 @@ TEST_CASE("the kind of iterator does not change the bits") {
     scans.inclusive(permuted(in.begin()), size, permuted(indirect.begin()), std::plus<>{});
     REQUIRE_SAME_BITS(indirect.read(), direct.read());
   });
+
+  const planning seen;
+  thrust::inclusive_scan(myscan::par.yielding(), in.begin(), in.end(), in.begin());
+  REQUIRE_SAME_BITS(in.read(), direct.read());
+  REQUIRE((seen.saw(kernel_kind::direct) && !seen.saw(kernel_kind::pipeline)));
 }
 
 TEST_CASE("a column's bits do not depend on the rows below it") {
@@ -168,7 +173,7 @@ TEST_CASE("warp and block scans keep their bits") {
   require_gpu();
   const gpu_array<float> data(tabulate(5000, rough_float));
   block_sums<<<1, 1000>>>(data.begin());
-  REQUIRE(fingerprint(data.read()) == 0x3e680d3a4db2);
+  REQUIRE(fingerprint(data.read()) == 0x5a63f3745e21);
 }
 
 TEST_CASE("in a sum that does not overflow, negative zero, infinities and NaN land where a loop puts them") {

@@ -92,7 +92,7 @@ float step(index_t i) { return static_cast<float>(noise(i + 1) % 64) - static_ca
 
 template <class T>
 std::vector<index_t> sizes_for() {
-  if (sizeof(T) > 64) return {1, 33, 5003};
+  if (sizeof(T) > 256) return {1, 33, 5003};
   return {1, 3 * tile_items<T>() + 5, pipeline_size<T>() / 2};
 }
 
@@ -168,9 +168,30 @@ TEST_CASE("tuples, odd sizes, strict alignment and no default constructor") {
   require_value_type(affine::at, compose{});
 }
 
+TEST_CASE("values of up to 256 bytes, also where their array is not aligned for vectors") {
+  require_gpu();
+  require_value_type(record<std::uint8_t, 77>::at);
+  using widest = record<std::uint64_t, 32>;
+  require_value_type(widest::at);
+
+  const std::vector<widest> items = tabulate(5000, widest::at);
+  const gpu_array<std::uint64_t> words(5000 * 32 + 1);
+  auto* const data = reinterpret_cast<widest*>(words.begin() + 1);
+  std::vector<widest> found(items);
+  check(cudaMemcpy(data, items.data(), 5000 * sizeof(widest), cudaMemcpyDefault));
+  thrust::inclusive_scan(myscan::par, data, data + 5000, data, ::cuda::std::plus<widest>{});
+  check(cudaMemcpy(found.data(), data, 5000 * sizeof(widest), cudaMemcpyDefault));
+  REQUIRE_SAME(found, loop_scan(items, std::plus<>{}));
+}
+
 TEST_CASE("values of 4096 bytes, with an alignment of 256") {
   require_gpu();
   require_value_type(record<unsigned, 1024, 256>::at);
+
+  // The driver reserves a kernel's stack for every thread that the GPU holds.
+  std::size_t stack_bytes = 0;
+  check(cudaDeviceGetLimit(&stack_bytes, cudaLimitStackSize));
+  REQUIRE(stack_bytes < 15 * 1024);
 }
 
 // With nothing between the operator's calls, nvcc would not finish these.

@@ -6,8 +6,8 @@ using namespace test;
 
 namespace {
 
-/// Stands for the items [begin, end). The init stands for none, and only ever comes first. Padding makes it too large
-/// for tiles.
+/// Stands for the items [begin, end). The init stands for none, and only ever comes first. Padding takes it to
+/// other kernels.
 template <int Padding>
 struct span {
   static constexpr int from_data = 0x5EED;
@@ -153,10 +153,15 @@ TEST_CASE("user code sees only adjacent real data around every boundary") {
   for_each_plan([&] { audit<span<0>>({laps_size<span<0>>(true)}, scans); });
 }
 
+TEST_CASE("user code sees only adjacent real data in tiles of large values") {
+  require_gpu();
+  audit<span<29>>(boundary_sizes<span<29>>(true), scanner(front_end::thrust));
+}
+
 TEST_CASE("user code sees only adjacent real data in the three-pass engine") {
   require_gpu();
   for_each_front_end([](const scanner& scans) {
-    audit<span<15>>({0, 1, 31, 32, 33, 64, 65, 1024, 1025, 1056, 1057, 1089, 33'825, 33'857, 1'100'001}, scans);
+    audit<span<62>>({0, 1, 31, 32, 33, 64, 65, 1024, 1025, 1056, 1057, 1089, 33'825, 33'857, 1'100'001}, scans);
   });
 }
 

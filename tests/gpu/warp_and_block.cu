@@ -1,4 +1,6 @@
 // The device-side building blocks.
+#include <numeric>
+
 #include "../support/gpu.cuh"
 #include "../support/option_model.hpp"
 
@@ -52,6 +54,17 @@ __global__ void scan_array_kernel(affine* data, affine* totals, int count) {
 }
 
 const dim3 block_shapes[] = {1, 7, 32, 33, 100, dim3(24, 5), 256, 1000, 1024};
+
+__global__ void sum_kernel(unsigned* data) {
+  __shared__ myscan::block_scan_storage<unsigned> storage;
+  unsigned item = data[rank()];
+  for (int round = 0; round < 10; ++round) {
+    const unsigned total = myscan::block_exclusive_scan(storage, item, 7U, ::cuda::std::plus<>{});
+    item += total;
+  }
+  myscan::warp_exclusive_scan(item, 1U, ::cuda::std::plus<>{});
+  data[rank()] = item;
+}
 
 std::optional<affine> init_if(bool exclusive) { return exclusive ? std::optional(affine::at(-5)) : std::nullopt; }
 
@@ -126,6 +139,25 @@ TEST_CASE("block scans") {
   check_scope<scope::block, true, 1>();
   check_scope<scope::block, false, 3>();
   check_scope<scope::block, true, 3>();
+}
+
+TEST_CASE("sums of integers, one scan after another in the same storage") {
+  require_gpu();
+  for (const dim3 shape : block_shapes) {
+    const int threads = static_cast<int>(shape.x * shape.y);
+    std::vector<unsigned> expected = tabulate(threads, [](index_t i) { return static_cast<unsigned>(noise(i)); });
+    const gpu_array<unsigned> data(expected);
+    sum_kernel<<<1, shape>>>(data.begin());
+    for (int round = 0; round < 10; ++round) {
+      const unsigned total = std::accumulate(expected.begin(), expected.end(), 7U);
+      std::exclusive_scan(expected.begin(), expected.end(), expected.begin(), 7U + total);
+    }
+    for (int first = 0; first < threads; first += 32) {
+      const auto warp = expected.begin() + first;
+      std::exclusive_scan(warp, warp + std::min(32, threads - first), warp, 1U);
+    }
+    REQUIRE_SAME(data.read(), expected);
+  }
 }
 
 TEST_CASE("block scans of an array in shared memory") {

@@ -94,6 +94,24 @@ TEST_CASE("an item's segment is found among empty ones, from either end") {
   }
 }
 
+TEST_CASE("each segment that does not end at 0 is in the range of the one chunk that it ends in") {
+  rng random(6);
+  for (int trial = 0; trial < 500; ++trial) {
+    const index_t size = 1 + any_size(random, 10);
+    const index_t chunk = 1 + any_size(random, 7);
+    const std::vector<index_t> offsets = random_offsets(random, size, 1 + any_size(random, 6));
+    device::ordered_offsets<const index_t*, false> view{offsets.data(), static_cast<index_t>(offsets.size()) - 1, size};
+    bool sound = true;
+    for (index_t segment = 0; segment < view.count; ++segment) {
+      const index_t end = offsets[segment + 1];
+      const index_t first = end == 0 ? 0 : (end - 1) / chunk * chunk;
+      sound &=
+          (view.first_ending_after(first) <= segment) == (end > 0) && segment < view.first_ending_after(first + chunk);
+    }
+    REQUIRE(sound);
+  }
+}
+
 TEST_CASE("bad offsets still give positions and segments in range") {
   rng random(3);
   for (int trial = 0; trial < 2000; ++trial) {
@@ -164,11 +182,9 @@ TEST_CASE("the summaries of columns take no more of their memory than the guaran
 
 TEST_CASE("a place in the ring has the stage and the parity of its tile") {
   for (int stages = detail::schedule::fewest_stages; stages <= detail::schedule::most_stages; ++stages) {
-    for (int steps = 1; steps <= detail::schedule::most_crews; ++steps) {
-      device::ring_position at{steps - 1};
-      for (int tile = steps - 1; tile < 100; tile += steps, at.advance(steps, stages)) {
-        REQUIRE((at.stage == tile % stages && static_cast<int>(at.parity) == tile / stages % 2));
-      }
+    device::ring_position at;
+    for (int tile = 0; tile < 100; ++tile, at.advance(stages)) {
+      REQUIRE((at.stage == tile % stages && static_cast<int>(at.parity) == tile / stages % 2));
     }
   }
 }
@@ -179,13 +195,18 @@ TEST_CASE("every size of type has a tile shape within the kernels' limits") {
       for (const bool segmented : {false, true}) {
         CAPTURE(acc, staged, segmented);
         const device::tile_shape shape = device::shape_for(staged, acc, segmented);
-        REQUIRE(shape.run_pieces % 2 == 1);
-        REQUIRE(shape.piece_items * acc % 4 == 0);
+        if (acc <= detail::order::largest_pipelined_type) {
+          REQUIRE(shape.run_pieces % 2 == 1);
+          REQUIRE(shape.piece_items * acc % 4 == 0);
+        }
+        const int padding = device::padding_for(acc);
+        REQUIRE((shape.run_pieces >= 1 && shape.warps >= 2 && (padding == 0 || shape.piece_items == 1)));
         REQUIRE(shape.chunks() <= 32);
         REQUIRE((!segmented || shape.run_items() <= 30));
-        const int records = shape.chunks() * 32 * (acc + (segmented ? 4 : 0));
+        const int records = shape.chunks() * 32 * (acc + padding + (segmented ? 4 : 0));
         const int results = staged < acc ? shape.warps * shape.chunk_items() * acc : 0;
-        REQUIRE(shape.items() * staged + records + results + 1024 <= detail::limits::smallest_shared_memory);
+        REQUIRE(shape.items() * (staged + padding) + records + results + 512 + 8 * acc <=
+                detail::limits::smallest_shared_memory);
       }
     }
   }

@@ -1,4 +1,6 @@
 // The plan for each kind of job on each kind of GPU. It needs nvcc for the sizes of the kernels' memory, and no GPU.
+#include <thrust/device_vector.h>
+
 #include <myscan/detail/launch/engines.hpp>
 
 #include "../support/data.hpp"
@@ -39,8 +41,8 @@ launch::job_needs needs_of(index_t size, std::uintptr_t address = 256) {
   job j{};
   j.in = reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
   j.size = size;
-  return launch::tile_needs<device::scan_worker<job, device::tuned_for::latency>,
-                            device::scan_worker<job, device::tuned_for::throughput>>(j);
+  return launch::tile_needs<device::scan_worker<job, detail::tuned_for::latency>,
+                            device::scan_worker<job, detail::tuned_for::throughput>>(j);
 }
 
 template <class... Values>
@@ -62,22 +64,24 @@ TEST_CASE("every plan can be launched on its GPU") {
     if (random() % 3 == 0) gpu.pipeline.shared_bytes -= static_cast<int>(below(random, 48 * 1024));
     const std::uintptr_t address = 256 + 8 * below(random, 4);
     for (const launch::job_needs& job :
-         jobs_of<char, short, blob<3>, float, double, blob<12>, blob<16>, blob<36>, blob<63>, blob<64>>(
-             1 + any_size(random, 34), address)) {
+         jobs_of<char, short, blob<3>, float, double, blob<12>, blob<16>, blob<36>, blob<63>, blob<64>, blob<65>,
+                 blob<128>, blob<192>, blob<256>>(1 + any_size(random, 34), address)) {
       const launch::plan plan = launch::make_plan(job, gpu);
       CAPTURE(model.architecture, job.tiles, job.stage_bytes, gpu.pipeline.threads, gpu.pipeline.shared_bytes);
       bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles && plan.early == (model.architecture >= 90);
       if (plan.kernel == kernel_kind::pipeline) {
         const device::ring_config ring = plan.ring;
+        const int workers = plan.threads / 32 - device::service_warps;
         sound &= model.architecture >= 80 && job.tiles > index_t{model.sms} * job.blocks_per_sm;
         sound &= plan.blocks == model.sms && plan.threads <= gpu.pipeline.threads;
-        sound &= plan.shared_bytes == job.header_bytes + ring.stages * job.stage_bytes;
+        sound &= plan.shared_bytes == job.header_bytes + ring.stages * job.stage_bytes + workers * job.warp_bytes;
         sound &= plan.shared_bytes <= gpu.pipeline.shared_bytes;
         sound &= ring.stages >= schedule::fewest_stages && ring.stages <= schedule::most_stages;
-        sound &= ring.crews >= 1 && ring.crews < ring.lead && ring.lead <= ring.stages;
-        sound &= ring.bulk == (model.architecture >= 90 && address % 16 == 0);
+        sound &= workers * 32 >= job.threads && ring.lead >= 1 && ring.lead <= ring.stages;
+        sound &= ring.bulk == (model.architecture >= 90 && job.bulk_source) && (!job.bulk_source || address % 16 == 0);
       } else {
-        sound &= plan.kernel == kernel_kind::direct && plan.shared_bytes <= 1024 * model.shared_kib;
+        sound &= plan.kernel == kernel_kind::direct && plan.blocks == job.tiles &&
+                 plan.shared_bytes <= 1024 * model.shared_kib;
       }
       REQUIRE(sound);
     }
@@ -104,10 +108,24 @@ TEST_CASE("the plan gives way to what the user's functions take") {
     gpu.pipeline = {threads, gpu.pipeline.shared_bytes - 1024 * static_kib};
     return launch::make_plan(needs_of<float>(long_input), gpu);
   };
-  REQUIRE(plan_with(896, 0).ring.crews == 2);
-  REQUIRE(plan_with(640, 0).ring.crews == 1);
-  REQUIRE(plan_with(512, 0).kernel == kernel_kind::direct);
+  REQUIRE(plan_with(1024, 0).threads == 32 * schedule::most_pipeline_warps);
+  REQUIRE(plan_with(640, 0).threads == 640);
+  REQUIRE(plan_with(256, 0).kernel == kernel_kind::direct);
   REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
+}
+
+TEST_CASE("an iterator's type shows whether it may call user code, or read a table that needs the L1 cache") {
+  using array = thrust::device_vector<int>::iterator;
+  using negated = thrust::transform_iterator<::cuda::std::negate<int>, array>;
+  using zipped = thrust::zip_iterator<thrust::tuple<negated, device::reversed_view<double*>>>;
+  STATIC_REQUIRE((!device::footprint<zipped>::calls && !device::footprint<zipped>::gathers));
+  STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, compose>>::calls);
+  STATIC_REQUIRE(device::footprint<thrust::permutation_iterator<double*, array>>::gathers);
+  STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, blob<8>>>::gathers);
+
+  launch::job_needs job = needs_of<float>(long_input);
+  job.gathers = true;
+  REQUIRE(launch::make_plan(job, hopper.offers()).shared_bytes <= schedule::ring_bytes_beside_table);
 }
 
 TEST_CASE("a job is built in only if no part of it is the user's") {

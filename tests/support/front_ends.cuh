@@ -15,7 +15,7 @@ inline constexpr front_end all_front_ends[] = {front_end::thrust, front_end::sca
 /// Enqueues scans on a stream, one after another, and does not wait for them.
 class scanner {
  public:
-  explicit scanner(front_end way, cudaStream_t on = nullptr, index_t storage_bytes = index_t{8} << 20)
+  explicit scanner(front_end way, cudaStream_t on = nullptr, index_t storage_bytes = index_t{16} << 20)
       : way(way), on(on), storage_(storage_bytes) {}
 
   front_end way;

@@ -186,12 +186,12 @@ std::set<index_t> boundary_sizes(bool segmented = false) {
   namespace detail = myscan::detail;
   const detail::device::tile_shape shape = detail::device::shape_for(sizeof(Acc), sizeof(Acc), segmented);
   const index_t tile = shape.items();
-  const index_t window = 32 * tile * detail::schedule::look_back_groups(sizeof(Acc));
+  const index_t short_tile = detail::device::shortened(shape).items();
   const index_t wave =
       tile * device_attribute(cudaDevAttrMultiProcessorCount) * detail::schedule::direct_blocks_per_sm(sizeof(Acc));
   std::set<index_t> sizes{pipeline_size<Acc>(segmented)};
   for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile,
-                             32 * tile, 33 * tile, window + tile, wave}) {
+                             32 * tile, 33 * tile, 65 * tile, short_tile, 33 * short_tile, wave}) {
     sizes.insert({edge - 1, edge, edge + 1});
   }
   return sizes;

@@ -29,12 +29,13 @@ static __global__ void hold_kernel(hold_signals* signals) {
 
 class occupier {
  public:
-  occupier(cudaStream_t on, int sms) {
+  /// By default each block takes a whole SM.
+  occupier(cudaStream_t on, int blocks, int threads = 1,
+           int shared_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
     check(cudaMallocHost(&signals_, sizeof *signals_));
     *signals_ = {};
-    const int whole_sm = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    check(cudaFuncSetAttribute(hold_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, whole_sm));
-    hold_kernel<<<sms, 1, whole_sm, on>>>(signals_);
+    check(cudaFuncSetAttribute(hold_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    hold_kernel<<<blocks, threads, shared_bytes, on>>>(signals_);
     while (static_cast<volatile hold_signals*>(signals_)->started == 0) std::this_thread::yield();
   }
   ~occupier() {

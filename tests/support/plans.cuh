@@ -46,13 +46,14 @@ index_t laps_size(bool segmented = false) {
   return tile_items<Acc>(segmented) * forced_blocks * myscan::detail::schedule::most_stages * 3 + 77;
 }
 
-/// Runs `body` with its tiles on the direct kernel, and on the pipeline with each number of stages, with one crew and
-/// without bulk copies. A ring that does not fit is cut to the longest that does. `body` must scan some tiles.
+/// Runs `body` with its tiles on the direct kernel, and on the pipeline with each number of stages, with the fewest
+/// warps and without bulk copies. A ring that does not fit is cut to the longest that does. `body` must scan some
+/// tiles.
 inline void for_each_plan(const std::function<void()>& body) {
   namespace schedule = myscan::detail::schedule;
   struct variant {
     int stages;  // none for the direct kernel
-    bool one_crew;
+    bool few_warps;
     bool bulk;
   };
   std::vector<variant> variants{{0, false, false}, {4, true, true}, {5, false, false}};
@@ -61,17 +62,17 @@ inline void for_each_plan(const std::function<void()>& body) {
   }
 
   for (const variant v : variants) {
-    CAPTURE(v.stages, v.one_crew, v.bulk);
+    CAPTURE(v.stages, v.few_warps, v.bulk);
     bool possible = true;  // not on every GPU, nor in every build
     const planning forced([&](launch::job_needs job, launch::gpu_offers gpu) {
-      if (job.kernel != kernel_kind::direct) return launch::make_plan(job, gpu);
+      if (job.kernel != kernel_kind::direct || job.stage_bytes == 0) return launch::make_plan(job, gpu);
       gpu.sms = forced_blocks;
       job.bulk_source = job.bulk_source && v.bulk;
-      if (v.one_crew) gpu.pipeline.threads = std::min(gpu.pipeline.threads, 2 * job.threads + 96);
+      if (v.few_warps) gpu.pipeline.threads = 32 * myscan::detail::device::service_warps + job.threads;
       const launch::plan pipeline = launch::pipeline_plan(job, gpu, v.stages);
-      possible = launch::can_run(pipeline, gpu);
+      possible = launch::can_run(pipeline, job, gpu);
       // A single tile has no tickets to draw.
-      return possible && job.tiles > 1 ? pipeline : launch::direct_plan(job, gpu);
+      return possible && job.pipeline_tiles > 1 ? pipeline : launch::direct_plan(job, gpu);
     });
     body();
     REQUIRE(forced.saw(v.stages > 0 && possible ? kernel_kind::pipeline : kernel_kind::direct));

@@ -8,21 +8,31 @@ namespace detail {
 
 inline constexpr int warp_lanes = 32;
 
+/// Code for throughput shares the instruction cache with other steps, and memory with many blocks that poll.
+enum class tuned_for { latency, throughput };
+
 /// These fix the order of operations, so changing one changes the bits of floating-point results. They may depend on
 /// the sizes of the types, but not on the GPU, the iterators or the length.
 namespace order {
 
 // Tiles, chosen with the `type` and `layout` benchmarks.
-inline constexpr int tile_runs = 256;      // a tile has as many bytes of input as this many runs have of accumulators
-inline constexpr int tile_warps = 8;       // half as many where a tile has fewer chunks than that
-inline constexpr int widening_rounds = 2;  // more would delay small scans
+inline constexpr int tile_bytes = 28 * 1024;    // of input, roughly
+inline constexpr int tile_warps = 8;            // half as many where a tile has fewer chunks than that
+inline constexpr int widening_rounds = 2;       // more would delay small scans
 inline constexpr int segmented_run_items = 28;  // a run's tail bits fit a word
-inline constexpr int largest_tiled_type = 64;   // larger accumulators go to the three-pass engine
 inline constexpr int largest_widened_type = 8;  // larger accumulators are staged in place of a narrower input
 
-/// The bytes of accumulators in a run: an odd number of 16-byte vectors. The look-back of large types needs the time
-/// that a larger tile gives it.
-MYSCAN_HOST_DEVICE constexpr int run_bytes(int accumulator_bytes) { return accumulator_bytes == 16 ? 144 : 112; }
+/// The most bytes of accumulators in a run. Longer runs of large types spend less of their time in warp scans.
+MYSCAN_HOST_DEVICE constexpr int run_bytes(int accumulator_bytes) { return accumulator_bytes < 16 ? 112 : 256; }
+
+// Tiles that only the direct kernel takes, chosen with the `large` benchmarks.
+inline constexpr int largest_pipelined_type = 64;   // the ring would hold too few larger accumulators
+inline constexpr int largest_tiled_type = 256;      // larger accumulators go to the three-pass engine
+inline constexpr int large_tile_bytes = 54 * 1024;  // so that four share an SM
+inline constexpr int large_run_items = 3;
+
+/// As many as leave a thread the registers for three accumulators.
+MYSCAN_HOST_DEVICE constexpr int large_tile_warps(int accumulator_bytes) { return accumulator_bytes <= 128 ? 4 : 2; }
 
 // Columns, chosen with the `axis` benchmarks.
 inline constexpr int column_threads = 256;
@@ -38,7 +48,10 @@ inline constexpr int three_pass_run_items = 32;  // a run's flags fill a word
 namespace schedule {
 
 // Steps of a tile, chosen with the `type`, `layout` and `key` benchmarks.
-inline constexpr int short_run_items = 32;       // longer runs are unrolled only when they are full
+inline constexpr int short_run_items = 32;
+inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, in the direct kernel
+inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
+inline constexpr int largest_prefetched_type = 64;
 inline constexpr int batch_bytes = 144;          // loads that a thread keeps in flight
 inline constexpr int largest_shuffled_key = 16;  // larger keys are loaded twice
 
@@ -48,33 +61,48 @@ MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {
   return detail::ceil_div(count, detail::ceil_div(count, most));
 }
 
-/// How many groups of 32 tile summaries a warp reads at once: more tiles than there are SMs, as far as registers allow.
-MYSCAN_HOST_DEVICE constexpr int look_back_groups(int accumulator_bytes) {
-  return detail::larger(1, 96 / detail::round_up(accumulator_bytes, 16));
-}
+/// Of the totals of groups. Scratch memory is to stay near 0.03% of 4-byte items, and 0.06% of 8-byte ones.
+MYSCAN_HOST_DEVICE constexpr int group_copies(int accumulator_bytes) { return accumulator_bytes <= 8 ? 2 : 4; }
+inline constexpr int most_polled_words = 8;  // of a larger summary, the rest is read once the first word is there
 
 /// The direct kernel takes the inputs that it holds in one wave of this many blocks per SM. Chosen with `--sweep`.
-MYSCAN_HOST_DEVICE constexpr int direct_blocks_per_sm(int accumulator_bytes) { return accumulator_bytes <= 8 ? 4 : 3; }
+MYSCAN_HOST_DEVICE constexpr int direct_blocks_per_sm(int accumulator_bytes) {
+  return accumulator_bytes <= 8 || accumulator_bytes > order::largest_pipelined_type ? 4 : 3;
+}
 
-// The pipeline, chosen with the `type`, `iterator` and `key` benchmarks.
-inline constexpr int most_crews = 2;  // teams of warps that take turns to load and reduce
-inline constexpr int spare_lead = 1;  // claimed tiles that no crew has yet; one more with bulk copies
+inline constexpr int direct_bytes_per_sm = 124 * 1024;  // about CUB's, to fit beside the same kernels
+
+// The pipeline, chosen with the `type`, `large`, `iterator`, `output` and `key` benchmarks.
+inline constexpr int most_pipeline_warps = 32;
+
+/// As many as leave a thread the registers that it needs.
+MYSCAN_HOST_DEVICE constexpr int pipeline_warps(int accumulator_bytes) {
+  return accumulator_bytes <= 12 ? most_pipeline_warps : (accumulator_bytes <= 36 ? 20 : 16);
+}
+
+inline constexpr int light_pipeline_warps = 20;  // more would finish several tiles at once, and delay the oldest
+inline constexpr int lead = 3;                   // tiles that are claimed but not yet reduced
+inline constexpr int enough_stages = 6;          // warps that need memory give way to this many stages,
+inline constexpr int fewest_warps = 16;          // down to this many warps
 inline constexpr int most_stages = 8;
 inline constexpr int fewest_stages = 3;
-inline constexpr int ring_bytes_beside_l1 = 195 * 1024;  // loads through registers need the rest as L1 cache
+inline constexpr int ring_bytes_beside_l1 = 195 * 1024;     // loads through registers need the rest as L1 cache
+inline constexpr int ring_bytes_beside_table = 163 * 1024;  // leaves 92 KiB of it on Hopper
 inline constexpr int poll_pause_ns = 100;    // keeps the reads of early blocks out of the way of late blocks' writes
 inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a barrier does not suspend the thread
 
-// Columns and offsets, chosen with the `axis` and `segments` benchmarks.
+// Columns and offsets, chosen with the `axis`, `segments` and `totals` benchmarks.
 inline constexpr int column_blocks_per_sm = 4;
 inline constexpr int partial_slab_batch = 8;
 inline constexpr int nested_slab_batch = 16;
 inline constexpr int column_store_batch = 8;
 inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;
-inline constexpr int hint_spacing = 1024;  // items between those whose segment is looked up beforehand
+inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
+inline constexpr int crowd = 4096;      // segments, above which a chunk does not walk through its own
 
 inline constexpr int three_pass_threads = 64;
+inline constexpr int largest_stack_type = 512;  // the three-pass engine keeps larger variables in scratch memory
 inline constexpr int clear_threads = 256;
 
 /// The most calls of a user's operator that the optimiser sees as one expression. See `cut_chain`.

@@ -87,7 +87,11 @@ class gpu_side {
         if (waits) synchronize(result);
       }
     };
-    launch::submit(name_, front::stream_of(policy_), provide, work).throw_on_error();
+    const auto as_asked = [&](launch::queue& q) {
+      q.yields = yields<Policy>;
+      work(q);
+    };
+    launch::submit(name_, front::stream_of(policy_), provide, as_asked).throw_on_error();
   }
 
   void synchronize(runtime::status& result) const {

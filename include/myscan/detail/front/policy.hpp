@@ -42,6 +42,13 @@ struct unwrapped<Policy, cstd::void_t<typename Policy::wrapped_policy>> : unwrap
 template <class Policy>
 using unwrapped_t = typename unwrapped<Policy>::type;
 
+/// Whether any of those wrappers asks for small, short-lived blocks.
+template <class Policy, class = void>
+inline constexpr bool yields = false;
+template <class Policy>
+inline constexpr bool yields<Policy, cstd::void_t<typename Policy::wrapped_policy>> =
+    Policy::yields || yields<typename Policy::wrapped_policy>;
+
 // Stand-ins for two of Thrust's hooks. A call resolves past them only if the policy has an overload of its own.
 namespace hook_probe {
 

@@ -7,6 +7,7 @@
 #include <myscan/detail/device/kernels/pipeline.hpp>
 #include <myscan/detail/device/kernels/three_pass.hpp>
 #include <myscan/detail/device/tile/scan_worker.hpp>
+#include <myscan/detail/launch/footprints.hpp>
 #include <myscan/detail/launch/queue.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
@@ -32,30 +33,41 @@ job_needs tile_needs(const typename Quick::job_type& job) {
   job_needs needs{kernel_kind::direct, detail::ceil_div<index_t>(job.size, Quick::tile_items),
                   device::direct_threads<Quick>, direct_bytes};
   needs.blocks_per_sm = Quick::blocks_per_sm;
-  needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
-  needs.stage_bytes = sizeof(typename Steady::stage);
-  if constexpr (Steady::stages_bytes) needs.bulk_source = reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
+  if constexpr (Steady::pipeline_warps > 0) {
+    needs.pipeline_tiles = detail::ceil_div<index_t>(job.size, Steady::tile_items);
+    needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
+    needs.stage_bytes = sizeof(typename Steady::stage);
+    needs.warp_bytes = sizeof(typename Steady::warp_memory);
+    needs.pipeline_warps = Steady::pipeline_warps;
+    needs.gathers = Steady::gathers;
+    if constexpr (Steady::copies_input) needs.aligned_source = reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
+    needs.bulk_source = needs.aligned_source && Steady::stages_bytes;
+    needs.light = Steady::light;
+  }
   return needs;
 }
 
-template <template <class, device::tuned_for> class Worker, class Job>
+template <template <class, tuned_for> class Worker, class Job>
 void enqueue_tiles(queue& q, const Job& job) {
-  using quick = Worker<Job, device::tuned_for::latency>;
-  using steady = Worker<Job, device::tuned_for::throughput>;
-  const job_needs needs = launch::tile_needs<quick, steady>(job);
-  const index_t slot_count = needs.tiles > 1 ? detail::round_up<index_t>(needs.tiles, warp_lanes) : 0;
-  const auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, slot_count);
+  using quick = Worker<Job, tuned_for::latency>;
+  using steady = Worker<Job, tuned_for::throughput>;
+  constexpr bool has_pipeline = steady::pipeline_warps > 0;
+  job_needs needs = launch::tile_needs<quick, steady>(job);
+  if (q.yields) needs.pipeline_tiles = 0;
+  const device::board_layout<index_t> layout(needs.tiles, sizeof(typename Job::summary_type::value_type));
+  auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, needs.tiles > 1 ? layout.slot_count() : 0);
 
   q.load(device::direct_kernel<quick>, needs.shared_bytes);
-  const auto features = static_cast<unsigned>(q.load(device::features_kernel<Job>).threads - 1);
-  const gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, features, q.load(device::pipeline_kernel<steady>, INT_MAX)};
+  gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, q.features_beside<Job>(), {}};
+  if constexpr (has_pipeline) gpu.pipeline = q.load(device::pipeline_kernel<steady>, INT_MAX);
   if (!q.live()) return;
 
   const plan chosen = planner(needs, gpu);
-  if (chosen.kernel == kernel_kind::pipeline) {
-    q.launch(chosen, device::pipeline_kernel<steady>, job, grid, chosen.ring);
-  } else {
+  if (chosen.kernel == kernel_kind::direct) {
     q.launch(chosen, device::direct_kernel<quick>, job, grid);
+  } else if constexpr (has_pipeline) {
+    grid.tiles = static_cast<unsigned>(needs.pipeline_tiles);
+    q.launch(chosen, device::pipeline_kernel<steady>, job, grid, chosen.ring);
   }
 }
 
@@ -86,14 +98,14 @@ device::three_pass::level<Acc> take_level(queue& q, index_t count) {
 
 /// Replaces each summary with the prefix that ends at it.
 template <class Acc, class Op>
-void enqueue_level(queue& q, const Op& op, device::three_pass::level<Acc> below) {
+void enqueue_level(queue& q, const Op& op, device::three_pass::level<Acc> below, Acc* spare) {
   namespace pass = device::three_pass;
   if (below.count <= 1) return;
   const index_t runs = detail::ceil_div<index_t>(below.count, pass::run_items);
   const auto above = launch::take_level<Acc>(q, runs - 1);
-  q.launch_over(runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above);
-  launch::enqueue_level(q, op, above);
-  q.launch_over(below.count - pass::run_items, pass::threads, pass::add_prefixes<Acc, Op>, op, below, above);
+  q.launch_over(runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above, spare);
+  launch::enqueue_level(q, op, above, spare);
+  q.launch_over(below.count - pass::run_items, pass::threads, pass::add_prefixes<Acc, Op>, op, below, above, spare);
   launch::destroy(q, above.values, above.count);
 }
 
@@ -102,28 +114,46 @@ void enqueue_three_passes(queue& q, const Job& job) {
   namespace pass = device::three_pass;
   const index_t count = detail::ceil_div<index_t>(job.size, pass::run_items);
   auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? count : 0);
-  const auto runs = launch::take_level<typename Job::accumulator>(q, count - 1);
+  using acc = typename Job::accumulator;
+  const auto runs = launch::take_level<acc>(q, count - 1);
+  acc* const spare = q.scratch.take_plain<acc>(count * device::objects::spare_values<acc>);
   const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(count, pass::threads), pass::threads};
   const plan chosen = q.live() ? planner(needs, {}) : plan{};
 
-  if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs);
-  launch::enqueue_level(q, job.op, runs);
-  q.launch(chosen, pass::scan_items<Job>, job, tails, runs);
+  if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs, spare);
+  launch::enqueue_level(q, job.op, runs, spare);
+  q.launch(chosen, pass::scan_items<Job>, job, tails, runs, spare);
   launch::destroy(q, runs.values, runs.count);
 }
 
-/// Turns offsets into segment ends, and writes the totals of empty segments.
-template <class Acc, class OrderedOffsets, class Init, class Totals>
-device::marked_ends<OrderedOffsets> enqueue_marks(queue& q, OrderedOffsets offsets, Init init, Totals totals) {
-  using ends_type = device::marked_ends<OrderedOffsets>;
-  const index_t hints = is_given<Totals> ? offsets.size / schedule::hint_spacing + 2 : 0;
-  const ends_type ends{offsets, q.zeroed<unsigned>(offsets.size / warp_lanes + 1),
-                       q.scratch.take_plain<index_t>(hints)};
-  if (offsets.count > 0) {
-    q.launch_over(detail::larger(detail::ceil_div<index_t>(offsets.count, schedule::marks_per_thread), hints),
-                  schedule::mark_threads, device::mark_kernel<Acc, ends_type, Init, Totals>, ends, hints, init, totals);
-  }
-  return ends;
+/// Scratch memory for the segment ends of a job, which `enqueue_marks` then fills in.
+template <class OrderedOffsets>
+device::marked_ends<OrderedOffsets> take_marks(queue& q, OrderedOffsets offsets) {
+  return {offsets, q.scratch.take_plain<unsigned>(device::mark_words(offsets.size)), nullptr};
+}
+
+/// Turns offsets into segment ends, and writes the totals of those empty segments that the scan will not.
+template <class Job>
+void enqueue_marks(queue& q, Job& job) {
+  using acc = typename Job::accumulator;
+  constexpr bool walks = device::fits_tiles<acc>;
+  constexpr int chunk_items = [] {
+    if constexpr (walks) {
+      return device::tile_layout<Job, tuned_for::throughput>::chunk_items;
+    } else {
+      return device::three_pass::chunk_items;
+    }
+  }();
+  auto& ends = job.ends;
+  const index_t hints = Job::has_totals ? detail::ceil_div<index_t>(job.size, chunk_items) + 1 : 0;
+  ends.hints = q.scratch.take_plain<index_t>(hints);
+  const index_t vectors = device::mark_words(job.size) / 4;
+  q.launch_over(detail::larger(vectors, hints), schedule::clear_threads,
+                device::prepare_marks_kernel<decltype(job.ends)>, ends, vectors, hints, chunk_items);
+  q.launch_over(
+      detail::ceil_div<index_t>(ends.offsets.count, schedule::marks_per_thread), schedule::mark_threads,
+      device::mark_kernel<acc, chunk_items, walks, decltype(job.ends), decltype(job.init), decltype(job.totals)>, ends,
+      job.init, job.totals);
 }
 
 MYSCAN_END_HOST_LAYER

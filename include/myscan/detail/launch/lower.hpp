@@ -70,7 +70,9 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
   } else if constexpr (is_instance_of<offset_segments, segments>) {
     auto offsets = launch::lower_input<mode>(p.segments.offsets, p.segments.count + 1, none{});
     const device::ordered_offsets<decltype(offsets), mode::reverse> ordered{offsets, p.segments.count, size};
-    launch::enqueue_job(q, job_with(launch::enqueue_marks<acc>(q, ordered, init, totals)));
+    auto job = job_with(launch::take_marks(q, ordered));
+    launch::enqueue_marks(q, job);
+    launch::enqueue_job(q, job);
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
     launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
   } else if constexpr (device::fits_columns<acc>) {

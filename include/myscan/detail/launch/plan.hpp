@@ -17,9 +17,15 @@ struct job_needs {
 
   // Only for the direct kernel, whose jobs the pipeline can take as well.
   int blocks_per_sm = 0;
+  index_t pipeline_tiles = 0;  // none if the job is not for the pipeline
   int header_bytes = 0;
   int stage_bytes = 0;
-  bool bulk_source = false;  // whether the input is bytes, aligned for a bulk copy
+  int warp_bytes = 0;
+  int pipeline_warps = 0;
+  bool light = false;           // whether an item takes a few instructions
+  bool gathers = false;         // whether an iterator may read a table, which should fit the L1 cache
+  bool aligned_source = false;  // whether the input is bytes that load as vectors, past registers and L1
+  bool bulk_source = false;     // and lie in a stage as they do there
 };
 
 /// The most that a kernel can be launched with, after what the user's functions take of registers and shared memory.
@@ -42,46 +48,50 @@ struct plan {
   index_t blocks;
   int threads;
   int shared_bytes = 0;
-  bool early = false;  // whether the kernel may start while its scratch memory is being cleared
+  bool early = false;  // whether the kernel may start before the one ahead of it in the stream has ended
   device::ring_config ring{};
 };
 
 /// The pipeline with as many stages as fit, up to `most_stages`. Of use only if `can_run` says so.
 constexpr plan pipeline_plan(const job_needs& job, const gpu_offers& gpu, int most_stages = schedule::most_stages) {
-  const int warps = job.threads / warp_lanes;
   device::ring_config ring{};
   ring.bulk = job.bulk_source && gpu.has(device::feature::bulk_copies);
-  ring.crews = schedule::most_crews;
-  while (ring.crews > 1 && device::pipeline_threads(warps, ring.crews) > gpu.pipeline.threads) --ring.crews;
+  int budget = gpu.pipeline.shared_bytes;
+  if (!job.aligned_source) budget = detail::smaller(budget, schedule::ring_bytes_beside_l1);
+  if (job.gathers) budget = detail::smaller(budget, schedule::ring_bytes_beside_table);
 
-  const int limit = gpu.pipeline.shared_bytes;
-  const int budget = ring.bulk ? limit : detail::smaller(limit, schedule::ring_bytes_beside_l1);
-  ring.stages = detail::smaller((budget - job.header_bytes) / job.stage_bytes, most_stages);
-  ring.lead = detail::smaller(ring.crews + schedule::spare_lead + (ring.bulk ? 1 : 0), ring.stages);
+  int warps = detail::smaller(job.pipeline_warps, gpu.pipeline.threads / warp_lanes);
+  if (job.light && ring.bulk) warps = detail::smaller(warps, schedule::light_pipeline_warps);
+  const auto bytes_for = [&](int stages) {
+    return job.header_bytes + stages * job.stage_bytes + (warps - device::service_warps) * job.warp_bytes;
+  };
+  const bool warps_compete = job.warp_bytes * warps > job.stage_bytes;  // with the stages, for shared memory
+  while (warps_compete && warps > schedule::fewest_warps && bytes_for(schedule::enough_stages) > budget) --warps;
+  ring.stages = detail::smaller((budget - bytes_for(0)) / job.stage_bytes, most_stages);
+  ring.lead = detail::smaller(schedule::lead, ring.stages);
   return {kernel_kind::pipeline,
           gpu.sms,
-          device::pipeline_threads(warps, ring.crews),
-          job.header_bytes + ring.stages * job.stage_bytes,
+          warps * warp_lanes,
+          bytes_for(ring.stages),
           gpu.has(device::feature::early_launch),
           ring};
 }
 
-constexpr bool can_run(const plan& pipeline, const gpu_offers& gpu) {
+constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_offers& gpu) {
   return gpu.has(device::feature::mbarriers) && pipeline.ring.stages >= schedule::fewest_stages &&
-         pipeline.threads <= gpu.pipeline.threads;
+         pipeline.threads >= device::service_warps * warp_lanes + job.threads;
 }
 
 constexpr plan direct_plan(const job_needs& job, const gpu_offers& gpu) {
-  return {kernel_kind::direct, detail::smaller(job.tiles, index_t{gpu.sms} * job.blocks_per_sm), job.threads,
-          job.shared_bytes, gpu.has(device::feature::early_launch)};
+  return {kernel_kind::direct, job.tiles, job.threads, job.shared_bytes, gpu.has(device::feature::early_launch)};
 }
 
 constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {
   if (job.kernel != kernel_kind::direct) return {job.kernel, job.tiles, job.threads, job.shared_bytes};
   const plan direct = launch::direct_plan(job, gpu);
-  if (direct.blocks == job.tiles) return direct;
+  if (job.pipeline_tiles <= 1 || job.tiles <= index_t{gpu.sms} * job.blocks_per_sm) return direct;
   const plan pipeline = launch::pipeline_plan(job, gpu);
-  return launch::can_run(pipeline, gpu) ? pipeline : direct;
+  return launch::can_run(pipeline, job, gpu) ? pipeline : direct;
 }
 
 /// Makes the plans for this thread's calls. Tests replace it, to see a plan or to force another.

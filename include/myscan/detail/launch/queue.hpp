@@ -1,4 +1,4 @@
-// The one launcher: every kernel, memset and copy of a call goes through it.
+// The one launcher: every kernel and copy of a call goes through it.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -17,14 +17,15 @@ class queue {
         runtime::status& result)
       : scratch(memory, size), context_(&context), result_(&result) {
     load(device::clear_kernel<uint4>);
+    const bool early = (features_beside<uint4>() & device::feature::early_launch) != 0;
     if (memory.clear_from >= size.tagged) return;
     const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
-    launch_over(vectors, schedule::clear_threads, device::clear_kernel<uint4>,
-                reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
-    just_cleared_ = true;
+    launch_blocks(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads, 0, early,
+                  device::clear_kernel<uint4>, reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
   }
 
   arena scratch;
+  bool yields = false;  // whether kernels must have small, short-lived blocks
 
   /// Whether work is being enqueued.
   [[nodiscard]] bool live() const { return result_ != nullptr && result_->ok(); }
@@ -45,6 +46,12 @@ class queue {
     return live() ? loaded.add(key, limits) : limits;
   }
 
+  /// What the kernels for `Job` were compiled to do.
+  template <class Job>
+  unsigned features_beside() {
+    return static_cast<unsigned>(load(device::features_kernel<Job>).threads - 1);
+  }
+
   /// Fails the call unless `count` blocks or tiles can be numbered with an int.
   void require_countable(index_t count) {
     if (live() && count > INT_MAX) *result_ = {cudaErrorInvalidValue, "launch its kernel: the input is too long"};
@@ -61,16 +68,6 @@ class queue {
     if (count > 0) launch_blocks(detail::ceil_div<index_t>(count, threads), threads, 0, false, kernel, args...);
   }
 
-  /// Plain scratch memory that holds zeros.
-  template <class T>
-  T* zeroed(index_t count) {
-    T* const memory = scratch.take_plain<T>(count);
-    if (next_step()) {
-      result_->check("clear its scratch memory", cudaMemsetAsync(memory, 0, count * sizeof(T), context_->stream));
-    }
-    return memory;
-  }
-
   /// Plain scratch memory that holds the bytes of the host's `items`.
   template <class T>
   const T* upload(const T* items, index_t count) {
@@ -81,17 +78,12 @@ class queue {
 
   /// With pageable memory at one end, it returns when that end is done with.
   void copy(void* to, const void* from, std::size_t bytes) {
-    if (next_step()) {
+    if (live()) {
       result_->check("copy to or from the host", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context_->stream));
     }
   }
 
  private:
-  bool next_step() {
-    just_cleared_ = false;
-    return live();
-  }
-
   kernel_limits configure(const void* kernel, int shared_bytes) {
     cudaFuncAttributes attributes{};
     if (!result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel))) return {};
@@ -110,9 +102,8 @@ class queue {
   template <class... Parameters, class... Args>
   void launch_blocks(index_t blocks, int threads, int shared_bytes, bool early, void (*kernel)(Parameters...),
                      const Args&... args) {
-    early = early && just_cleared_;  // the kernel waits for nothing else
     require_countable(blocks);
-    if (!next_step()) return;
+    if (!live()) return;
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(blocks));
     config.blockDim = dim3(static_cast<unsigned>(threads));
@@ -129,7 +120,6 @@ class queue {
 
   const runtime::stream_context* context_ = nullptr;
   runtime::status* result_ = nullptr;
-  bool just_cleared_ = false;
 };
 
 MYSCAN_END_HOST_LAYER

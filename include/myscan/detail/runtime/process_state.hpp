@@ -16,7 +16,7 @@
 
 namespace myscan::MYSCAN_PROCESS_NAMESPACE {
 
-inline constexpr unsigned last_epoch = (1U << 30) - 1;
+inline constexpr unsigned last_epoch = (1U << 29) - 1;
 
 /// What is known about the contents of a workspace.
 struct workspace_history {

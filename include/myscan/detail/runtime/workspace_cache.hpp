@@ -55,14 +55,18 @@ class workspace_cache {
     return w;
   }
 
+  /// The largest workspace does not count, so a scan of any size can have one. Sizes double, which bounds the rest.
   [[nodiscard]] bool has_room_for(std::size_t bytes) const {
     std::size_t total = bytes;
+    std::size_t largest = 0;
     int same_size = 0;
     for (const workspace* w = own_->smallest; w != nullptr; w = w->next) {
       total += w->bytes;
+      largest = w->bytes;
       same_size += w->bytes == bytes ? 1 : 0;
     }
-    return total <= schedule::most_cached_bytes && same_size < schedule::most_workspaces_per_size;
+    return bytes > largest ||
+           (total - largest <= schedule::most_cached_bytes && same_size < schedule::most_workspaces_per_size);
   }
 
   workspace* grow(std::size_t needed, bool limited) {

@@ -17,11 +17,20 @@ struct ticket_counter {
   MYSCAN_DEVICE unsigned draw(unsigned draws) const { return atomicInc(next, draws - 1); }
 };
 
-/// Summaries that one block publishes and others wait for. Each 32 bits of a value share a 64-bit word with the
-/// scan's epoch, so a value of any size needs no fence, and words from earlier scans need no clearing.
+/// What a slot holds. A slot may be published twice, first as a `part` and then as a `prefix`.
+enum class slot_state : unsigned {
+  part,    // the summary of the slot's own range
+  prefix,  // that of all ranges up to and including it
+  pending,
+};
+
+/// Summaries that one block publishes and others wait for. Each 32 bits of a value share a 64-bit word with a tag that
+/// has the scan's epoch, so a value of any size needs no fence, and words from earlier scans need no clearing.
 template <class Summary>
 class summary_board {
   using value_words = words<typename Summary::value_type>;
+  static constexpr int state_shift = summary_flag::bits;
+  static constexpr int epoch_shift = state_shift + 1;
 
  public:
   using word = unsigned long long;
@@ -29,61 +38,68 @@ class summary_board {
 
   /// The contents of a slot at one moment.
   struct snapshot {
-    word words[slot_words];
+    value_words value;
+    unsigned tag;  // zero if the words did not agree on it
+
+    MYSCAN_DEVICE Summary summary() const { return Summary::of(value.get(), tag & summary_flag::mask); }
   };
 
   summary_board() = default;
   MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slot_count, unsigned epoch)
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
-  MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s) const {
-    const word tag = word{epoch_ << summary_flag::bits | s.flags} << 32;
+  MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
+    const word tag = word{epoch_ << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags} << 32;
     const auto bits = value_words::of(s.value);
+    // A plain store to a line that others are polling takes microseconds, and holds up the traffic behind it.
 #pragma unroll
-    for (int i = 0; i < slot_words; ++i) at(slot, i).store(tag | bits.word[i], ::cuda::memory_order_relaxed);
+    for (int i = 0; i < slot_words; ++i) at(slot, i).exchange(tag | bits.word[i], ::cuda::memory_order_relaxed);
+  }
+
+  /// Does not wait, so several reads can be in flight together.
+  template <int Words = slot_words>
+  MYSCAN_DEVICE snapshot peek(cstd::size_t slot) const {
+    snapshot seen{};
+    unsigned differences = 0;
+#pragma unroll
+    for (int i = 0; i < Words; ++i) {
+      const word w = at(slot, i).load(::cuda::memory_order_relaxed);
+      seen.value.word[i] = static_cast<unsigned>(w);
+      if (i == 0) seen.tag = static_cast<unsigned>(w >> 32);
+      differences |= static_cast<unsigned>(w >> 32) ^ seen.tag;
+    }
+    if (differences != 0) seen.tag = 0;
+    return seen;
+  }
+
+  MYSCAN_DEVICE slot_state state_of(const snapshot& seen) const {
+    return static_cast<slot_state>(detail::smaller(seen.tag >> state_shift ^ epoch_ << 1, 2U));
   }
 
   /// Reads the slots `first`, `first + stride` and so on into the first `count` of `seen`. Returns whether all of these
   /// have been published.
   template <int Capacity>
-  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, cstd::size_t first, cstd::size_t stride) const {
+  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, index_t first, index_t stride) const {
 #pragma unroll
     for (int i = 0; i < Capacity; ++i) {
-#pragma unroll
-      for (int w = 0; w < slot_words; ++w) {
-        if (i < count) seen[i].words[w] = at(first + i * stride, w).load(::cuda::memory_order_relaxed);
-      }
+      if (i < count) seen[i] = peek(first + i * stride);
     }
     bool published = true;
 #pragma unroll
-    for (int i = 0; i < Capacity; ++i) published &= i >= count || is_current(seen[i]);
+    for (int i = 0; i < Capacity; ++i) published &= i >= count || state_of(seen[i]) != slot_state::pending;
     return published;
   }
 
   /// Waits for one slot.
-  MYSCAN_DEVICE Summary read(cstd::size_t slot) const {
+  MYSCAN_DEVICE Summary read(index_t slot) const {
     snapshot seen[1];
     while (!try_read(seen, 1, slot, 0)) {
     }
-    return decode(seen[0]);
-  }
-
-  MYSCAN_DEVICE static Summary decode(const snapshot& seen) {
-    value_words bits;
-#pragma unroll
-    for (int i = 0; i < slot_words; ++i) bits.word[i] = static_cast<unsigned>(seen.words[i]);
-    return Summary::of(bits.get(), static_cast<unsigned>(seen.words[0] >> 32) & summary_flag::mask);
+    return seen[0].summary();
   }
 
  private:
   using atomic_word = ::cuda::atomic_ref<word, ::cuda::thread_scope_device>;
-
-  MYSCAN_DEVICE bool is_current(const snapshot& seen) const {
-    unsigned differences = 0;
-#pragma unroll
-    for (const word w : seen.words) differences |= static_cast<unsigned>(w >> 32) ^ epoch_ << summary_flag::bits;
-    return differences <= summary_flag::mask;
-  }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
   MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const { return atomic_word(words_[i * slot_count_ + slot]); }

@@ -16,6 +16,7 @@ struct job {
   static constexpr bool has_init = is_given<Init>;
   static constexpr bool init_in_memory = is_in_memory<Init>;
   static constexpr bool has_totals = is_given<Totals>;
+  static constexpr bool has_segment_totals = has_totals && segmented;
   static constexpr bool nested = nests<Op, accumulator>;
   using summary_type = summary<held<accumulator>, segmented>;
 

@@ -4,12 +4,12 @@
 // Tails rather than heads let the output overwrite the keys: a tile reads the next tile's first key before it
 // publishes its summary, and the next tile stores nothing until it has seen that summary.
 //
-// Kinds that number their segments also answer `segment_of(item)` and `segment_after(segment, item)`, where `item` is
-// the first one after `segment`.
+// Kinds that number their segments also answer, for totals.hpp, `ending_in<ChunkItems>(first, count)` with the segments
+// that end in a chunk, `end_of(segment)`, and `segment_of(item, range)` for an item of that chunk.
 #pragma once
 
 #include <myscan/detail/device/job/segment_math.hpp>
-#include <myscan/detail/device/warp/user_code.hpp>
+#include <myscan/detail/device/warp/warp_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -32,8 +32,15 @@ struct key_ends {
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
     const int pairs = detail::items_within(size - 1, first, Run * warp_lanes);
     auto chunk = keys + first;
+    if constexpr (sizeof(Key) < 4 && points_to<Keys, Key> && moves_as_bits<Key>) {
+      const bool aligned = Run * sizeof(Key) % 4 == 0 && device::address_of(chunk) % 4 == 0;
+      if (aligned && pairs == Run * warp_lanes) return compare_packed<Run>(chunk + lane * Run);
+    }
+    if constexpr (!cstd::is_pointer_v<Keys>) device::prefetch(keys, first, pairs, lane);
     if constexpr (sizeof(Key) <= schedule::largest_shuffled_key && moves_as_bits<Key>) {
-      return device::bits_of_run<Run>(compare_shuffled<Run>(chunk, pairs, lane), lane);
+      const unsigned row_bits = pairs == Run * warp_lanes ? compare_shuffled<Run, true>(chunk, Run * warp_lanes, lane)
+                                                          : compare_shuffled<Run, false>(chunk, pairs, lane);
+      return device::bits_of_run<Run>(row_bits, lane);
     } else {
       return device::bits_of_run<Run>(compare_in_memory(chunk, pairs, lane), lane);
     }
@@ -43,10 +50,28 @@ struct key_ends {
   /// The predicate gets copies, which it may change.
   MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
 
+  /// A lane loads the narrow keys of its own run, a word at a time.
+  template <int Run>
+  MYSCAN_DEVICE unsigned compare_packed(const Key* run) {
+    using keys_type = packet<Run * sizeof(Key)>;
+    keys_type own;
+    const auto* from = reinterpret_cast<const typename keys_type::unit*>(run);
+#pragma unroll
+    for (auto& unit : own.units) unit = *from++;
+    const Key after = run[Run];
+    unsigned tails = 0;
+#pragma unroll
+    for (int i = 0; i < Run; ++i) {
+      if (differ(own.template get<Key>(i), i + 1 < Run ? own.template get<Key>(i + 1) : after)) tails |= 1U << i;
+    }
+    return tails;
+  }
+
   /// Loads each key once; its successor comes from the next lane.
-  template <int Run, class It>
+  template <int Run, bool Full, class It>
   MYSCAN_DEVICE unsigned compare_shuffled(It& chunk, int pairs, int lane) {
-    constexpr int batch = schedule::batch_size(Run, sizeof(Key));
+    constexpr int batch = schedule::batch_size(Run, detail::larger<int>(sizeof(Key), Full ? 4 : 16));
+    constexpr bool clamps = !Full || Run % batch != 0;
     unsigned row_bits = 0;
 #pragma unroll 1
     for (int row = 0; row < Run && row * warp_lanes < pairs; row += batch) {
@@ -54,8 +79,9 @@ struct key_ends {
       words<Key> key[batch + 1];
 #pragma unroll
       for (int i = 0; i <= batch; ++i) {
-        const int item = (row + i) * warp_lanes + (i < batch ? lane : 0);
-        key[i] = words<Key>::of(device::read_as<Key, Key>(chunk, detail::smaller(item, pairs)));
+        const index_t item = index_t{row * warp_lanes + (i < batch ? lane : 0)} + i * warp_lanes;
+        key[i] = words<Key>::of(
+            device::read_as<Key, Key>(chunk, clamps ? detail::smaller(static_cast<int>(item), pairs) : item));
       }
       __syncwarp();
 #pragma unroll
@@ -67,7 +93,7 @@ struct key_ends {
           const unsigned own = key[i].word[w];
           successor.word[w] = __shfl_sync(all_lanes, lane == 0 ? below : own, lane + 1);
         }
-        const bool ends = (row + i) * warp_lanes + lane < pairs && differ(key[i].get(), successor.get());
+        const bool ends = (!clamps || (row + i) * warp_lanes + lane < pairs) && differ(key[i].get(), successor.get());
         const unsigned bits = __ballot_sync(all_lanes, ends);
         if (lane == row + i) row_bits = bits;
       }
@@ -89,6 +115,7 @@ struct key_ends {
 };
 
 struct row_ends {
+  static constexpr bool may_be_empty = false;
   index_t length;
 
   template <int Run>
@@ -96,16 +123,21 @@ struct row_ends {
     return device::row_tails(first + static_cast<index_t>(lane) * Run, Run, length);
   }
 
-  MYSCAN_DEVICE index_t segment_of(index_t item) const { return item / length; }
-  MYSCAN_DEVICE static index_t segment_after(index_t segment, index_t /*item*/) { return segment + 1; }
+  template <int ChunkItems>
+  MYSCAN_DEVICE segment_range ending_in(index_t first, int count) const {
+    return {first / length, (first + count) / length};
+  }
+  MYSCAN_DEVICE index_t end_of(index_t segment) const { return (segment + 1) * length; }
+  MYSCAN_DEVICE index_t segment_of(index_t item, segment_range /*range*/) const { return item / length; }
 };
 
 /// Segments from offsets, which an earlier kernel has turned into one bit per item. See offset_marks.hpp.
 template <class OrderedOffsets>
 struct marked_ends {
+  static constexpr bool may_be_empty = true;
   OrderedOffsets offsets;
   unsigned* marks;
-  index_t* hints;  // the segment of every `hint_spacing`th item; only for scans with totals
+  index_t* hints;  // for each chunk, the first segment that ends in it or later; only for scans with totals
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {
@@ -113,15 +145,13 @@ struct marked_ends {
     return device::bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
   }
 
-  MYSCAN_DEVICE index_t segment_of(index_t item) {
-    const index_t hint = item / schedule::hint_spacing;
-    return offsets.segment_of(item, hints[hint], hints[hint + 1]);
+  template <int ChunkItems>
+  MYSCAN_DEVICE segment_range ending_in(index_t first, int /*count*/) const {
+    return {hints[first / ChunkItems], hints[first / ChunkItems + 1]};
   }
-
-  MYSCAN_DEVICE index_t segment_after(index_t segment, index_t item) {
-    if (item == offsets.size) return segment;
-    const bool next_is_filled = segment + 1 < offsets.count && offsets[segment + 2] > item;
-    return next_is_filled ? segment + 1 : segment_of(item);
+  MYSCAN_DEVICE index_t end_of(index_t segment) { return offsets[segment + 1]; }
+  MYSCAN_DEVICE index_t segment_of(index_t item, segment_range range) {
+    return detail::smaller(offsets.segment_of(item, range.first, range.end - 1), offsets.count - 1);
   }
 };
 

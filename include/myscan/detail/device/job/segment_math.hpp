@@ -1,7 +1,7 @@
 // Index arithmetic for segments, kept free of CUDA so that it can be tested on the host.
 #pragma once
 
-#include <myscan/detail/base/arithmetic.hpp>
+#include <myscan/detail/base/tuning.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -15,6 +15,19 @@ MYSCAN_HOST_DEVICE constexpr unsigned row_tails(index_t first, int count, index_
   }
   return tails;
 }
+
+/// The segments whose end, one past their last item, lies in (first, first + count] for a chunk. That includes empty
+/// ones.
+struct segment_range {
+  index_t first;
+  index_t end;
+
+  /// Whether so many are empty that one warp should not go through them all.
+  MYSCAN_HOST_DEVICE constexpr bool crowds() const { return end - first > schedule::crowd; }
+};
+
+/// The words of a bitmap of `size` items, in whole 16-byte vectors.
+MYSCAN_HOST_DEVICE constexpr index_t mark_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
 
 /// The `count + 1` offsets of segments in the order in which a scan meets them. A reverse scan counts from the end.
 template <class Offsets, bool Reverse>
@@ -42,6 +55,9 @@ struct ordered_offsets {
     }
     return low;
   }
+
+  /// The first segment whose end is above `item`, or `count` if there is none.
+  MYSCAN_HOST_DEVICE index_t first_ending_after(index_t item) { return segment_of(item, 0, count); }
 };
 
 }  // namespace detail::device

@@ -21,6 +21,9 @@ struct tile_shape {
   MYSCAN_HOST_DEVICE constexpr int items() const { return chunks() * chunk_items(); }
 };
 
+/// The bytes after each item in shared memory. Without them, the runs of all lanes would start in one or two banks.
+MYSCAN_HOST_DEVICE constexpr int padding_for(int accumulator_bytes) { return accumulator_bytes % 64 == 0 ? 16 : 0; }
+
 /// The shape for items that wait in shared memory as `staged_bytes` each.
 MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumulator_bytes, bool segmented) {
   // A piece is a 16-byte vector where items divide one, and else the fewest items that fill whole words.
@@ -28,15 +31,29 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumula
   const int vector_items = detail::smaller(16 / accumulator_bytes, segmented ? 4 : 16);
   const int piece_items = 16 % accumulator_bytes == 0 ? vector_items : word_items;
 
-  const int run_bytes = order::run_bytes(accumulator_bytes);
-  int pieces = detail::larger(run_bytes / (piece_items * accumulator_bytes), piece_items == 1 ? 3 : 1);
+  if (accumulator_bytes > order::largest_pipelined_type) {
+    const int warps = order::large_tile_warps(accumulator_bytes);
+    const int item_bytes = accumulator_bytes + device::padding_for(accumulator_bytes);
+    const int room = order::large_tile_bytes / (warps * warp_lanes * item_bytes);  // for a run and its summary
+    return {1, detail::smaller(room - 1, order::large_run_items), warps, 1};
+  }
+
+  int pieces =
+      detail::larger(order::run_bytes(accumulator_bytes) / (piece_items * accumulator_bytes), piece_items == 1 ? 3 : 1);
   if (segmented) pieces = detail::smaller(pieces, order::segmented_run_items / piece_items);
   pieces -= 1 - pieces % 2;  // an odd stride between threads avoids bank conflicts
 
-  const int chunks = order::tile_runs * run_bytes / (warp_lanes * pieces * piece_items * staged_bytes);
+  const int chunks = order::tile_bytes / (warp_lanes * pieces * piece_items * staged_bytes);
   const int warps = chunks >= order::tile_warps ? order::tile_warps : order::tile_warps / 2;
   tile_shape shape{piece_items, pieces, warps, detail::larger(1, detail::smaller(chunks, warp_lanes) / warps)};
   if (staged_bytes < accumulator_bytes) shape.rounds = detail::smaller(shape.rounds, order::widening_rounds);
+  return shape;
+}
+
+/// A shape with fewer items, where the order of operations does not matter.
+MYSCAN_HOST_DEVICE constexpr tile_shape shortened(tile_shape shape) {
+  if (shape.run_items() > schedule::short_run_items) shape.run_pieces = schedule::shortened_run_pieces;
+  shape.rounds = 1;
   return shape;
 }
 

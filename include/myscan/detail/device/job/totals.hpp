@@ -1,6 +1,7 @@
 // Writes the totals of segments.
 #pragma once
 
+#include <myscan/detail/device/job/segment_math.hpp>
 #include <myscan/detail/device/warp/user_code.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -17,37 +18,47 @@ MYSCAN_DEVICE void write_empty_total([[maybe_unused]] Totals& totals, [[maybe_un
   }
 }
 
-/// Writes the totals of the segments that end in one thread's run. A total is an accumulator, held or not.
-template <class Job>
-class totals_writer {
- public:
-  /// The run starts at `first` and has at least one item.
-  MYSCAN_DEVICE totals_writer(Job& job, index_t first, [[maybe_unused]] unsigned tails) : job_(job), first_(first) {
-    if constexpr (Job::has_totals && Job::segmented) {
-      if (tails != 0) segment_ = job.ends.segment_of(first);
+/// A whole warp writes the totals of the `range` of segments that end in a chunk of `count` items from `first` on.
+/// `total(i)` is the inclusive result of its item i, and `tails` those of the lane's run.
+///
+/// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors. In a crowded chunk they
+/// search for the segments of their tails instead, and the marks kernel has written the empty ones.
+template <int Run, class Job, class Total>
+MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t first, int count, unsigned tails,
+                                        int lane, Total total) {
+  constexpr int batch = schedule::totals_batch;
+  if (decltype(job.ends)::may_be_empty && range.crowds()) {
+    for (; tails != 0; tails &= tails - 1) {
+      const int item = lane * Run + __ffs(static_cast<int>(tails)) - 1;
+      if (item < count) device::write_at(job.totals, job.ends.segment_of(first + item, range), total(item));
     }
+    return;
   }
 
-  template <class Total>
-  MYSCAN_DEVICE void end_segment([[maybe_unused]] int item, [[maybe_unused]] const Total& total) {
-    if constexpr (Job::has_totals && Job::segmented) {
-      device::write_at(job_.totals, segment_, device::object_in(total));
-      segment_ = job_.ends.segment_after(segment_, first_ + item + 1);
+  const auto segments = static_cast<int>(detail::larger<index_t>(range.end - range.first, 0));
+  int last_end = 0;  // of the row before, and like all ends here, counted from `first`
+#pragma unroll 1
+  for (int row = 0; row < segments; row += batch * warp_lanes) {
+    int ends[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const index_t segment = range.first + detail::smaller(row + i * warp_lanes + lane, segments - 1);
+      ends[i] = detail::items_within(job.ends.end_of(segment), first, count);
+    }
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const int begin = __shfl_sync(all_lanes, lane == warp_lanes - 1 ? last_end : ends[i], lane - 1);
+      const int segment = row + i * warp_lanes + lane;
+      last_end = ends[i];
+      if (segment >= segments) continue;
+      if (begin < ends[i]) {
+        device::write_at(job.totals, range.first + segment, total(ends[i] - 1));
+      } else if constexpr (decltype(job.ends)::may_be_empty) {
+        device::write_empty_total<typename Job::accumulator>(job.totals, range.first + segment, job.init);
+      }
     }
   }
-
-  template <class Total>
-  MYSCAN_DEVICE void end_run([[maybe_unused]] int count, [[maybe_unused]] const Total& total) {
-    if constexpr (Job::has_totals && !Job::segmented) {
-      if (first_ + count == job_.size) device::write_at(job_.totals, 0, device::object_in(total));
-    }
-  }
-
- private:
-  Job& job_;
-  index_t first_;
-  index_t segment_ = 0;
-};
+}
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -171,10 +171,10 @@ class column_block {
     typename board_type::snapshot seen[fan_in - 1] = {};
     while (!board_.try_read(seen, count, first_slot, where_.column_count)) {
     }
-    held_acc value = board_type::decode(seen[0]).value;
+    held_acc value = seen[0].summary().value;
 #pragma unroll
     for (int i = 1; i < fan_in - 1; ++i) {
-      if (i < count) value = device::join(job_.op, value, board_type::decode(seen[i]).value);
+      if (i < count) value = device::join(job_.op, value, seen[i].summary().value);
     }
     return value;
   }

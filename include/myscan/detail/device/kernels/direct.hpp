@@ -1,5 +1,5 @@
-// The direct kernel: a block takes one tile through all the steps before it claims another. It has the lowest latency,
-// so it takes small inputs, and it needs neither mbarriers nor much shared memory, so it takes all inputs on sm_75.
+// The direct kernel: a block takes one tile through all the steps, and ends. It has the lowest latency, so it takes
+// small inputs. It needs neither mbarriers nor a whole SM, so it also takes all that the pipeline cannot or must not.
 #pragma once
 
 #include <myscan/detail/device/kernels/bounds.hpp>
@@ -12,46 +12,51 @@ namespace detail::device {
 template <class Worker>
 struct direct_memory {
   typename Worker::stage stage;
-  typename Worker::common common;
+  typename Worker::warp_memory of_warp[Worker::warps];
 };
 
 template <class Worker>
 inline constexpr int direct_threads = Worker::warps * warp_lanes;
 
+/// Segments of 8-byte numbers need a block more to keep up with memory, and can spare the registers.
+template <class Worker, class Job = typename Worker::job_type>
+inline constexpr int direct_blocks =
+    Worker::blocks_per_sm + (is_built_in<Job> && Job::segmented && sizeof(typename Job::value_type) >= 8 ? 1 : 0);
+
+/// `__syncthreads`, on a barrier whose number limits the blocks on an SM. A kernel waits for SMs that are set up with
+/// shared memory for as many of its blocks as could fit, and an SM that is running a block cannot be set up anew. From
+/// sm_90 an SM has 64 barriers, and a block takes all up to the highest that it uses.
+template <class Worker>
+MYSCAN_DEVICE void synchronize_block() {
+  constexpr int fitting = schedule::direct_bytes_per_sm / sizeof(direct_memory<Worker>);
+  constexpr int barriers = 64 / detail::larger(fitting, detail::larger(direct_blocks<Worker>, 4));
+  asm volatile("bar.sync %0;" ::"n"(detail::larger(barriers, 1) - 1) : "memory");
+}
+
 /// See pipeline.hpp for what a `Worker` is.
 template <class Worker>
-MYSCAN_TUNED_BOUNDS(typename Worker::job_type, direct_threads<Worker>, Worker::blocks_per_sm)
+MYSCAN_TUNED_BOUNDS(typename Worker::job_type, direct_threads<Worker>, direct_blocks<Worker>)
 __global__ void direct_kernel(typename Worker::job_type job, typename Worker::grid_type grid) {
   auto& shared = device::dynamic_shared_memory<direct_memory<Worker>>();
   const int warp = device::warp_index();
-  const bool one_tile_each = gridDim.x == grid.tiles;
+  device::follow_earlier_kernels();
 
-  if (threadIdx.x == 0) Worker::start_block(job, shared.common);
-  if (grid.tiles > 1) device::wait_for_clear();
+  unsigned tile = 0;
+  if (grid.tiles > 1) {
+    if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(grid.tiles);
+    device::synchronize_block<Worker>();
+    tile = shared.stage.tile;
+  }
 
-  typename Worker::progress earlier;
-  bool first = true;
-  do {
-    unsigned tile = 0;
-    if (grid.tiles > 1) {
-      __syncthreads();  // the previous tile is done with the stage
-      if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(grid.tiles + (one_tile_each ? 0 : gridDim.x));
-      __syncthreads();
-      tile = shared.stage.tile;
-      if (tile >= grid.tiles) return;
-    }
-
-    Worker worker(job, grid, shared.common, shared.stage, tile);
-    worker.prepare(warp);
-    worker.load(warp);
-    worker.reduce(warp);
-    __syncthreads();
-    if (warp == 0) worker.publish(first);
-    if (warp == 1) worker.find_prefix(earlier);
-    __syncthreads();
-    worker.finish(warp);
-    first = false;
-  } while (!one_tile_each);
+  Worker worker(job, grid, shared.stage, tile);
+  worker.load(warp);
+  worker.prepare(warp);
+  worker.reduce(warp);
+  device::synchronize_block<Worker>();
+  if (warp == 0) worker.publish();
+  if (warp == 1) worker.find_prefix();
+  device::synchronize_block<Worker>();
+  worker.finish(warp, shared.of_warp[warp]);
 }
 
 }  // namespace detail::device

@@ -7,17 +7,20 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
+/// A kernel that may be launched early calls this before it touches global memory. It also lets the next such kernel
+/// be launched, which hides the time that takes.
+MYSCAN_DEVICE void follow_earlier_kernels() {
+  if constexpr ((compiled_features & feature::early_launch) != 0) {
+    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+  }
+}
+
 /// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
 template <class Vector>
 __global__ void clear_kernel(Vector* memory, index_t count) {
-  if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.launch_dependents;");
+  device::follow_earlier_kernels();
   const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < count) memory[i] = Vector{};
-}
-
-/// A kernel that may be launched early calls this before it touches tagged memory.
-MYSCAN_DEVICE void wait_for_clear() {
-  if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
 template <class Acc, class Totals, class Init>

@@ -19,10 +19,17 @@ MYSCAN_DEVICE void set_marks(unsigned* marks, index_t end, bool filled, int lane
   if (closes && bits != 0) atomicOr(marks + word, bits);
 }
 
-/// Also writes the totals of empty segments.
-template <class Acc, class Ends, class Init, class Totals>
-__global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends, index_t hint_count, Init init,
-                                                                      Totals totals) {
+/// Clears the marks, and looks up where each chunk's segments begin.
+template <class Ends>
+__global__ void prepare_marks_kernel(Ends ends, index_t vectors, index_t hint_count, int chunk_items) {
+  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < vectors) reinterpret_cast<uint4*>(ends.marks)[i] = {};
+  if (i < hint_count) ends.hints[i] = ends.offsets.first_ending_after(i * chunk_items);
+}
+
+/// Also writes the totals of empty segments, but if the scan `Walks` through a chunk's segments, not those.
+template <class Acc, int ChunkItems, bool Walks, class Ends, class Init, class Totals>
+__global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends, Init init, Totals totals) {
   using schedule::mark_threads;
   using schedule::marks_per_thread;
   const index_t count = ends.offsets.count;
@@ -38,13 +45,25 @@ __global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends,
   }
 #pragma unroll
   for (int i = 0; i < marks_per_thread; ++i) {
-    const index_t segment = first + index_t{i} * mark_threads;
     device::set_marks(ends.marks, end[i], begin[i] < end[i], static_cast<int>(threadIdx.x % warp_lanes));
-    if (segment < count && begin[i] >= end[i]) device::write_empty_total<Acc>(totals, segment, init);
   }
 
-  const index_t hint = index_t{blockIdx.x} * mark_threads + threadIdx.x;
-  if (hint < hint_count) ends.hints[hint] = ends.offsets.segment_of(hint * schedule::hint_spacing, 0, count - 1);
+  if constexpr (is_given<Totals>) {
+    const auto is_ours = [&](index_t at) {
+      return !Walks || at == 0 || ends.template ending_in<ChunkItems>(at - 1, 1).crowds();
+    };
+    // A crowd is longer than a block's share of the segments, so it would hold the first or the last of them.
+    static_assert(schedule::crowd >= mark_threads * marks_per_thread);
+    const bool at_edge = threadIdx.x == 0 || threadIdx.x == mark_threads - 1;
+    if (__syncthreads_or(at_edge && is_ours(threadIdx.x == 0 ? end[0] : end[marks_per_thread - 1])) == 0) return;
+#pragma unroll
+    for (int i = 0; i < marks_per_thread; ++i) {
+      const index_t segment = first + index_t{i} * mark_threads;
+      if (segment < count && begin[i] >= end[i] && is_ours(end[i])) {
+        device::write_empty_total<Acc>(totals, segment, init);
+      }
+    }
+  }
 }
 
 }  // namespace detail::device

@@ -1,27 +1,32 @@
-// The pipeline: one persistent block per SM keeps a ring of tiles in shared memory, and each step has warps of its own.
-// A tile's summary is published long before later tiles need it, so loads and stores never stop for a prefix.
+// The pipeline: one persistent block per SM keeps a ring of tiles in shared memory. Four warps see each tile through,
+// in order, and all others take tasks from a queue, so they go wherever the job is slow. A tile's summary is published
+// long before later tiles need it, so loads and stores never stop for a prefix.
 //
-//   claim ──> prepare, load and reduce (crews in turn) ──> publish ──┬──> finish ──> back to claim
-//     └─────> find prefix ───────────────────────────────────────────┘
+//   claim ──> arrive ──> tasks: load and reduce ──> publish ──┬──> tasks: finish ──> back to claim
+//     ├─────> reduce the earlier tiles of the group ──────────┤
+//     └─────> fold the earlier groups ────────────────────────┘
 //
 // The steps are those of a `Worker`, which is one warp's view of a tile. The kernel sees to tickets and barriers.
 //
-//   job_type, grid_type   the kernel's arguments
-//   stage, common         shared memory: of a tile in flight, with `tile` and `items`, and of the block
-//   warps, tile_items     a tile has a *part* for each of `warps` warps
-//   blocks_per_sm         of the direct kernel, which takes the same workers
-//   stages_bytes          whether `stage::items` is the bytes at `job.in`, so that a bulk copy can stand in for `load`
-//   start_block           one thread, before the first tile
-//   prepare, load, reduce a warp for each part
-//   publish               one warp, once all parts are reduced; it is told whether the tile is its block's first
-//   find_prefix           one warp, at any time, with the `progress` that it keeps from tile to tile
-//   finish                a warp for each part, after the last two
+//   job_type, grid_type     the kernel's arguments
+//   stage, warp_memory      shared memory: of a tile in flight, with `tile` and `items`, and of a warp that finishes
+//   warps, tile_items       a tile has a *part* for each of `warps` warps
+//   stages_bytes            whether `stage::items` is the bytes at `job.in`, so that a bulk copy can replace `load`
+//   prepares                whether `prepare` reads memory, and should overlap that copy
+//   load, prepare, reduce   a warp for each part
+//   publish                 one warp, once all parts are reduced
+//   close_group             one warp, early, since other blocks wait for it
+//   reduce_group            one warp, at any time
+//   fold_groups             another, with the `progress` that it keeps from tile to tile
+//   join_prefix             the same one, after the last four. The direct kernel has `find_prefix` for all of these
+//   finish                  a warp for each part, last
+//
+// launch/engines.hpp reads the worker's other constants for the plan.
 #pragma once
 
 #include <myscan/detail/device/kernels/bounds.hpp>
 #include <myscan/detail/device/kernels/housekeeping.hpp>
-#include <myscan/detail/device/kernels/ring.hpp>
-#include <myscan/detail/device/warp/mbarrier.hpp>
+#include <myscan/detail/device/kernels/task_queue.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -32,7 +37,8 @@ class pipeline {
   using job_type = typename Worker::job_type;
   using grid_type = typename Worker::grid_type;
   using stage = typename Worker::stage;
-  static constexpr int warps = Worker::warps;
+  using warp_memory = typename Worker::warp_memory;
+  static constexpr int parts = Worker::warps;
   static constexpr bool can_bulk_copy = Worker::stages_bytes && (compiled_features & feature::bulk_copies) != 0;
 
   struct barriers {
@@ -44,133 +50,147 @@ class pipeline {
   };
 
  public:
-  /// The stages follow this in shared memory.
-  struct header {
-    typename Worker::common common;
+  /// The stages follow this in shared memory, and then the memory of each warp that takes tasks.
+  struct alignas(128) header {
     barriers sync[schedule::most_stages];
+    task_queue<parts> tasks;
   };
 
   MYSCAN_DEVICE pipeline(job_type& job, const grid_type& grid, ring_config ring)
       : job_(job), grid_(grid), ring_(ring), shared_(device::dynamic_shared_memory<header>()) {}
 
   MYSCAN_DEVICE void run() {
-    if (static_cast<int>(threadIdx.x) < ring_.stages) {
-      barriers& sync = shared_.sync[threadIdx.x];
+    const int warp = device::warp_index();
+    const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
+    if (lane == 0) shared_.tasks.init(warp, static_cast<int>(blockDim.x / warp_lanes));
+    if (lane == 0 && warp < ring_.stages) {
+      barriers& sync = shared_.sync[warp];
       sync.claimed.init(1);
       sync.copied.init(1);
-      sync.reduced.init(warps * warp_lanes);
-      sync.ready.init(2 * warp_lanes);
-      sync.empty.init(warps * warp_lanes);
+      sync.reduced.init(parts * warp_lanes);
+      sync.ready.init(3 * warp_lanes);  // after `publish`, `close_group` and `reduce_group`
+      sync.empty.init(parts * warp_lanes);
     }
-    if (threadIdx.x == 0) Worker::start_block(job_, shared_.common);
     __syncthreads();
+    device::follow_earlier_kernels();
 
-    const auto warp = static_cast<unsigned>(device::warp_index());
-    const auto team = static_cast<int>(warp / warps);
-    const auto part = static_cast<int>(warp % warps);
-    if (team < ring_.crews) {
-      reduce_tiles(team, part);
-    } else if (team == ring_.crews) {
-      finish_tiles(part);
-    } else if (part == 0) {
-      publish_tiles();
-    } else if (part == 1) {
-      find_prefixes();
-    } else if (threadIdx.x % warp_lanes == 0) {
+    if (warp >= service_warps) {
+      take_tasks(warp - service_warps, lane);
+    } else if (warp == 0) {
+      reduce_groups();
+    } else if (warp == 1) {
+      post_ready_tiles(lane);
+    } else if (lane == 0 && warp == 2) {
+      post_arrived_tiles();
+    } else if (lane == 0) {
       claim_tiles();
     }
   }
 
  private:
-  MYSCAN_DEVICE stage& stage_at(ring_position at) const { return reinterpret_cast<stage*>(&shared_ + 1)[at.stage]; }
+  MYSCAN_DEVICE stage& stage_at(int index) const { return reinterpret_cast<stage*>(&shared_ + 1)[index]; }
 
   MYSCAN_DEVICE bool arrives_in_bulk(unsigned tile) const {
     return can_bulk_copy && ring_.bulk && (index_t{tile} + 1) * Worker::tile_items <= job_.size;
   }
 
   MYSCAN_DEVICE void claim_tiles() {
-    device::wait_for_clear();
     ring_position at;
     ring_position behind;
-    for (int unreduced = 0;; at.advance(1, ring_.stages)) {
+    for (int unreduced = 0;; at.advance(ring_.stages)) {
       barriers& sync = shared_.sync[at.stage];
       sync.empty.wait(at.parity ^ 1);
       // A tile that is claimed long before it is read stalls every block behind it.
       if (unreduced == ring_.lead) {
         shared_.sync[behind.stage].reduced.wait(behind.parity);
-        behind.advance(1, ring_.stages);
+        behind.advance(ring_.stages);
       } else {
         ++unreduced;
       }
 
       const unsigned tile = grid_.tickets.draw(grid_.tiles + gridDim.x);
-      if (tile >= grid_.tiles) break;
-      stage_at(at).tile = tile;
+      stage_at(at.stage).tile = tile;
       sync.claimed.arrive();
+      if (tile >= grid_.tiles) return;
       if (!arrives_in_bulk(tile)) {
         sync.copied.arrive();
       } else if constexpr (can_bulk_copy) {
-        sync.copied.arrive_after_copy(stage_at(at).items, job_.in + index_t{tile} * Worker::tile_items,
+        sync.copied.arrive_after_copy(stage_at(at.stage).items, job_.in + index_t{tile} * Worker::tile_items,
                                       sizeof(stage::items));
       }
     }
-
-    // Every crew must meet a stage that tells it to stop.
-#pragma unroll 1
-    for (int crew = 0; crew < ring_.crews; ++crew, at.advance(1, ring_.stages)) {
-      shared_.sync[at.stage].empty.wait(at.parity ^ 1);
-      stage_at(at).tile = grid_.tiles;
-      shared_.sync[at.stage].claimed.arrive();
-    }
   }
 
-  /// Calls `f(worker, tile, barriers, parity)` for every `steps`th tile that this block claims, from its `first` on.
+  /// Calls `f(worker, barriers, position)` for every tile that this block claims.
   template <class F>
-  MYSCAN_DEVICE void for_each_tile(int first, int steps, F f) {
-    for (ring_position at{first};; at.advance(steps, ring_.stages)) {
+  MYSCAN_DEVICE void for_each_tile(F f) {
+    for (ring_position at;; at.advance(ring_.stages)) {
       barriers& sync = shared_.sync[at.stage];
       sync.claimed.wait(at.parity);
-      const unsigned tile = stage_at(at).tile;
-      if (tile >= grid_.tiles) return;
-      Worker worker(job_, grid_, shared_.common, stage_at(at), tile);
-      f(worker, tile, sync, at.parity);
+      if (stage_at(at.stage).tile >= grid_.tiles) return;
+      f(Worker(job_, grid_, stage_at(at.stage), stage_at(at.stage).tile), sync, at);
     }
   }
 
-  MYSCAN_DEVICE void reduce_tiles(int crew, int part) {
-    for_each_tile(crew, ring_.crews, [&](Worker& worker, unsigned tile, barriers& sync, unsigned parity) {
-      worker.prepare(part);
-      if (!arrives_in_bulk(tile)) worker.load(part);
-      sync.copied.wait(parity);
-      worker.reduce(part);
-      sync.reduced.arrive();
+  MYSCAN_DEVICE void post_arrived_tiles() {
+    for_each_tile([&](Worker /*worker*/, barriers& sync, ring_position at) {
+      if (!Worker::prepares) sync.copied.wait(at.parity);  // a warp that waited for it could do nothing else
+      shared_.tasks.post(tile_step::reduce, at);
     });
   }
 
-  MYSCAN_DEVICE void publish_tiles() {
-    bool first = true;
-    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
-      sync.reduced.wait(parity);
-      worker.publish(first);
-      first = false;
+  MYSCAN_DEVICE void reduce_groups() {
+    for_each_tile([&](Worker worker, barriers& sync, ring_position /*at*/) {
+      worker.reduce_group();
       sync.ready.arrive();
     });
   }
 
-  MYSCAN_DEVICE void find_prefixes() {
+  MYSCAN_DEVICE void post_ready_tiles(int lane) {
     typename Worker::progress earlier;
-    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned /*parity*/) {
-      worker.find_prefix(earlier);
-      sync.ready.arrive();
+    for_each_tile([&](Worker worker, barriers& sync, ring_position at) {
+      worker.fold_groups(earlier);
+      sync.ready.wait(at.parity);
+      worker.join_prefix(earlier);
+      __syncwarp();
+      if (lane == 0) shared_.tasks.post(tile_step::finish, at);
     });
+
+    // Every warp must meet a task that tells it to stop.
+    if (lane != 0) return;
+#pragma unroll 1
+    for (int told = service_warps; told * warp_lanes < static_cast<int>(blockDim.x); told += parts) {
+      shared_.tasks.post(tile_step::stop, {});
+    }
   }
 
-  MYSCAN_DEVICE void finish_tiles(int part) {
-    for_each_tile(0, 1, [&](Worker& worker, unsigned /*tile*/, barriers& sync, unsigned parity) {
-      sync.ready.wait(parity);
-      worker.finish(part);
-      sync.empty.arrive();
-    });
+  MYSCAN_DEVICE void take_tasks(int number, int lane) {
+    warp_memory& own = reinterpret_cast<warp_memory*>(&stage_at(ring_.stages))[number];
+    for (task next = shared_.tasks.take(lane); next.step != tile_step::stop; next = shared_.tasks.take(lane)) {
+      barriers& sync = shared_.sync[next.stage];
+      const unsigned tile = stage_at(next.stage).tile;
+      Worker worker(job_, grid_, stage_at(next.stage), tile);
+      if (next.step == tile_step::finish) {
+        worker.finish(next.part, own);
+        sync.empty.arrive();
+        continue;
+      }
+
+      if (!arrives_in_bulk(tile)) worker.load(next.part);
+      worker.prepare(next.part);
+      if (can_bulk_copy) sync.copied.wait(next.parity);
+      worker.reduce(next.part);
+      sync.reduced.arrive();
+      // The last part is taken last, so its warp waits for no task that is still in the queue.
+      if (next.part == parts - 1) {
+        sync.reduced.wait(next.parity);
+        worker.publish();
+        sync.ready.arrive();
+      } else if (next.part == 0) {
+        worker.close_group();
+        sync.ready.arrive();
+      }
+    }
   }
 
   job_type& job_;
@@ -180,7 +200,7 @@ class pipeline {
 };
 
 template <class Worker>
-MYSCAN_TUNED_BOUNDS(typename Worker::job_type, device::pipeline_threads(Worker::warps, schedule::most_crews), 1)
+MYSCAN_TUNED_BOUNDS(typename Worker::job_type, Worker::pipeline_warps* warp_lanes, 1)
 __global__ void pipeline_kernel([[maybe_unused]] typename Worker::job_type job,
                                 [[maybe_unused]] typename Worker::grid_type grid, [[maybe_unused]] ring_config ring) {
   if constexpr ((compiled_features & feature::mbarriers) != 0) {

@@ -8,25 +8,21 @@ namespace detail::device {
 
 struct ring_config {
   int stages;
-  int crews;  // fewer than `stages`
   int lead;   // how many tiles may be claimed but not yet reduced; at most `stages`
   bool bulk;  // whether full tiles arrive by bulk copy
 };
 
-/// The crews and the finishing team have `warps` warps each. One more claims, one publishes and one looks back.
-MYSCAN_HOST_DEVICE constexpr int pipeline_threads(int warps, int crews) {
-  return ((crews + 1) * warps + 3) * warp_lanes;
-}
+/// The warps that take no tasks: one claims tiles, one sees them arrive, and two look back.
+inline constexpr int service_warps = 4;
 
-/// A role's place in the ring.
+/// A place in the ring.
 struct ring_position {
   int stage = 0;
   unsigned parity = 0;
 
-  MYSCAN_HOST_DEVICE void advance(int steps, int stages) {
-    stage += steps;
-    if (stage >= stages) {
-      stage -= stages;
+  MYSCAN_HOST_DEVICE void advance(int stages) {
+    if (++stage == stages) {
+      stage = 0;
       parity ^= 1;
     }
   }

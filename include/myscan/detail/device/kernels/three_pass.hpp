@@ -7,11 +7,13 @@
 #include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/segment_ends.hpp>
 #include <myscan/detail/device/job/totals.hpp>
+#include <myscan/detail/device/warp/objects.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::three_pass {
 
 inline constexpr int run_items = order::three_pass_run_items;
+inline constexpr int chunk_items = run_items * warp_lanes;
 inline constexpr int threads = schedule::three_pass_threads;
 
 /// One summary per run of the level below. The last run precedes nothing, so its summary is never made.
@@ -22,46 +24,30 @@ struct level {
   index_t count;
 };
 
-// Compiled once each: inlined copies of large types make compilation crawl.
-
-/// The operator may change its operands, so nothing may read them afterwards. `result` is one of them.
-template <class T, class Op>
-__device__ __noinline__ void join_into(T& result, Op& op, T& left, T& right) {
-  result = static_cast<T>(op(left, right));
-}
+MYSCAN_DEVICE index_t thread_index() { return index_t{blockIdx.x} * threads + threadIdx.x; }
 
 template <class T, class Op>
-__device__ __noinline__ void prepend(Op& op, const T& earlier, T& value) {
-  T left = earlier;
-  three_pass::join_into(value, op, left, value);
-}
-
-template <class T>
-__device__ __noinline__ void construct(T* place, const T& value) {
-  ::new (static_cast<void*>(place)) T(value);
-}
-
-template <class T>
-__device__ __noinline__ void assign(T& target, const T& value) {
-  target = value;
+MYSCAN_DEVICE void prepend(Op& op, const T& earlier, T& value, T* spare) {
+  const objects::variable<T> left(spare, three_pass::thread_index(), 0,
+                                  [&](T* place) { objects::construct(place, earlier); });
+  objects::join_into(value, op, *left, value);
 }
 
 /// Extends `value` by the adjacent `next`, unless a segment boundary lies between them.
 template <class T, class Op>
 MYSCAN_DEVICE void extend(Op& op, T& value, T& next, bool joins) {
   if (joins) {
-    three_pass::join_into(value, op, value, next);
+    objects::join_into(value, op, value, next);
   } else {
-    three_pass::assign(value, next);
+    objects::assign(value, next);
   }
 }
-
-MYSCAN_DEVICE index_t thread_index() { return index_t{blockIdx.x} * threads + threadIdx.x; }
 
 /// Saves the tails as well, since the last pass may overwrite the keys.
 template <class Job>
 __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails,
-                                                        level<typename Job::accumulator> runs) {
+                                                        level<typename Job::accumulator> runs,
+                                                        typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
   const index_t run = three_pass::thread_index();
   unsigned tails = 0;
@@ -75,49 +61,53 @@ __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]
   if (run >= runs.count) return;
 
   auto in = job.in + run * run_items;
-  acc value = device::read_as<acc, typename Job::value_type>(in, 0);
+  auto op = job.op;  // a reference into the job would put all of it on the stack
+  const objects::variable<acc> value(
+      spare, run, 0, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, 0); });
 #pragma unroll 1
   for (int i = 1; i < run_items; ++i) {
-    acc item = device::read_as<acc, typename Job::value_type>(in, i);
-    three_pass::extend(job.op, value, item, (tails >> (i - 1) & 1) == 0);
+    const objects::variable<acc> item(
+        spare, run, 1, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, i); });
+    three_pass::extend(op, *value, *item, (tails >> (i - 1) & 1) == 0);
   }
-  three_pass::construct(runs.values + run, value);
+  objects::construct(runs.values + run, *value);
   runs.flags[run] = device::flags_of_run(tails, run_items);
 }
 
 /// Scans each run of summaries in place, and copies its last prefix up.
 template <class Acc, class Op>
-__global__ __launch_bounds__(threads) void scan_runs(Op op, level<Acc> below, level<Acc> above) {
+__global__ __launch_bounds__(threads) void scan_runs(Op op, level<Acc> below, level<Acc> above, Acc* spare) {
   const index_t run = three_pass::thread_index();
   const index_t end = detail::smaller((run + 1) * run_items, below.count);
 #pragma unroll 1
   for (index_t i = run * run_items + 1; i < end; ++i) {
     if (device::values_join(below.flags[i - 1], below.flags[i])) {
-      three_pass::prepend(op, below.values[i - 1], below.values[i]);
+      three_pass::prepend(op, below.values[i - 1], below.values[i], spare);
     }
     below.flags[i] = device::combine_flags(below.flags[i - 1], below.flags[i]);
   }
   if (run < above.count) {
-    three_pass::construct(above.values + run, below.values[end - 1]);
+    objects::construct(above.values + run, below.values[end - 1]);
     above.flags[run] = below.flags[end - 1];
   }
 }
 
 /// Extends the prefixes within runs to prefixes of the whole level.
 template <class Acc, class Op>
-__global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below, level<Acc> above) {
+__global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below, level<Acc> above, Acc* spare) {
   const index_t i = three_pass::thread_index() + run_items;
   if (i >= below.count) return;
   const index_t before = i / run_items - 1;
   if (device::values_join(above.flags[before], below.flags[i])) {
-    three_pass::prepend(op, above.values[before], below.values[i]);
+    three_pass::prepend(op, above.values[before], below.values[i], spare);
   }
   below.flags[i] = device::combine_flags(above.flags[before], below.flags[i]);
 }
 
 template <class Job>
 __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails,
-                                                      level<typename Job::accumulator> runs) {
+                                                      level<typename Job::accumulator> runs,
+                                                      typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
   const index_t run = three_pass::thread_index();
   const int count = detail::items_within(job.size, run * run_items, run_items);
@@ -125,31 +115,47 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
   auto in = job.in + run * run_items;
   auto out = job.out + run * run_items;
   const unsigned tails = Job::segmented ? saved_tails[run] : 0;
-  totals_writer<Job> totals(job, run * run_items, tails);
 
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;
-  acc sum = [&] {
-    if constexpr (Job::has_init) {
-      return detail::read_init<acc>(job.init);
+  auto op = job.op;
+  const auto construct_init = [&]([[maybe_unused]] acc* place) {
+    if constexpr (Job::has_init) ::new (static_cast<void*>(place)) acc(detail::read_init<acc>(job.init));
+  };
+  const objects::variable<acc> running(spare, run, 0, [&](acc* place) {
+    if (Job::has_init) {
+      construct_init(place);
+    } else if (open) {
+      objects::construct(place, runs.values[run - 1]);
     } else {
-      return open ? runs.values[run - 1] : device::read_as<acc, typename Job::value_type>(in, 0);
+      objects::construct_item<typename Job::value_type>(place, in, 0);
     }
-  }();
-  if (Job::has_init && open) three_pass::join_into(sum, job.op, sum, runs.values[run - 1]);
+  });
+  acc& sum = *running;
+  if (Job::has_init && open) objects::join_into(sum, op, sum, runs.values[run - 1]);
 
 #pragma unroll 1
   for (int i = 0; i < count; ++i) {
-    acc item = device::read_as<acc, typename Job::value_type>(in, i);
-    if constexpr (Job::exclusive) device::write_at(out, i, sum);
-    three_pass::extend(job.op, sum, item, Job::has_init || open);
-    if constexpr (!Job::exclusive) device::write_at(out, i, sum);
+    const objects::variable<acc> item(
+        spare, run, 1, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, i); });
+    if constexpr (Job::exclusive) objects::write(out, i, sum);
+    three_pass::extend(op, sum, *item, Job::has_init || open);
+    if constexpr (!Job::exclusive) objects::write(out, i, sum);
     open = (tails >> i & 1) == 0;
     if (Job::segmented && !open) {
-      totals.end_segment(i, sum);
-      if constexpr (Job::has_init) three_pass::assign(sum, detail::read_init<acc>(job.init));
+      if constexpr (Job::has_segment_totals) {
+        const index_t last = run * run_items + i;
+        const segment_range range = job.ends.template ending_in<chunk_items>(last - last % chunk_items, chunk_items);
+        objects::write(job.totals, job.ends.segment_of(last, range), sum);
+      }
+      if constexpr (Job::has_init) {
+        sum.~acc();
+        construct_init(cstd::addressof(sum));
+      }
     }
   }
-  totals.end_run(count, sum);
+  if constexpr (Job::has_totals && !Job::segmented) {
+    if (run * run_items + count == job.size) objects::write(job.totals, 0, sum);
+  }
 }
 
 }  // namespace detail::device::three_pass

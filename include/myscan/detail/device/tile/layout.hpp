@@ -10,10 +10,13 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
+/// A large type with a copy constructor of its own keeps to the engine that calls it.
 template <class Acc>
-inline constexpr bool fits_tiles = sizeof(Acc) <= order::largest_tiled_type && moves_as_bits<Acc>;
+inline constexpr bool fits_tiles =
+    moves_as_bits<Acc> && sizeof(Acc) <= (cstd::is_trivially_copy_constructible_v<Acc> ? order::largest_tiled_type
+                                                                                       : order::largest_pipelined_type);
 
-template <class Job>
+template <class Job, tuned_for Goal>
 struct tile_layout {
   using value = typename Job::value_type;
   using acc = typename Job::accumulator;
@@ -25,16 +28,23 @@ struct tile_layout {
                                      value, acc>;
 
   /// What the scan leaves in shared memory: the output's own type if it can replace the input, else accumulators.
+  /// The totals of segments are picked from these.
   using stored = referent_t<subscript_t<decltype(Job::out)>>;
-  using number = cstd::conditional_t<is_number<acc> && is_number<stored>, stored, acc>;
+  using number = cstd::conditional_t<is_number<acc> && is_number<stored> && !Job::has_segment_totals, stored, acc>;
   using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
   static constexpr bool wide_in_registers = in_place && cstd::is_integral_v<acc> && !Job::segmented;
 
+  /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs.
+  static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<acc> &&
+                                    (sizeof(acc) == 1 || is_standard_function<typename Job::op_type>);
+
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
-    return device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc), Job::segmented);
+    const tile_shape whole =
+        device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc), Job::segmented);
+    return shortened ? device::shortened(whole) : whole;
   }
   static constexpr int piece_items = shape().piece_items;
   static constexpr int run_pieces = shape().run_pieces;
@@ -44,27 +54,30 @@ struct tile_layout {
   static constexpr int rounds = shape().rounds;
   static constexpr int chunks = shape().chunks();
   static constexpr int items = shape().items();
+  static constexpr bool large = sizeof(acc) > order::largest_pipelined_type;
+  static constexpr int padding = device::padding_for(sizeof(acc));
 
   template <class IfNested, class Otherwise>
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
   using prefix_type = by_order<nested_prefix<held<acc>>, summary_chain<summary_type>>;
-  using look_back_type = look_back<summary_type, prefix_type, Job::nested>;
+  using look_back_type = look_back<summary_type, Job::nested, Goal>;
 
   /// The shared memory of a tile in flight.
   struct alignas(128) stage {
-    char items[tile_layout::items * sizeof(staged)];
-    by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks>> runs;
-    unsigned tails[Job::segmented ? chunks : 1][warp_lanes];  // of each run
-    prefix_type tile_prefix;                                  // of all earlier tiles
+    char items[tile_layout::items * (sizeof(staged) + padding)];
+    by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks, padding, Goal>> runs;
+    unsigned tails[Job::segmented ? chunks : 1][Job::segmented ? warp_lanes : 1];  // of each run
+    prefix_type tile_prefix;                                                       // of all earlier tiles
+    summary_type earlier_tiles;                                                    // of its group
+    typename look_back_type::row tile_rows[2];  // for `close_group`, and for `reduce_group`
+    held<acc> init;
     unsigned tile;
   };
 
-  /// The shared memory that a block's tiles have in common.
-  struct alignas(128) common {
-    char results[in_place ? 1 : warps][in_place ? 16 : chunk_items * sizeof(result)];  // where they outgrow the input
-    held<acc> init;
-    typename look_back_type::rows group_rows;  // of the warp that finds prefixes
+  /// That of a warp: a chunk of results, where they outgrow the input.
+  struct alignas(16) warp_memory {
+    char results[in_place ? 16 : chunk_items * sizeof(result)];
   };
 };
 

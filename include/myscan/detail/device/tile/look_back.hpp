@@ -1,8 +1,9 @@
 // How a tile learns what all tiles before it reduce to.
 //
 // The order of operations is fixed by position: a warp scan within each group of 32 tiles, or in the nested order a
-// left fold, then a left fold over the groups. Every block does this itself, and resumes it from tile to tile, so no
-// block waits for another's prefix.
+// left fold, then a left fold over the groups. The tile after a group *closes* it: it publishes the group's total.
+// A block that takes many tiles resumes the fold over groups from tile to tile. One that takes a single tile starts it
+// from a prefix that an earlier block has published, which has the bits that the fold would have given.
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>
@@ -11,108 +12,144 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// One warp's progress through the published summaries.
-template <class Summary, class Prefix, bool Nested>
+/// Where summaries lie on the board: a slot for each tile, and then `copies` rows with one for each group. Reads of a
+/// line that is being written take turns, and all blocks read the latest groups, so they share out the copies.
+template <class Count>
+struct board_layout {
+  Count tile_slots;
+  Count row_slots;
+  int copies;
+
+  MYSCAN_HOST_DEVICE constexpr board_layout(Count tiles, int accumulator_bytes)
+      : tile_slots((tiles + 31) / 32 * 32),
+        row_slots((tiles / 32 + 16) / 16 * 16),
+        copies(schedule::group_copies(accumulator_bytes)) {}
+
+  MYSCAN_HOST_DEVICE constexpr Count group_slot(int copy, int group) const {
+    return tile_slots + copy * row_slots + group;
+  }
+  MYSCAN_HOST_DEVICE constexpr Count slot_count() const { return group_slot(copies, 0); }
+};
+
+/// How far a warp has folded the totals of groups.
+template <class Summary>
+struct group_fold {
+  summary_chain<Summary> total;
+  int groups = 0;
+};
+
+/// One warp's steps towards the prefix of one tile, which is not the first. Its group is that of the tile before it.
+template <class Summary, bool Nested, tuned_for Goal>
 class look_back {
-  using board_type = summary_board<Summary>;
-  using value_type = typename Summary::value_type;
-  static constexpr int window = schedule::look_back_groups(sizeof(value_type));
-  using snapshots = typename board_type::snapshot[window];
-
-  /// What the earlier tiles in each group of the window reduce to.
-  struct group_totals {
-    words<value_type> values[window];
-    unsigned flags[window];
-
-    MYSCAN_DEVICE void set(int group, const Summary& total) {
-      values[group] = words<value_type>::of(total.value);
-      flags[group] = total.flags;
-    }
-    MYSCAN_DEVICE Summary at(int group) const { return Summary::of(values[group].get(), flags[group]); }
-  };
+  using snapshot = typename summary_board<Summary>::snapshot;
 
  public:
-  /// The warp's shared memory.
-  using rows = cstd::conditional_t<Nested, lane_row<Summary>, none>[window];
+  /// The shared memory for `reduce_tiles`.
+  using row = cstd::conditional_t<Nested, lane_row<Summary>, none>;
 
-  /// `tile` is positive and grows from call to call. If `patient`, the warp pauses between polls.
+  MYSCAN_DEVICE look_back(const tile_grid<Summary>& grid, unsigned tile, int lane)
+      : board_(grid.board),
+        layout_(grid.tiles, sizeof(typename Summary::value_type)),
+        copy_(static_cast<int>(blockIdx.x % layout_.copies)),
+        group_(static_cast<int>((tile - 1) / warp_lanes)),
+        last_(static_cast<int>((tile - 1) % warp_lanes)),
+        lane_(lane) {}
+
+  MYSCAN_DEVICE bool closes_group() const { return last_ == warp_lanes - 1; }
+
+  /// The earlier tiles of the group.
   template <class Op>
-  MYSCAN_DEVICE Prefix prefix_of(unsigned tile, const board_type& board, rows& shared, Op& op, int lane, bool patient) {
-    for (;;) {
-      const int remaining = static_cast<int>(tile - folded_);
-      const int own_groups = (remaining - lane + warp_lanes - 1) / warp_lanes;
-      snapshots seen = {};
-      // All lanes leave together: a warp that has split here runs every shuffle below several times more slowly.
-      while (!__all_sync(all_lanes, board.try_read(seen, own_groups, folded_ + lane, warp_lanes))) {
-        if (patient) __nanosleep(schedule::poll_pause_ns);
-      }
-
-      const group_totals totals = reduce_groups(seen, remaining, shared, op, lane);
-#pragma unroll
-      for (int group = 0; group < window; ++group) {
-        const int count = remaining - group * warp_lanes;
-        if (Nested && count < warp_lanes) return with_own_group(op, totals.at(group));
-        summary_chain<Summary> all = groups_;
-        all.append(op, totals.at(group));
-        if (count >= warp_lanes) {
-          groups_ = all;
-          folded_ += warp_lanes;
-        }
-        if (count <= warp_lanes) return only(op, all.sum);
-      }
-    }
-  }
-
- private:
-  /// The groups are independent, so their steps overlap.
-  template <class Op>
-  MYSCAN_DEVICE static group_totals reduce_groups(const snapshots& seen, int remaining, [[maybe_unused]] rows& shared,
-                                                  Op& op, int lane) {
-    const auto last_in = [&](int group) {
-      return detail::smaller<int>(remaining - group * warp_lanes, warp_lanes) - 1;
-    };
-    group_totals totals;
+  MYSCAN_DEVICE Summary reduce_tiles([[maybe_unused]] row& shared, Op& op) const {
+    const Summary own = await(group_ * warp_lanes, last_);
     if constexpr (Nested) {
-#pragma unroll
-      for (int group = 0; group < window; ++group) {
-        shared[group].fill(board_type::decode(seen[group]), lane, lane <= last_in(group));
-      }
+      shared.fill(own, lane_, lane_ <= last_);
       __syncwarp();
-      Summary total = Summary::unfilled();
-      if (lane < window && last_in(lane) >= 0) {
-        shared[lane].scan(op);
-        total = shared[lane].at(last_in(lane));
-      }
+      if (lane_ == 0) shared.scan(op);
       __syncwarp();
-#pragma unroll
-      for (int group = 0; group < window; ++group) totals.set(group, device::summary_in_lane(total, group));
+      return shared.at(last_);
     } else {
-#pragma unroll
-      for (int group = 0; group < window; ++group) {
-        const Summary inclusive = device::scan_lanes(op, board_type::decode(seen[group]), lane, lane <= last_in(group));
-        totals.set(group, device::summary_in_lane(inclusive, last_in(group)));
-      }
+      return device::summary_in_lane(device::scan_lanes<warp_lanes, Goal>(op, own, lane_, lane_ <= last_), last_);
     }
-    return totals;
   }
 
+  /// Does nothing unless the tile closes the group. The first group's total is its prefix.
+  MYSCAN_DEVICE void publish(const Summary& s, slot_state state) const {
+    if (!closes_group() || lane_ >= layout_.copies) return;
+    board_.publish(layout_.group_slot(lane_, group_), s, group_ == 0 ? slot_state::prefix : state);
+  }
+
+  /// Extends `fold` to all earlier groups.
   template <class Op>
-  MYSCAN_DEVICE static Prefix only(Op& op, const Summary& all) {
+  MYSCAN_DEVICE void resume(group_fold<Summary>& fold, Op& op) const {
+    while (fold.groups < group_) {
+      const int count = detail::smaller<int>(group_ - fold.groups, warp_lanes);
+      const Summary own = await(layout_.group_slot(copy_, fold.groups), count - 1);
+#pragma unroll 1
+      for (int i = 0; i < count; ++i) fold.total.append(op, device::summary_in_lane(own, i));
+      fold.groups += count;
+    }
+  }
+
+  /// All earlier groups, from the nearest one whose prefix is published. Lane i watches the i-th one back.
+  template <class Op>
+  MYSCAN_DEVICE summary_chain<Summary> fold_from_prefix(Op& op) const {
+    if (group_ == 0) return {};
+    int start = 0;
+    const Summary own = poll(layout_.group_slot(copy_, detail::larger(group_ - 1 - lane_, 0)), [&](slot_state state) {
+      start = __ffs(static_cast<int>(__ballot_sync(all_lanes, state == slot_state::prefix))) - 1;
+      return __all_sync(all_lanes, start >= 0 && (lane_ > start || state != slot_state::pending));
+    });
+    Summary all = device::summary_in_lane(own, start);
+#pragma unroll 1
+    for (int i = start - 1; i >= 0; --i) all = device::combine(op, all, device::summary_in_lane(own, i));
+    return {all, true};
+  }
+
+  /// Joins the earlier `groups` and `tiles`, except in the nested order, where they are levels of their own.
+  /// If the tile closes the group, `all` becomes the group's prefix.
+  template <class Prefix, class Op>
+  MYSCAN_DEVICE Prefix prefix_of(summary_chain<Summary> groups, const Summary& tiles, Op& op, Summary& all) const {
     Prefix prefix;
+    if (Nested && !closes_group() && groups.filled) {
+      prefix.append(op, groups.sum);
+      groups = {};
+    }
+    groups.append(op, tiles);
+    all = groups.sum;
     prefix.append(op, all);
     return prefix;
   }
 
-  /// The earlier groups, and the earlier `tiles` of the group that is not complete.
-  template <class Op>
-  MYSCAN_DEVICE Prefix with_own_group(Op& op, const Summary& tiles) const {
-    Prefix prefix = groups_.filled ? only(op, groups_.sum) : Prefix{};
-    prefix.append(op, tiles);
-    return prefix;
+ private:
+  MYSCAN_DEVICE static void pause() {
+    if constexpr (Goal == tuned_for::throughput) __nanosleep(schedule::poll_pause_ns);
   }
 
-  summary_chain<Summary> groups_;
-  unsigned folded_ = 0;  // the tiles in groups_
+  /// Reads the lane's `slot` until `done(state)`, which all lanes must agree on: a warp that has split here runs every
+  /// later shuffle several times more slowly.
+  template <class Done>
+  MYSCAN_DEVICE Summary poll(unsigned slot, Done done) const {
+    if constexpr (summary_board<Summary>::slot_words > schedule::most_polled_words) {
+      while (!done(board_.state_of(board_.template peek<1>(slot)))) pause();
+    }
+    for (;; pause()) {
+      const snapshot seen = board_.peek(slot);
+      if (done(board_.state_of(seen))) return seen.summary();
+    }
+  }
+
+  /// Lane i gets slot `first + i`, up to `first + last`.
+  MYSCAN_DEVICE Summary await(unsigned first, int last) const {
+    return poll(first + detail::smaller(lane_, last),
+                [](slot_state state) { return __all_sync(all_lanes, state != slot_state::pending); });
+  }
+
+  const summary_board<Summary>& board_;
+  board_layout<unsigned> layout_;
+  int copy_;  // of the groups, which this block reads
+  int group_;
+  int last_;  // the place of the previous tile in it
+  int lane_;
 };
 
 }  // namespace detail::device

@@ -12,8 +12,11 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// A warp scan over each chunk, and one over the chunks.
-template <class Summary, int Chunks>
+template <class Summary, int Chunks, int Padding, tuned_for Goal>
 class doubling_run_scan {
+  using value_type = typename Summary::value_type;
+  using unit = packet<sizeof(value_type)>;
+
  public:
   template <class Op>
   MYSCAN_DEVICE void scan_chunk(Op& op, int chunk, const Summary& run, int lane, bool valid) {
@@ -21,22 +24,24 @@ class doubling_run_scan {
       const lane_flags flags = device::gather_flags(run);
       if (lane == 0) flags_[chunk] = flags;
     }
-    runs_[chunk][lane] = chunks_.scan_chunk(op, chunk, run, lane, valid, warp_lanes - 1).value;
+    const value_type prefix = chunks_.scan_chunk(op, chunk, run, lane, valid, warp_lanes - 1).value;
+    *reinterpret_cast<unit*>(runs_[chunk][lane]) = device::extract<unit>(words<value_type>::of(prefix));
   }
 
   template <class Op>
   MYSCAN_DEVICE Summary scan_totals(Op& op, int full, int /*started*/, int lane) {
-    return chunks_.scan_totals(op, full, lane);
+    return chunks_.template scan_totals<Summary>(op, full, lane);
   }
 
-  MYSCAN_DEVICE Summary after_chunk(int chunk) const { return chunks_.at(chunk); }
+  MYSCAN_DEVICE Summary after_chunk(int chunk) const { return chunks_.template before<Summary>(chunk + 1); }
   MYSCAN_DEVICE Summary after_run(int chunk, int lane) const {
-    return Summary::of(runs_[chunk][lane], Summary::segmented ? flags_[chunk].up_to(lane) : 0);
+    return Summary::of(device::extract<value_type>(unit(*reinterpret_cast<const unit*>(runs_[chunk][lane]))),
+                       Summary::segmented ? flags_[chunk].up_to(lane) : 0);
   }
 
  private:
-  typename Summary::value_type runs_[Chunks][warp_lanes];
-  block_scan<Summary, Chunks> chunks_;
+  alignas(unit) char runs_[Chunks][warp_lanes][sizeof(unit) + Padding];
+  block_scan<Summary, Chunks, Goal> chunks_;
   lane_flags flags_[Summary::segmented ? Chunks : 1];
 };
 

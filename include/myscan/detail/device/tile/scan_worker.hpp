@@ -2,69 +2,73 @@
 // differ only in which warp does what when, so their results have the same bits.
 #pragma once
 
-#include <myscan/detail/device/job/segment_ends.hpp>
+#include <myscan/detail/device/job/built_in.hpp>
 #include <myscan/detail/device/job/totals.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
+#include <myscan/detail/device/tile/run_loop.hpp>
 #include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/device/warp/warp_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// For latency, code is kept short, since it runs once and cold: full chunks share the guarded loops of partial ones.
-enum class tuned_for { latency, throughput };
-
-/// How a thread goes through its run.
-enum class run_loop { full, guarded, rolled };
-
 /// One warp's view of a tile of a scan. kernels/pipeline.hpp says what kernels ask of a worker.
 template <class Job, tuned_for Goal>
 class scan_worker {
-  using layout = tile_layout<Job>;
+  using layout = tile_layout<Job, Goal>;
   using acc = typename layout::acc;
   using held_acc = held<acc>;
   using staged = typename layout::staged;
   using result = typename layout::result;
   using summary_type = typename layout::summary_type;
+  template <class T>
+  using shared_items = device::shared_items<T, layout::padding>;
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
-  static constexpr bool long_runs = run_items > schedule::short_run_items;
-  static constexpr bool has_full_loop = Goal == tuned_for::throughput;
-  static constexpr run_loop partial_loop = long_runs ? run_loop::rolled : run_loop::guarded;
+  static constexpr bool unrolls = !layout::large;
 
  public:
   using job_type = Job;
   using grid_type = tile_grid<summary_type>;
   using stage = typename layout::stage;
-  using common = typename layout::common;
-  using progress = typename layout::look_back_type;
+  using progress = group_fold<summary_type>;
+  using warp_memory = typename layout::warp_memory;
   static constexpr int warps = layout::warps;
   static constexpr int tile_items = layout::items;
   static constexpr int blocks_per_sm = schedule::direct_blocks_per_sm(sizeof(acc));
-  static constexpr bool stages_bytes = points_to<decltype(Job::in), staged>;
+  static constexpr int pipeline_warps = layout::large ? 0 : schedule::pipeline_warps(sizeof(acc));
+  static constexpr bool prepares = Job::segmented && !cstd::is_same_v<decltype(Job::ends), row_ends>;
+  static constexpr bool light = is_built_in<Job> && !Job::segmented && cstd::is_pointer_v<decltype(Job::out)> &&
+                                (!Job::nested || (sizeof(acc) >= 4 && sizeof(acc) == sizeof(staged)));
+  static constexpr bool gathers = footprint<decltype(Job::in)>::gathers || footprint<decltype(Job::out)>::gathers;
+  static constexpr bool copies_input = points_to<decltype(Job::in), staged>;
+  static constexpr bool stages_bytes = copies_input && layout::padding == 0;
 
-  MYSCAN_DEVICE static void start_block([[maybe_unused]] Job& job, [[maybe_unused]] common& shared) {
-    if constexpr (Job::has_init && !Job::init_in_memory) shared.init = device::hold_init<acc>(job.init);
-  }
-
-  MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, common& shared, stage& own, unsigned tile)
+  MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
       : job_(job),
         grid_(grid),
-        common_(shared),
         stage_(own),
         tile_(tile),
         first_(index_t{tile} * layout::items),
         count_(detail::items_within(job.size, first_, layout::items)),
-        lane_(static_cast<int>(threadIdx.x % warp_lanes)) {}
+        lane_(device::fresh_lane_index()) {}
 
-  /// Finds where segments end.
+  /// Starts to bring a part into shared memory.
+  MYSCAN_DEVICE void load(int part) {
+    const int count = detail::smaller<int>(count_ - part * part_items, part_items);
+    if (count <= 0) return;
+    const int chunk = part * layout::rounds;
+    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + first_of(chunk), count, lane_);
+  }
+
+  /// Reads the init, and finds where segments end.
   MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
     // Results may replace an init in memory, so only the first tile reads it there, and passes it on.
-    if constexpr (Job::init_in_memory) {
-      if (tile_ == 0 && part == 0 && lane_ == 0) {
-        common_.init = device::hold_init<acc>(job_.init);
-        if (grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(common_.init, 0));
+    if constexpr (Job::has_init) {
+      if ((tile_ == 0 || !Job::init_in_memory) && part == 1 && lane_ == 0) {
+        stage_.init = device::hold_init<acc>(job_.init);
+        if (Job::init_in_memory && grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(stage_.init, 0));
       }
     }
     if constexpr (Job::segmented) {
@@ -74,80 +78,111 @@ class scan_worker {
     }
   }
 
-  MYSCAN_DEVICE void load(int part) {
-    const int count = detail::smaller<int>(count_ - part * part_items, part_items);
-    if (count <= 0) return;
-    const int chunk = part * layout::rounds;
-    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + first_of(chunk), count, lane_);
-    __syncwarp();
-  }
-
   /// Summarises each run, and scans the summaries within each chunk.
   MYSCAN_DEVICE void reduce(int part) {
+    device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
       const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
       const unsigned tails = tails_of(chunk);
-      const summary_type run = has_full_loop && count == chunk_items
-                                   ? reduce_run<run_loop::full>(chunk, run_items, tails)
-                                   : reduce_run<partial_loop>(chunk, own, tails);
+      const summary_type run = unrolls && count == chunk_items ? reduce_run<run_loop::unrolled>(chunk, run_items, tails)
+                                                               : reduce_run<run_loop::rolled>(chunk, own, tails);
       stage_.runs.scan_chunk(job_.op, chunk, run, lane_, own > 0);
     });
   }
 
   /// Scans the summaries of the full chunks, and publishes the tile's if another tile follows.
-  MYSCAN_DEVICE void publish([[maybe_unused]] bool first_of_block) {
+  MYSCAN_DEVICE void publish() {
     const summary_type prefix =
         stage_.runs.scan_totals(job_.op, count_ / chunk_items, detail::ceil_div<int>(count_, chunk_items), lane_);
     if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) grid_.board.publish(tile_, prefix);
     if constexpr (Job::init_in_memory) {
-      if (first_of_block && tile_ > 0 && lane_ == 0) common_.init = grid_.board.read(init_slot()).value;
+      if (tile_ > 0 && lane_ == 0) stage_.init = grid_.board.read(init_slot()).value;
       __syncwarp();
     }
   }
 
-  /// Waits for all earlier tiles to be published.
-  MYSCAN_DEVICE void find_prefix(progress& earlier) {
+  /// Finds the tile's prefix in a block that has no other tile.
+  MYSCAN_DEVICE void find_prefix() {
     if (tile_ == 0) return;
-    const auto prefix =
-        earlier.prefix_of(tile_, grid_.board, common_.group_rows, job_.op, lane_, Goal == tuned_for::throughput);
-    if (lane_ == 0) stage_.tile_prefix = prefix;
+    const auto back = looking_back();
+    const summary_type tiles = back.reduce_tiles(stage_.tile_rows[0], job_.op);
+    back.publish(tiles, slot_state::part);
+    back.publish(set_prefix(back.fold_from_prefix(job_.op), tiles), slot_state::prefix);
+  }
+
+  // The same in four steps, for the pipeline.
+
+  MYSCAN_DEVICE void close_group() {
+    const auto back = looking_back();
+    if (tile_ == 0 || !back.closes_group()) return;
+    back.publish(back.reduce_tiles(stage_.tile_rows[0], job_.op), slot_state::part);
+  }
+
+  MYSCAN_DEVICE void reduce_group() {
+    if (tile_ == 0) return;
+    const summary_type tiles = looking_back().reduce_tiles(stage_.tile_rows[1], job_.op);
+    if (lane_ == 0) stage_.earlier_tiles = tiles;
+  }
+
+  MYSCAN_DEVICE void fold_groups(progress& earlier) {
+    if (tile_ > 0) looking_back().resume(earlier, job_.op);
+  }
+
+  MYSCAN_DEVICE void join_prefix(const progress& earlier) {
+    if (tile_ > 0) set_prefix(earlier.total, stage_.earlier_tiles);
   }
 
   /// Scans the runs, and stores the results.
-  MYSCAN_DEVICE void finish(int part) {
-    // A total per segment is too much code to unroll.
-    constexpr bool unroll = !(Job::segmented && Job::has_totals);
-    // In the nested order a guard is a branch, and the items' chains of operations would no longer overlap.
-    constexpr bool guards = unroll && !Job::nested;
+  MYSCAN_DEVICE void finish(int part, warp_memory& memory) {
     for_each_chunk(part, [&](int chunk, int count) {
-      auto* const results = layout::in_place ? reinterpret_cast<result*>(items_of(chunk))
-                                             : reinterpret_cast<result*>(common_.results[part]);
+      const auto results = layout::in_place ? items_of<result>(chunk) : shared_items<result>{memory.results};
       const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
-      const held_acc init = Job::has_init ? common_.init : device::placeholder<held_acc>();
-      if (unroll && (has_full_loop || !guards) && count == chunk_items) {
-        scan_run<unroll ? run_loop::full : run_loop::rolled>(chunk, run_items, init, results);
+      const held_acc init = Job::has_init ? stage_.init : device::placeholder<held_acc>();
+      [[maybe_unused]] held_acc start = init;
+      [[maybe_unused]] segment_range segments{};  // looked up while the runs are scanned
+      if constexpr (Job::has_segment_totals) {
+        segments = job_.ends.template ending_in<chunk_items>(first_of(chunk), count);
+      }
+      if (unrolls && count == chunk_items) {
+        start = scan_run<run_loop::unrolled>(chunk, run_items, init, results);
       } else if (own > 0) {
-        scan_run<guards ? partial_loop : run_loop::rolled>(chunk, own, init, results);
+        start = scan_run<run_loop::rolled>(chunk, own, init, results);
+      }
+      if constexpr (Job::has_segment_totals) {
+        __syncwarp();
+        device::write_segment_totals<run_items>(job_, segments, first_of(chunk), count, tails_of(chunk), lane_,
+                                                [&](int i) { return results.get(i); });
+        __syncwarp();
+        if (Job::exclusive && own > 0) shift_run(chunk, own, start, init, results);
       }
       if constexpr (!layout::in_place) store<chunk_items>(chunk, results);
     });
-    if constexpr (layout::in_place) {
-      store<part_items>(part * layout::rounds, reinterpret_cast<result*>(items_of(part * layout::rounds)));
-    }
+    if constexpr (layout::in_place) store<part_items>(part * layout::rounds, items_of<result>(part * layout::rounds));
   }
 
  private:
+  MYSCAN_DEVICE typename layout::look_back_type looking_back() const { return {grid_, tile_, lane_}; }
+
+  /// Returns what all earlier tiles reduce to, if the tile closes a group.
+  MYSCAN_DEVICE summary_type set_prefix(const summary_chain<summary_type>& groups, const summary_type& tiles) {
+    summary_type all = tiles;
+    const auto prefix = looking_back().template prefix_of<typename layout::prefix_type>(groups, tiles, job_.op, all);
+    if (lane_ == 0) stage_.tile_prefix = prefix;
+    return all;
+  }
+
   /// That of the last tile, which publishes no summary.
   MYSCAN_DEVICE unsigned init_slot() const { return grid_.tiles - 1; }
 
   MYSCAN_DEVICE index_t first_of(int chunk) const { return first_ + static_cast<index_t>(chunk * chunk_items); }
-  MYSCAN_DEVICE staged* items_of(int chunk) const {
-    return reinterpret_cast<staged*>(stage_.items) + chunk * chunk_items;
+  template <class T = staged>
+  MYSCAN_DEVICE shared_items<T> items_of(int chunk) const {
+    return {stage_.items + chunk * chunk_items * shared_items<staged>::stride};
   }
 
   /// Stores up to `Capacity` results, from the start of `chunk` on.
   template <int Capacity>
-  MYSCAN_DEVICE void store(int chunk, const result* results) {
+  MYSCAN_DEVICE void store(int chunk, shared_items<result> results) {
     const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
     __syncwarp();
     if (count > 0) device::store_items<Capacity>(job_.out + first_of(chunk), results, count, lane_);
@@ -167,77 +202,14 @@ class scan_worker {
     }
   }
 
-  /// A nested sum turns a piece of items into their results. Any other takes them one by one, as they are.
-  template <class Sum, class Item>
-  MYSCAN_DEVICE auto take_piece([[maybe_unused]] Sum& sum, [[maybe_unused]] int first, [[maybe_unused]] int count,
-                                Item item) const {
-    if constexpr (cstd::is_same_v<Sum, nested_sum<Job>>) {
-      return sum.template take<layout::piece_items>(job_.op, first, count, item);
-    } else {
-      return item;
-    }
-  }
-
-  /// Calls `f(i, item)` for the first `count` items of the lane's run. What it returns, if anything, goes to `results`.
-  template <run_loop Loop, class Sum, class F>
-  MYSCAN_DEVICE void for_each_item(int chunk, int count, [[maybe_unused]] result* results, Sum&& sum, F f) const {
-    constexpr int piece_items = layout::piece_items;
-    using in_piece = packet<piece_items * sizeof(staged)>;
-    using out_piece = packet<piece_items * sizeof(result)>;
-    const in_piece* const run = reinterpret_cast<const in_piece*>(items_of(chunk)) + lane_ * layout::run_pieces;
-
-    const auto visit = [&](int piece, const in_piece& in, bool guarded) {
-      constexpr bool writes = !cstd::is_void_v<call_t<F, int, held_acc>>;
-      [[maybe_unused]] words<result> out[piece_items] = {};
-      const int first = piece * piece_items;
-      const auto item = take_piece(sum, first, guarded ? count - first : piece_items, [&](int j) {
-        return device::hold(device::convert<acc>(in.template get<staged>(j)));
-      });
-#pragma unroll
-      for (int j = 0; j < piece_items; ++j) {
-        const int i = first + j;
-        if (guarded && i >= count) continue;
-        if constexpr (writes) {
-          out[j] = words<result>::of(device::convert<result>(device::object_in(f(i, item(j)))));
-        } else {
-          f(i, item(j));
-        }
-      }
-      if constexpr (writes) {
-        reinterpret_cast<out_piece*>(results)[lane_ * layout::run_pieces + piece] = out_piece::of(out);
-      }
-    };
-
-    // Each piece is loaded one step ahead: the compiler cannot move a load above the store before it.
-    in_piece next = run[0];
-    if constexpr (Loop == run_loop::rolled) {
-      int piece = 0;
-#pragma unroll 1
-      for (; (piece + 1) * piece_items <= count; ++piece) {
-        const in_piece current = next;
-        if (piece + 1 < layout::run_pieces) next = run[piece + 1];
-        visit(piece, current, false);
-      }
-      if (piece_items > 1 && piece * piece_items < count) visit(piece, next, true);
-    } else {
-#pragma unroll
-      for (int piece = 0; piece < layout::run_pieces; ++piece) {
-        const in_piece current = next;
-        if (piece + 1 < layout::run_pieces) next = run[piece + 1];
-        visit(piece, current, Loop == run_loop::guarded);
-        // Else the compiler gets so far ahead of its stores that it runs out of registers.
-        if (Loop == run_loop::full && long_runs) __syncwarp();
-      }
-    }
-  }
-
   template <run_loop Loop>
   MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
     held_acc value = device::placeholder<held_acc>();
-    for_each_item<Loop>(chunk, count, nullptr, none{}, [&](int i, const held_acc& item) {
-      value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
-      device::cut_chain<typename Job::op_type>(i, value);
-    });
+    device::for_each_item<layout, Loop>(
+        items_of(chunk), lane_, count, shared_items<result>{}, none{}, job_.op, [&](int i, const held_acc& item) {
+          value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
+          device::cut_chain<typename Job::op_type>(i, value);
+        });
     return summary_type::of(value, Job::segmented && count > 0 ? device::flags_of_run(tails, count) : 0);
   }
 
@@ -250,8 +222,9 @@ class scan_worker {
     }
   }
 
+  /// Returns what precedes the run. Where segments have totals, the results are inclusive whatever the job.
   template <run_loop Loop>
-  MYSCAN_DEVICE void scan_run(int chunk, int count, const held_acc& init, result* results) {
+  MYSCAN_DEVICE held_acc scan_run(int chunk, int count, const held_acc& init, shared_items<result> results) {
     typename layout::prefix_type before;
     if (tile_ > 0) before = stage_.tile_prefix;
     if (chunk > 0) before.append(job_.op, stage_.runs.after_chunk(chunk - 1));
@@ -259,21 +232,35 @@ class scan_worker {
 
     const unsigned tails = tails_of(chunk);
     auto sum = sum_after(before, init, tails);
-    totals_writer<Job> totals(job_, first_of(chunk) + static_cast<index_t>(lane_ * run_items), tails);
-    for_each_item<Loop>(chunk, count, results, sum, [&](int i, const held_acc& item) {
-      const held_acc output = sum.add(job_.op, i, item);
-      if (Job::segmented && (tails >> i & 1) != 0) {
-        totals.end_segment(i, sum.value);
-        sum.restart(init);
-      }
-      return output;
-    });
-    totals.end_run(count, sum.value);
+    const held_acc start = sum.value;
+    device::for_each_item<layout, Loop>(items_of(chunk), lane_, count, results, sum, job_.op,
+                                        [&](int i, const held_acc& item) {
+                                          held_acc output = sum.add(job_.op, i, item);
+                                          if (Job::has_segment_totals) output = sum.value;
+                                          if (Job::segmented && (tails >> i & 1) != 0) sum.restart(init);
+                                          return output;
+                                        });
+    if constexpr (Job::has_totals && !Job::segmented) {
+      const index_t end = first_of(chunk) + static_cast<index_t>(lane_ * run_items + count);
+      if (end == job_.size) device::write_at(job_.totals, 0, device::object_in(sum.value));
+    }
+    return start;
+  }
+
+  /// Turns a run's inclusive results into exclusive ones.
+  MYSCAN_DEVICE void shift_run(int chunk, int count, held_acc previous, const held_acc& init,
+                               shared_items<result> results) const {
+    const unsigned tails = tails_of(chunk);
+    device::for_each_item<layout, run_loop::rolled>(results, lane_, count, results, none{}, job_.op,
+                                                    [&](int i, const held_acc& inclusive) {
+                                                      const held_acc output = previous;
+                                                      previous = (tails >> i & 1) != 0 ? init : inclusive;
+                                                      return output;
+                                                    });
   }
 
   Job& job_;
   const grid_type& grid_;
-  common& common_;
   stage& stage_;
   unsigned tile_;
   index_t first_;

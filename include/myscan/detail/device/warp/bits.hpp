@@ -152,19 +152,27 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
 /// The calling warp's number, in a form that the compiler knows to be the same in all lanes.
 MYSCAN_DEVICE int warp_index() { return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / 32), 0); }
 
+/// The calling lane's number, in a form that keeps the compiler from computing all that follows from it ahead of a
+/// loop, and running out of registers.
+MYSCAN_DEVICE int fresh_lane_index() {
+  unsigned thread = threadIdx.x;
+  asm volatile("" : "+r"(thread));
+  return static_cast<int>(thread % 32);
+}
+
 template <class Held>
-MYSCAN_DEVICE Held shuffle(const Held& value, int lane, unsigned members = all_lanes) {
+MYSCAN_DEVICE Held shuffle(const Held& value, int lane) {
   auto bits = words<Held>::of(value);
 #pragma unroll
-  for (unsigned& word : bits.word) word = __shfl_sync(members, word, lane);
+  for (unsigned& word : bits.word) word = __shfl_sync(all_lanes, word, lane);
   return bits.get();
 }
 
 template <class Held>
-MYSCAN_DEVICE Held shuffle_up(const Held& value, int distance, unsigned members = all_lanes) {
+MYSCAN_DEVICE Held shuffle_up(const Held& value, int distance) {
   auto bits = words<Held>::of(value);
 #pragma unroll
-  for (unsigned& word : bits.word) word = __shfl_up_sync(members, word, distance);
+  for (unsigned& word : bits.word) word = __shfl_up_sync(all_lanes, word, distance);
   return bits.get();
 }
 

@@ -1,8 +1,6 @@
 // The scan behind the public warp and block functions: each thread has a run of items, and a group joins the runs.
 #pragma once
 
-#include <cuda/std/climits>
-
 #include <myscan/detail/device/warp/group_scan.hpp>
 #include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/model/option_list.hpp>
@@ -13,31 +11,49 @@ namespace detail::device {
 MYSCAN_DEVICE int thread_rank() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
 }
+MYSCAN_DEVICE int lane_index() { return device::thread_rank() & (warp_lanes - 1); }
 MYSCAN_DEVICE int block_threads() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
 
-/// The calling warp. A block's last warp may have fewer than 32 lanes.
+/// How many of a group's threads have items. Where all do, the type says so, which spares them every condition.
+struct all_threads {
+  MYSCAN_DEVICE static bool includes(int /*rank*/) { return true; }
+  MYSCAN_DEVICE static int of(int threads) { return threads; }
+};
+struct first_threads {
+  int count;
+
+  MYSCAN_DEVICE bool includes(int rank) const { return rank < count; }
+  MYSCAN_DEVICE int of(int /*threads*/) const { return count; }
+};
+
+/// The calling warp. A block's last warp may have fewer than 32 lanes; shuffles do not wait for those that are missing.
 struct warp_group {
   int rank;
   int threads;
 
   MYSCAN_DEVICE warp_group()
-      : rank(device::thread_rank() % warp_lanes),
+      : rank(device::lane_index()),
         threads(detail::smaller<int>(device::block_threads() - (device::thread_rank() - rank), warp_lanes)) {}
 
-  MYSCAN_DEVICE unsigned members() const { return all_lanes >> (warp_lanes - threads); }
-
-  /// Turns the lanes' inclusive prefixes into exclusive ones.
-  template <class Summary>
-  MYSCAN_DEVICE summary_chain<Summary> shift(const Summary& inclusive) const {
-    return {device::summary_in_lane(inclusive, detail::larger(rank - 1, 0), members()), rank > 0};
+  /// Given the summaries of the threads that are `filled`, sets `before` for each of them, and returns the summary of
+  /// all.
+  template <class Op, class Summary, class Filled>
+  MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, Filled filled, summary_chain<Summary>& before,
+                             Summary& after) const {
+    after = device::scan_lanes(op, own, rank, filled.includes(rank));
+    before = shift<Op>(own, after);
+    return device::summary_in_lane(after, detail::larger(filled.of(threads) - 1, 0));
   }
 
-  /// Given the summaries of the first `filled` threads, sets `before` for each of them and returns the summary of all.
+  /// Turns the lanes' inclusive prefixes into exclusive ones.
   template <class Op, class Summary>
-  MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, int filled, summary_chain<Summary>& before) const {
-    const Summary inclusive = device::scan_lanes(op, own, rank, rank < filled, members());
-    before = shift(inclusive);
-    return device::summary_in_lane(inclusive, detail::larger(filled - 1, 0), members());
+  MYSCAN_DEVICE summary_chain<Summary> shift([[maybe_unused]] const Summary& own, const Summary& inclusive) const {
+    using T = typename Summary::value_type;
+    if constexpr (cstd::is_integral_v<T> && sizeof(T) >= 4 && computes<cstd::plus, Op, T> && !Summary::segmented) {
+      return {{inclusive.value - own.value}, true};  // shuffles are what bounds a warp scan
+    } else {
+      return {device::summary_in_lane(inclusive, rank - 1), rank > 0};
+    }
   }
 };
 
@@ -54,17 +70,23 @@ struct block_group {
   MYSCAN_DEVICE explicit block_group(block_memory<T>& shared)
       : shared(shared), rank(device::thread_rank()), threads(device::block_threads()) {}
 
-  template <class Op, class Summary>
-  MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, int filled, summary_chain<Summary>& before) const {
+  template <class Op, class Summary, class Filled>
+  MYSCAN_DEVICE Summary scan(Op& op, const Summary& own, Filled filled, summary_chain<Summary>& before,
+                             Summary& after) const {
     const warp_group warp;
-    const int chunk = rank / warp_lanes;
-    const int last_lane = detail::items_within(filled, rank - warp.rank, warp.threads) - 1;
-    const summary_chain<Summary> within =
-        warp.shift(shared.scan_chunk(op, chunk, own, warp.rank, rank < filled, last_lane, warp.members()));
+    const auto chunk = static_cast<int>(static_cast<unsigned>(rank) / warp_lanes);
+    const int chunks = (filled.of(threads) + warp_lanes - 1) / warp_lanes;
+    const int last_lane = detail::smaller<int>(filled.of(threads) - chunk * warp_lanes, warp_lanes) - 1;
+    const bool valid = filled.includes(rank);
+    const Summary inclusive = shared.scan_chunk(op, chunk, own, warp.rank, valid, last_lane);
+    const summary_chain<Summary> within = warp.shift<Op>(own, inclusive);
     __syncthreads();
-    const Summary all = shared.fold_totals(op, detail::ceil_div<int>(filled, warp_lanes), chunk, before).sum;
-    __syncthreads();  // the storage may be used again at once
-    if (within.filled && rank < filled) before.append(op, within.sum);
+    if (chunk == 0) shared.template scan_totals<Summary>(op, chunks, warp.rank);
+    __syncthreads();
+    before = {shared.template before<Summary>(chunk), valid && chunk > 0};
+    const Summary all = shared.template total<Summary>();
+    after = before.filled ? device::combine(op, before.sum, inclusive) : inclusive;
+    if (within.filled && valid) before.append(op, within.sum);
     return all;
   }
 };
@@ -82,15 +104,22 @@ MYSCAN_DEVICE void for_each_below(int count, F f) {
   }
 }
 
-/// Scans the first `valid` items of the group in place, where each thread has `run` of them from its `items` on.
-/// Returns the total of the last segment, with the init.
-template <scan_kind Kind, int Capacity, bool Segmented, class Group, class T, class Op, class Init>
-MYSCAN_DEVICE T scan_runs_of(const Group& group, T* items, int run, int valid, unsigned heads, Op& op, Init start) {
+/// Scans the first `valid` items of the group in place, or all if that is `none`, where each thread has `run` of them
+/// from its `items` on. Returns the total of the last segment, with the init.
+template <scan_kind Kind, int Capacity, bool Segmented, class Group, class T, class Valid, class Op, class Init>
+MYSCAN_DEVICE T scan_runs_of(const Group& group, T* items, int run, [[maybe_unused]] Valid valid, unsigned heads,
+                             Op& op, Init start) {
   using summary_type = summary<held<T>, Segmented>;
   using running = running_sum<held<T>, Kind == scan_kind::exclusive, is_given<Init>>;
-  const int count = detail::items_within(valid, index_t{group.rank} * run, run);
   const auto is_head = [&](int i) { return Segmented && (heads >> i & 1) != 0; };
   const held<T> init = device::hold_init<T>(start);
+
+  int count = run;
+  cstd::conditional_t<is_given<Valid>, first_threads, all_threads> filled{};
+  if constexpr (is_given<Valid>) {
+    count = detail::items_within(valid, index_t{group.rank} * run, run);
+    filled.count = detail::smaller(detail::ceil_div(detail::larger(valid, 0), run), group.threads);
+  }
 
   summary_chain<summary_type> own;
   device::for_each_below<Capacity>(count, [&](int i) {
@@ -98,15 +127,20 @@ MYSCAN_DEVICE T scan_runs_of(const Group& group, T* items, int run, int valid, u
     device::cut_chain<Op>(i, own.sum.value);
   });
   summary_chain<summary_type> before;
-  const int filled = detail::ceil_div(detail::larger(valid, 0), run);
-  const summary_chain<summary_type> all{group.scan(op, own.sum, filled, before), valid > 0};
+  summary_type after = summary_type::unfilled();
+  const summary_chain<summary_type> all{group.scan(op, own.sum, filled, before, after), filled.includes(0)};
 
-  before.filled = before.filled && count > 0;
-  running sum = running::after(before, op, init);
-  device::for_each_below<Capacity>(count, [&](int i) {
-    if (is_head(i)) sum.restart(init);
-    items[i] = device::object_in(sum.add(op, i, device::hold(items[i])));
-  });
+  if constexpr (Capacity == 1 && Kind == scan_kind::inclusive) {
+    if (count > 0)
+      items[0] = device::object_in(running::after(summary_chain<summary_type>{after, true}, op, init).value);
+  } else {
+    before.filled = before.filled && count > 0;
+    running sum = running::after(before, op, init);
+    device::for_each_below<Capacity>(count, [&](int i) {
+      if (is_head(i)) sum.restart(init);
+      items[i] = device::object_in(sum.add(op, i, device::hold(items[i])));
+    });
+  }
   return device::object_in(running::after(all, op, init).value);
 }
 
@@ -127,7 +161,7 @@ MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& items, O
   static_assert(flags == 0 || run <= 32, "myscan::head_flags has bits for 32 items per thread.");
   static_assert(moves_as_bits<T>, "Warp and block scans move values as bits, so these need a trivial destructor.");
 
-  const int valid = detail::smaller(detail::find_option<role::valid_items>(INT_MAX, options...), group.threads * run);
+  const auto valid = detail::find_option<role::valid_items>(none{}, options...);
   constexpr bool segmented = flags != 0;
   return device::scan_runs_of<Kind, run, segmented>(group, reinterpret_cast<T*>(&reinterpret_cast<char&>(items)), run,
                                                     valid, detail::find_option<role::head_flags>(0U, options...), op,

@@ -10,96 +10,97 @@ namespace detail::device {
 /// Inclusive scan over threads that are `spacing` apart, in a group of `Threads`. `value_before(value, distance)`,
 /// which all of them call, is the value of the thread that far back. A thread joins the values within its `reach`, in
 /// an order that does not depend on the threads after it.
-template <int Threads, class Held, class Op, class ValueBefore>
+template <int Threads, tuned_for Goal = tuned_for::latency, class Held, class Op, class ValueBefore>
 MYSCAN_DEVICE Held scan_by_doubling(Op& op, Held value, int spacing, int reach, ValueBefore value_before) {
-#pragma unroll
+  constexpr bool short_code = (is_built_in_number<Held> && is_standard_function<Op>) ||
+                              (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
+  [[maybe_unused]] constexpr int copies = short_code ? Threads : 1;
+#pragma unroll copies
   for (int distance = 1; distance < Threads; distance *= 2) {
     if (distance < spacing) continue;
     const Held left = value_before(value, distance);
-    if (distance <= reach) value = device::join(op, left, value);
+    value = device::join_if(distance <= reach, op, left, value);
   }
   return value;
 }
 
 template <class Held, bool Segmented>
-MYSCAN_DEVICE summary<Held, Segmented> summary_in_lane(const summary<Held, Segmented>& own, int lane,
-                                                       unsigned members = all_lanes) {
-  return own.of(device::shuffle(own.value, lane, members), Segmented ? __shfl_sync(members, own.flags, lane) : 0);
+MYSCAN_DEVICE summary<Held, Segmented> summary_in_lane(const summary<Held, Segmented>& own, int lane) {
+  return own.of(device::shuffle(own.value, lane), Segmented ? __shfl_sync(all_lanes, own.flags, lane) : 0);
 }
 
 template <class Summary>
-MYSCAN_DEVICE lane_flags gather_flags(const Summary& own, unsigned members = all_lanes) {
+MYSCAN_DEVICE lane_flags gather_flags(const Summary& own) {
   const auto lanes_with = [&](unsigned flag) {
-    return Summary::segmented ? __ballot_sync(members, (own.flags & flag) != 0) : 0;
+    return Summary::segmented ? __ballot_sync(all_lanes, (own.flags & flag) != 0) : 0;
   };
   return {lanes_with(summary_flag::restarts), lanes_with(summary_flag::closed)};
 }
 
-/// Inclusive scan over the lanes in `members`. Lanes that are not `valid` come last and never call the operator.
-template <class Held, bool Segmented, class Op>
-MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Segmented>& own, int lane, bool valid,
-                                                  unsigned members = all_lanes) {
+/// Inclusive scan over the first `Lanes` of a warp, which may be a block's short last one. Lanes that are not `valid`
+/// come last and never call the operator.
+template <int Lanes = warp_lanes, tuned_for Goal = tuned_for::latency, class Held, bool Segmented, class Op>
+MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Segmented>& own, int lane, bool valid) {
   int reach = lane;  // how many lanes back the segment goes
   unsigned flags = 0;
   if constexpr (Segmented) {
-    const unsigned heads = device::gather_flags(own, members).heads_to(lane);
+    const unsigned heads = device::gather_flags(own).heads_to(lane);
     if (heads != 0) reach = __clz(static_cast<int>(heads));
     flags = device::combine_flags(heads, own.flags);
   }
-  const auto value_before = [&](const Held& value, int distance) {
-    return device::shuffle_up(value, distance, members);
-  };
-  return own.of(device::scan_by_doubling<warp_lanes>(op, own.value, 1, valid ? reach : 0, value_before), flags);
+  const auto value_before = [&](const Held& value, int distance) { return device::shuffle_up(value, distance); };
+  return own.of(device::scan_by_doubling<Lanes, Goal>(op, own.value, 1, valid ? reach : 0, value_before), flags);
 }
 
-/// The block-level scan, in shared memory. Warps scan *chunks* of 32 summaries, and the chunks' totals meet here.
-/// After a barrier they are joined in one of two orders, which differ in rounding.
-template <class Stored, int Chunks>
+/// The block-level scan, in shared memory. Warps scan *chunks* of 32 summaries, and after a barrier one of them scans
+/// the chunks' totals. A warp touches only its own chunk's slot before and after that, so it can go on to another scan.
+template <class Stored, int Chunks, tuned_for Goal = tuned_for::latency>
 class block_scan {
  public:
   /// Returns the lane's inclusive prefix within its chunk. `last_lane` leaves the chunk's total.
   template <class Op, class Summary>
-  MYSCAN_DEVICE Summary scan_chunk(Op& op, int chunk, const Summary& own, int lane, bool valid, int last_lane,
-                                   unsigned members = all_lanes) {
-    const Summary prefix = device::scan_lanes(op, own, lane, valid, members);
+  MYSCAN_DEVICE Summary scan_chunk(Op& op, int chunk, const Summary& own, int lane, bool valid, int last_lane) {
+    const Summary prefix = device::scan_lanes<warp_lanes, Goal>(op, own, lane, valid);
+    __syncwarp();
     if (lane == last_lane) set(chunk, prefix);
     return prefix;
   }
 
-  /// One warp replaces the first `count` totals with their inclusive prefixes. Lane i gets that of chunk i.
-  template <class Op>
-  MYSCAN_DEVICE Stored scan_totals(Op& op, int count, int lane) {
-    const Stored own = lane < count ? at(lane) : Stored::unfilled();
-    const Stored prefix = device::scan_lanes(op, own, lane, lane < count);
-    if (lane < count) set(lane, prefix);
+  /// Scans the first `count` totals. Lane i gets the inclusive prefix of chunk i.
+  template <class Summary, class Op>
+  MYSCAN_DEVICE Summary scan_totals(Op& op, int count, int lane) {
+    const Summary own = lane < count ? before<Summary>(lane) : Summary::unfilled();
+    constexpr int few = detail::smaller(Chunks, 8);
+    const Summary prefix = few == Chunks || count <= few
+                               ? device::scan_lanes<few, Goal>(op, own, lane, lane < count)
+                               : device::scan_lanes<Chunks, Goal>(op, own, lane, lane < count);
+    __syncwarp();
+    if (lane < count) set(lane + 1, prefix);
+    if (lane == count - 1) set(Chunks, prefix);
     return prefix;
   }
 
-  /// Each thread folds the first `count` totals itself, which needs no full warp and no second barrier. Returns the
-  /// result, and sets `before` to that of the totals before `chunk`.
-  template <class Op, class Summary>
-  MYSCAN_DEVICE summary_chain<Summary> fold_totals(Op& op, int count, int chunk, summary_chain<Summary>& before) const {
-    summary_chain<Summary> all;
-    for (int i = 0; i < count; ++i) {
-      if (i == chunk) before = all;
-      all.append(op, at<Summary>(i));
-    }
-    return all;
+  /// After another barrier: what the chunks before this one, which is not the first, reduce to.
+  template <class Summary>
+  MYSCAN_DEVICE Summary before(int chunk) const {
+    return Summary::of(values_[chunk].get(), Summary::segmented ? flags_[chunk] : 0);
   }
-
-  template <class Summary = Stored>
-  MYSCAN_DEVICE Summary at(int chunk) const {
-    const Stored total = totals_[chunk].get();
-    return Summary::of(total.value, total.flags);
+  template <class Summary>
+  MYSCAN_DEVICE Summary total() const {
+    return before<Summary>(Chunks);
   }
 
  private:
   template <class Summary>
-  MYSCAN_DEVICE void set(int chunk, const Summary& total) {
-    totals_[chunk] = words<Stored>::of(Stored::of(total.value, total.flags));
+  MYSCAN_DEVICE void set(int slot, const Summary& s) {
+    values_[slot] = value_bits::of(s.value);
+    if constexpr (Summary::segmented) flags_[slot] = s.flags;
   }
 
-  words<Stored> totals_[Chunks];  // as bits, so that it can be declared `__shared__`
+  // As bits, so that the class can be declared `__shared__`.
+  using value_bits = words<typename Stored::value_type>;
+  alignas(alignof(packet<sizeof(value_bits)>)) value_bits values_[Chunks + 1];
+  unsigned flags_[Stored::segmented ? Chunks + 1 : 1];
 };
 
 }  // namespace detail::device

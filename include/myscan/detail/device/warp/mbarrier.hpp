@@ -13,7 +13,6 @@ class mbarrier {
  public:
   MYSCAN_DEVICE void init([[maybe_unused]] unsigned arrivals) {
     NV_IF_TARGET(NV_PROVIDES_SM_80, (::cuda::ptx::mbarrier_init(&state_, arrivals);))
-    NV_IF_TARGET(NV_PROVIDES_SM_90, (::cuda::ptx::fence_proxy_async(::cuda::ptx::space_shared);))
   }
 
   MYSCAN_DEVICE void arrive() { NV_IF_TARGET(NV_PROVIDES_SM_80, (::cuda::ptx::mbarrier_arrive(&state_);)) }

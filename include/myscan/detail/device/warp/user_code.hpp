@@ -67,6 +67,17 @@ MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& r
   }
 }
 
+/// `right` if the two are not to be joined. Only user code needs a branch for that.
+template <class Held, class Op>
+MYSCAN_DEVICE Held join_if(bool joins, Op& op, const Held& left, const Held& right) {
+  if constexpr (is_built_in_number<Held> && is_standard_function<Op>) {
+    const Held both = device::join(op, left, right);
+    return joins ? both : right;
+  } else {
+    return joins ? device::join(op, left, right) : right;
+  }
+}
+
 /// Called after step `i` of an unrolled fold, to hide from the optimiser where `value` came from. With an operator
 /// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
 template <class Op, class Held>

@@ -1,7 +1,10 @@
-// How a warp moves consecutive items between global and shared memory.
+// How a warp moves consecutive items between an iterator and shared memory.
 #pragma once
 
-#include <myscan/detail/device/warp/copy_plan.hpp>
+#include <cuda/std/memory>
+
+#include <myscan/detail/device/warp/byte_io.hpp>
+#include <myscan/detail/device/warp/footprint.hpp>
 #include <myscan/detail/device/warp/user_code.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -11,82 +14,60 @@ namespace detail::device {
 template <class It, class T>
 inline constexpr bool points_to = cstd::is_same_v<It, T*> || cstd::is_same_v<It, const T*>;
 
-MYSCAN_DEVICE cstd::uintptr_t address_of(const void* pointer) { return reinterpret_cast<cstd::uintptr_t>(pointer); }
-
-/// Calls `store(i, load(i))` for every i below `count` that is congruent to `lane`. `count` is at most `32 * Rows`,
-/// and equal to it if `Full`. Loads go in batches, each issued whole before its first store.
-template <int Rows, int Batch, bool Full, class Load, class Store>
-MYSCAN_DEVICE void move_rows(int count, int lane, Load load, Store store) {
-  constexpr bool guarded = !Full || Rows % Batch != 0;
-#pragma unroll 1
-  for (int row = 0; row < Rows && row * warp_lanes < count; row += Batch) {
-    const int first = row * warp_lanes + lane;
-    decltype(load(0)) held[Batch] = {};  // else the registers of guarded loads would count as live everywhere
-#pragma unroll
-    for (int i = 0; i < Batch; ++i) {
-      if (!guarded || i * warp_lanes < count - first) held[i] = load(first + i * warp_lanes);
-    }
-    __syncwarp();  // keeps the compiler from sinking loads to their stores
-#pragma unroll
-    for (int i = 0; i < Batch; ++i) {
-      if (!guarded || i * warp_lanes < count - first) store(first + i * warp_lanes, held[i]);
-    }
-  }
-}
-
-/// Copies `count` of at most `Capacity` items, whatever the addresses.
-template <int Capacity, class T>
-MYSCAN_DEVICE void copy_items(T* target, const T* source, int count, int lane) {
-  constexpr int capacity_bytes = Capacity * static_cast<int>(sizeof(T));
-  auto* const to = reinterpret_cast<char*>(target);
-  const auto* const from = reinterpret_cast<const char*>(source);
-
-  const int bytes = count * static_cast<int>(sizeof(T));
-
-  if ((device::address_of(to) | device::address_of(from)) % sizeof(uint4) == 0) {
-    constexpr int vector_bytes = sizeof(uint4);
-    constexpr int rows = detail::ceil_div(capacity_bytes / vector_bytes, warp_lanes);
-    const int tail = (bytes & -vector_bytes) + lane;
-    const char tail_byte = tail < bytes ? from[tail] : '\0';
-    device::move_rows<rows, schedule::batch_size(rows, vector_bytes), false>(
-        bytes / vector_bytes, lane, [&](int i) { return reinterpret_cast<const uint4*>(from)[i]; },
-        [&](int i, const uint4& vector) { reinterpret_cast<uint4*>(to)[i] = vector; });
-    if (tail < bytes) to[tail] = tail_byte;
-    return;
-  }
-
-  const copy_plan plan = device::plan_copy(device::address_of(to), device::address_of(from), bytes);
-  const int tail = plan.tail_start() + lane;
-  const char head_byte = lane < plan.head ? from[lane] : '\0';
-  const char tail_byte = tail < bytes ? from[tail] : '\0';
-
-  constexpr int rows = detail::ceil_div(capacity_bytes / 4, warp_lanes);
-  const auto* const in = reinterpret_cast<const unsigned*>(from + plan.head - plan.shift);
-  auto* const out = reinterpret_cast<unsigned*>(to + plan.head);
-  if (alignof(T) >= 4 || plan.shift == 0) {
-    device::move_rows<rows, schedule::batch_size(rows, 4), false>(
-        plan.words, lane, [&](int i) { return in[i]; }, [&](int i, unsigned word) { out[i] = word; });
-  } else if constexpr (alignof(T) < 4) {
-    device::move_rows<rows, schedule::batch_size(rows, 8), false>(
-        plan.words, lane, [&](int i) { return make_uint2(in[i], in[i + 1]); },
-        [&](int i, const uint2& pair) { out[i] = __funnelshift_r(pair.x, pair.y, 8 * plan.shift); });
-  }
-  if (lane < plan.head) to[lane] = head_byte;
-  if (tail < bytes) to[tail] = tail_byte;
-}
-
-/// Fills `staged` with `count` of at most `Capacity` items from `in`, whose value type is `Value`.
-template <int Capacity, class Value, class Staged, class In>
-MYSCAN_DEVICE void load_items(Staged* staged, In in, int count, int lane) {
-  if constexpr (points_to<In, Staged>) {
-    device::copy_items<Capacity, Staged>(staged, in, count, lane);
+/// The object behind a reference or one of Thrust's.
+template <class T, class Reference>
+MYSCAN_DEVICE T* place_of(Reference&& reference) {
+  if constexpr (cstd::is_same_v<Reference, T&>) {
+    return cstd::addressof(reference);
   } else {
+    return (&reference).get();
+  }
+}
+
+/// Reverses `Capacity` items of one or two bytes in place.
+template <int Capacity, class T>
+MYSCAN_DEVICE void reverse_items(shared_items<T, 0> items, int lane) {
+  constexpr int vectors = Capacity * sizeof(T) / vector_bytes;
+  const auto reversed = [](const uint4& v) {
+    const auto turn = [](unsigned word) { return __byte_perm(word, 0, sizeof(T) == 1 ? 0x0123 : 0x1032); };
+    return make_uint4(turn(v.w), turn(v.z), turn(v.y), turn(v.x));
+  };
+  __syncwarp();
+#pragma unroll
+  for (int row = 0; row * warp_lanes < vectors / 2; ++row) {
+    const int i = row * warp_lanes + lane;
+    if (i >= vectors / 2) break;
+    const uint4 low = items.vector(i);
+    items.vector(i) = reversed(items.vector(vectors - 1 - i));
+    items.vector(vectors - 1 - i) = reversed(low);
+  }
+  __syncwarp();
+}
+
+/// Items of less than a word move far faster as bytes, even if they must then be turned round.
+template <class It, class T>
+inline constexpr bool reverses_narrow = false;
+template <class It, class T>
+inline constexpr bool reverses_narrow<reversed_view<It>, T> = points_to<It, T> && sizeof(T) <= 2;
+
+/// Starts to fill `staged` with `count` of at most `Capacity` items from `in`, whose value type is `Value`.
+template <int Capacity, class Value, class Staged, int Padding, class In>
+MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int count, int lane) {
+  if constexpr (points_to<In, Staged>) {
+    device::load_bytes<Capacity, Staged>(staged, 0, in, count, lane);
+  } else if constexpr (reverses_narrow<In, Staged>) {
+    device::load_bytes<Capacity, Staged>(staged, Capacity - count, in.origin - (count - 1), count, lane);
+    device::complete_loads();
+    device::reverse_items<Capacity>(staged, lane);
+  } else {
+    // A branch in the user's code keeps each load from starting before the last has returned, so they should hit L2.
+    // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
+    if constexpr (footprint<In>::calls) device::prefetch(in, count / 4, count - count / 4, lane);
     constexpr int rows = Capacity / warp_lanes;
     constexpr int batch = schedule::batch_size(rows, detail::larger(sizeof(Staged), sizeof(Value)));
-    using unit = packet<sizeof(Staged)>;
     const auto load = [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, i)); };
     const auto store = [&](int i, const words<Staged>& item) {
-      reinterpret_cast<unit*>(staged)[i] = device::extract<unit>(item);
+      staged.template piece<1>(i) = device::extract<packet<sizeof(Staged)>>(item);
     };
     if (count == Capacity) {
       device::move_rows<rows, batch, true>(Capacity, lane, load, store);
@@ -96,18 +77,34 @@ MYSCAN_DEVICE void load_items(Staged* staged, In in, int count, int lane) {
   }
 }
 
-/// Writes `count` of at most `Capacity` results to `out`. A type with an assignment of its own is assigned.
-template <int Capacity, class Result, class Out>
-MYSCAN_DEVICE void store_items(Out out, const Result* results, int count, int lane) {
-  if constexpr (points_to<Out, Result> && cstd::is_trivially_copy_assignable_v<Result>) {
-    device::copy_items<Capacity, Result>(out, results, count, lane);
+/// Writes `count` of at most `Capacity` results to `out`, and may spoil them. A type with an assignment of its own is
+/// assigned.
+template <int Capacity, class Result, int Padding, class Out>
+MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, int count, int lane) {
+  constexpr bool as_bytes = cstd::is_trivially_copy_assignable_v<Result>;
+  if constexpr (as_bytes && points_to<Out, Result>) {
+    device::store_bytes<Capacity>(out, results, 0, count, lane);
+  } else if constexpr (as_bytes && reverses_narrow<Out, Result>) {
+    device::reverse_items<Capacity>(results, lane);
+    device::store_bytes<Capacity>(out.origin - (count - 1), results, Capacity - count, count, lane);
   } else {
     constexpr int rows = Capacity / warp_lanes;
-    constexpr int batch = schedule::batch_size(rows, detail::larger<int>(sizeof(Result), 8));
     using unit = packet<sizeof(Result)>;
-    device::move_rows<rows, batch, false>(
-        count, lane, [&](int i) { return reinterpret_cast<const unit*>(results)[i]; },
-        [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
+    using stored = referent_t<subscript_t<Out>>;
+    if constexpr (cstd::is_void_v<stored> || !cstd::is_same_v<stored, value_t<Out>>) {
+      device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Result), 8)), false>(
+          count, lane, [&](int i) { return results.template piece<1>(i); },
+          [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
+    } else {
+      // Finding a place may take a load, which could not move above the store before it.
+      struct move {
+        unit bits;
+        stored* place;
+      };
+      device::move_rows<rows, schedule::batch_size(rows, sizeof(Result) + 8), false>(
+          count, lane, [&](int i) { return move{results.template piece<1>(i), device::place_of<stored>(out[i])}; },
+          [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
+    }
   }
 }
 
