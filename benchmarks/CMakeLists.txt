@@ -1,11 +1,11 @@
 set(MYSCAN_BENCHMARK_OTHER_CCCL "" CACHE PATH "The include directory of a second CCCL, whose CUB is timed as well")
 
-add_executable(myscan_benchmark accumulators.cu calls.cu main.cu options.cu)
+add_executable(myscan_benchmark accumulators.cu calls.cu groups.cu main.cu options.cu totals.cu)
 target_link_libraries(myscan_benchmark PRIVATE myscan::myscan)
 
 # A peer's cases take minutes to compile, so they are cut into parts.
 function(add_peer name source)
-  foreach(part RANGE 3)
+  foreach(part RANGE 6)
     add_library(peer_${name}_${part} OBJECT ${source})
     target_compile_definitions(peer_${name}_${part} PRIVATE BENCHMARK_PART=${part})
     target_include_directories(peer_${name}_${part} PRIVATE ${ARGN})
@@ -19,4 +19,5 @@ add_peer(cub peer_cub.cu)
 add_peer(thrust peer_thrust.cu)
 if(MYSCAN_BENCHMARK_OTHER_CCCL)
   add_peer(other_cub peer_cub.cu ${MYSCAN_BENCHMARK_OTHER_CCCL})
+  target_sources(peer_other_cub_0 PRIVATE peer_cub_lookahead.cu)
 endif()

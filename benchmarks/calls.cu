@@ -66,7 +66,7 @@ std::vector<measurement> measure_calls(const arena& a) {
   fixed_allocator allocator{a.storage};
   std::vector<measurement> results;
 
-  for (const index_t size : {1, 1024, 4096, 65536, 1 << 20}) {
+  for (const index_t size : {1, 1024, 4096, 16384, 65536, 1 << 18, 1 << 20}) {
     const std::size_t bytes = size * sizeof(unsigned);
     std::vector<unsigned> expected(size);
     std::generate(expected.begin(), expected.end(), [x = 1U]() mutable { return x = x * 1664525 + 1013904223; });

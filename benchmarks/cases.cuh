@@ -1,98 +1,20 @@
 // The scans that myscan, CUB and Thrust all offer. Each peer's file instantiates every one.
 #pragma once
 
-#include <thrust/iterator/reverse_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/zip_iterator.h>
 #include <thrust/scan.h>
-#include <cuda/functional>
 
-#include "data.cuh"
+#include "layouts.cuh"
+#include "values.cuh"
 
 namespace bench {
 namespace {  // NOLINT(google-build-namespaces)
 
-using plus = ::cuda::std::plus<>;
-using maximum = ::cuda::maximum<>;
-using u8 = std::uint8_t;
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-
-/// An array in, an array out. A case says how to write item i of its input, and what the scan then sees and gives.
-template <class In, class Op = plus, class Out = In>
-struct arrays {
-  using result = Out;
-  using op = Op;
-  static constexpr bool keyed = false;
-  static constexpr bool widens = !std::is_same_v<In, Out>;  // then an init sets the accumulator of an inclusive scan
-  static constexpr double moved_bytes = sizeof(In) + sizeof(Out);
-
-  int in_shift = 0;
-  int out_shift = 0;
-  bool in_place = false;
-
-  __host__ __device__ In* in(const arena& a) const { return as<In>(in_place ? a.out : a.in) + in_shift; }
-  __host__ __device__ Out* out(const arena& a) const { return as<Out>(a.out) + out_shift; }
-  __device__ In item(index_t i) const {
-    if constexpr (widens) return static_cast<In>(noise(i) & (sizeof(In) == 1 ? 1 : 0xFFFFFF));
-    return random_item<In>(i);
-  }
-  __device__ void write(const arena& a, index_t i) const { in(a)[i] = item(i); }
-  __device__ bool is_head(index_t i) const { return i == 0; }
-};
-
-struct halve {
-  __host__ __device__ u32 operator()(u32 x) const { return x / 2; }
-};
-
-struct transformed : arrays<u32> {
-  auto in(const arena& a) const { return thrust::make_transform_iterator(as<u32>(a.in), halve{}); }
-  __device__ u32 item(index_t i) const { return arrays::item(i) / 2; }
-};
-
-struct reversed : arrays<u32> {
-  __host__ __device__ auto in(const arena& a) const { return thrust::reverse_iterator<u32*>(as<u32>(a.in) + a.size); }
-  __host__ __device__ auto out(const arena& a) const { return thrust::reverse_iterator<u32*>(as<u32>(a.out) + a.size); }
-  __device__ void write(const arena& a, index_t i) const { in(a)[i] = item(i); }
-};
-
-using pair = thrust::tuple<u32, u32>;
-
-struct add_pairs {
-  __host__ __device__ pair operator()(const pair& a, const pair& b) const {
-    return {thrust::get<0>(a) + thrust::get<0>(b), thrust::get<1>(a) + thrust::get<1>(b)};
-  }
-};
-
-struct zipped : arrays<pair, add_pairs> {
-  __host__ __device__ static auto zip(char* memory, index_t size) {
-    return thrust::make_zip_iterator(thrust::make_tuple(as<u32>(memory), as<u32>(memory) + size));
-  }
-  __host__ __device__ auto in(const arena& a) const { return zip(a.in, a.size); }
-  __host__ __device__ auto out(const arena& a) const { return zip(a.out, a.size); }
-  __device__ pair item(index_t i) const { return {random_item<u32>(i), random_item<u32>(~i)}; }
-  __device__ void write(const arena& a, index_t i) const { in(a)[i] = item(i); }
-};
-
-template <class Key, class Value>
-struct keyed_arrays : arrays<Value> {
-  static constexpr bool keyed = true;
-  static constexpr double moved_bytes = sizeof(Key) + 2 * sizeof(Value);
-  index_t mean_run;
-
-  __host__ __device__ Key* keys(const arena& a) const { return as<Key>(a.aux); }
-  __device__ void write(const arena& a, index_t i) const {
-    arrays<Value>::write(a, i);
-    keys(a)[i] = static_cast<Key>(segment_at(i, mean_run));
-  }
-  __device__ bool is_head(index_t i) const { return starts_segment(i, mean_run); }
-};
-
 /// Calls `visit(name, case, exclusive)`, where the last is a `std::bool_constant`.
 template <class Visit>
 void for_each_case(Visit visit) {
+  const auto inclusive = [&](const std::string& name, auto c) { visit(name + "/inclusive", c, std::false_type{}); };
   const auto both = [&](const std::string& name, auto c) {
-    visit(name + "/inclusive", c, std::false_type{});
+    inclusive(name, c);
     visit(name + "/exclusive", c, std::true_type{});
   };
   const auto sum_and_max = [&](const std::string& name, auto value) {
@@ -134,14 +56,41 @@ void for_each_case(Visit visit) {
     both("type/struct16-compose", arrays<affine<u64>, compose>{});
     both("layout/u32-to-i64", arrays<u32, plus, std::int64_t>{});
     both("layout/u8-to-u32", arrays<u8, plus, u32>{});
-  } else {
-    both("iterator/transform", transformed{});
-    both("iterator/reverse", reversed{});
+  } else if constexpr (part == 3) {
+    both("iterator/transform", transformed<u32, halve>{});
+    both("iterator/reverse", reversed<u32>{});
     both("iterator/zip", zipped{});
     by_key("k4v4", u32{}, u32{});
     by_key("k4v8", u32{}, u64{});
     by_key("k8v4", u64{}, u32{});
     by_key("k8v8", u64{}, u64{});
+  } else if constexpr (part == 4) {
+    using times = ::cuda::std::multiplies<>;
+    inclusive("large/24-double3", arrays<lanes<double, 3>>{});
+    inclusive("large/32-2x2-f64", arrays<matrix<double, 2>, times>{});
+    inclusive("large/36-3x3-f32", arrays<matrix<float, 3>, times>{});
+    inclusive("large/48-12-f32", arrays<lanes<float, 12>>{});
+    inclusive("large/64-4x4-f32", arrays<matrix<float, 4>, times>{});
+    inclusive("large/72-3x3-f64", arrays<matrix<double, 3>, times>{});
+    inclusive("large/128-4x4-f64", arrays<matrix<double, 4>, times>{});
+    inclusive("large/256-32-u64", arrays<lanes<u64, 32>>{});
+  } else if constexpr (part == 5) {
+    inclusive("operator/softmax", arrays<softmax>{});
+    inclusive("operator/welford", arrays<moments>{});
+    inclusive("operator/log-sum-exp-f32", arrays<logarithm<float>>{});
+    inclusive("operator/log-sum-exp-f64", arrays<logarithm<double>>{});
+    inclusive("iterator/costly-transform", transformed<u32, wave>{});
+    for (const u32 kib : {4, 64}) inclusive("iterator/gather-" + std::to_string(kib) + "KiB", gathered{{}, kib * 256});
+    inclusive("output/permutation", scattered{});
+    inclusive("output/reads-table", looked_up{});
+    inclusive("output/reads-array", biased{});
+  } else {
+    inclusive("key/zipped-run8", zipped_keys{{{}, 8}});
+    inclusive("key/k16v4-run8", keyed_arrays<wide_key, u32>{{}, 8});
+    inclusive("key/k1v1-run8", keyed_arrays<u8, u8>{{}, 8});
+    inclusive("key/k4v1-run8", keyed_arrays<u32, u8>{{}, 8});
+    inclusive("iterator/u8-reverse", reversed<u8>{});
+    inclusive("iterator/u8-transform", transformed<u8, halve>{});
   }
 }
 

@@ -54,10 +54,17 @@ __device__ inline float small_step(index_t i) {
   return static_cast<float>(noise(i + 1) >> 61) - static_cast<float>(noise(i) >> 61);
 }
 
+template <class T, class = void>
+inline constexpr bool makes_own_items = false;
+template <class T>
+inline constexpr bool makes_own_items<T, std::void_t<decltype(&T::random)>> = true;
+
 /// Floats are steps between random whole numbers, so that every order of addition gives the same, exact result.
 template <class T>
 __device__ T random_item(index_t i) {
-  if constexpr (std::is_same_v<T, __uint128_t>) {
+  if constexpr (makes_own_items<T>) {
+    return T::random(i);
+  } else if constexpr (std::is_same_v<T, __uint128_t>) {
     return T{noise(i)} << 64 | noise(~i);
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(noise(i));

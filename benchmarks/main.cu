@@ -14,6 +14,7 @@ constexpr const char* usage = R"(usage: myscan_benchmark [options]
   --peers REGEX    only the peers whose names match
   --items N        N items, in place of 1 GiB of values
   --sweep          lengths from 1 to 2^30: the powers of two, and one between each two
+  --in-a-row N     times N calls that follow each other, and reports the mean
   --list           the names of the cases
   --csv FILE       also write the measurements as CSV
   --json FILE      or as JSON
@@ -24,12 +25,14 @@ struct settings {
   std::regex filter{""};
   std::regex peers{""};
   std::vector<index_t> sizes;  // none: 1 GiB of values
+  int in_a_row = 1;
   bool list = false;
   std::string csv;
   std::string json;
 };
 
 constexpr index_t most_items = index_t{1} << 30;
+constexpr index_t most_bytes = index_t{16} << 30;  // of one array
 
 settings parse(const std::vector<std::string>& arguments) {
   settings s;
@@ -39,16 +42,21 @@ settings parse(const std::vector<std::string>& arguments) {
       if (++i == arguments.size()) throw std::invalid_argument(flag + " needs a value");
       return arguments[i];
     };
+    const auto number = [&](index_t most) {
+      const std::string& text = value();
+      if (!std::regex_match(text, std::regex("[1-9][0-9]{0,9}")) || std::stoll(text) > most) {
+        throw std::invalid_argument(flag + " takes a whole number from 1 to " + std::to_string(most));
+      }
+      return std::stoll(text);
+    };
     if (flag == "--filter") {
       s.filter = value();
     } else if (flag == "--peers") {
       s.peers = value();
     } else if (flag == "--items") {
-      const std::string& text = value();
-      if (!std::regex_match(text, std::regex("[1-9][0-9]{0,9}")) || std::stoll(text) > most_items) {
-        throw std::invalid_argument("--items takes a whole number from 1 to 2^30");
-      }
-      s.sizes.push_back(std::stoll(text));
+      s.sizes.push_back(number(most_items));
+    } else if (flag == "--in-a-row") {
+      s.in_a_row = static_cast<int>(number(200));
     } else if (flag == "--sweep") {
       for (index_t size = 1; size <= most_items; size *= 2) {
         if (size >= 8) s.sizes.push_back(size / 10 * 7 + 5);
@@ -71,19 +79,19 @@ std::vector<index_t> sizes_for(const workload& w, const settings& s) {
   if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes};
   std::vector<index_t> sizes;
   std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes),
-               [&](index_t n) { return n % w.granularity == 0; });
+               [&](index_t n) { return n % w.granularity == 0 && n * w.value_bytes <= most_bytes; });
   return sizes;
 }
 
 /// Keeps the GPU busy while the host enqueues, so that events time the GPU alone.
-__global__ void hold_kernel() {
-  for (const long long start = clock64(); clock64() - start < 100'000;) {
+__global__ void hold_kernel(int calls) {
+  for (const long long start = clock64(); clock64() - start < 70'000 + 30'000LL * calls;) {
   }
 }
 
 class timer {
  public:
-  explicit timer(std::size_t buffer_bytes) {
+  timer(std::size_t buffer_bytes, int in_a_row) : in_a_row_(in_a_row) {
     memory_.storage_bytes = buffer_bytes / 8;
     for (char** buffer : {&memory_.in, &memory_.aux, &memory_.out}) check(cudaMalloc(buffer, buffer_bytes));
     check(cudaMalloc(&memory_.storage, memory_.storage_bytes));
@@ -119,18 +127,19 @@ class timer {
     std::vector<float> times(memory_.size * w.value_bytes < (64 << 20) ? 32 : 10);
     for (float& milliseconds : times) {
       w.reset(memory_);
-      hold_kernel<<<1, 1, 0, memory_.stream>>>();
+      hold_kernel<<<1, 1, 0, memory_.stream>>>(in_a_row_);
       check(cudaEventRecord(start_, memory_.stream));
-      run(memory_);
+      for (int call = 0; call < in_a_row_; ++call) run(memory_);
       check(cudaEventRecord(stop_, memory_.stream));
       if (verify) verify(memory_);
       check(cudaStreamSynchronize(memory_.stream));
       check(cudaEventElapsedTime(&milliseconds, start_, stop_));
     }
     std::sort(times.begin() + 1, times.end());  // the first run is the warm-up
-    return times[times.size() / 2] * 1e3;
+    return times[times.size() / 2] * 1e3 / in_a_row_;
   }
 
+  int in_a_row_;
   arena memory_{};
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;
@@ -147,7 +156,7 @@ void run(const settings& s) {
   std::vector<std::pair<const workload*, index_t>> plan;
   std::size_t buffer_bytes = std::size_t{64} << 20;
   for (const workload& w : workloads()) {
-    if (!std::regex_search(w.name, s.filter)) continue;
+    if (!std::regex_search(w.name, s.filter) || (w.in_place && s.in_a_row > 1)) continue;
     if (s.list) std::puts(w.name.c_str());
     for (const index_t size : sizes_for(w, s)) {
       plan.emplace_back(&w, size);
@@ -167,7 +176,7 @@ void run(const settings& s) {
   std::printf("%s, CUDA %d.%d\n", device.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
   std::ofstream csv = open(s.csv);
   std::ofstream json = open(s.json);
-  timer t(buffer_bytes);
+  timer t(buffer_bytes, s.in_a_row);
 
   std::vector<measurement> all;
   for (std::size_t i = 0; i < plan.size(); ++i) {

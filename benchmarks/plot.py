@@ -11,7 +11,30 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-COLOURS = {"myscan": "#2a7f3f", "myscan::DeviceScan": "#8fc99a", "Thrust": "#c98f2a", "copy": "#000000"}
+COLOURS = {
+    "myscan": "#2a7f3f",
+    "myscan::DeviceScan": "#8fc99a",
+    "myscan yielding": "#4f9fb5",
+    "Thrust": "#c98f2a",
+    "copy": "#000000",
+}
+LABELS = {
+    "type/u8-sum": "sum of bytes",
+    "type/half-sum": "sum of half",
+    "type/f32-sum": "sum of float",
+    "type/f64-sum": "sum of double",
+    "type/struct16-compose": "affine maps, 16 bytes",
+    "key/k4v4-run8": "sum of int, by key",
+    "key/k1v1-run8": "sum of bytes, by byte keys",
+    "iterator/zip": "zip iterators",
+    "iterator/gather-64KiB": "input gathered from a table",
+    "iterator/costly-transform": "input through sin and log",
+    "output/permutation": "output through a permutation",
+    "operator/softmax": "online softmax",
+    "operator/log-sum-exp-f32": "log-sum-exp of float",
+    "large/36-3x3-f32": "3x3 float matrices",
+    "large/128-4x4-f64": "4x4 double matrices",
+}
 OTHER_COLOURS = ["#7a8796", "#b4bdc8"]
 
 
@@ -41,6 +64,10 @@ def read(path: Path) -> list[Measurement]:
     ]
 
 
+def label_of(case: str) -> str:
+    return LABELS.get(case.removesuffix("/inclusive"), case)
+
+
 def colours_of(rows: list[Measurement]) -> dict[str, str]:
     peers = list(dict.fromkeys(row.peer for row in rows))
     others = [peer for peer in peers if peer not in COLOURS]
@@ -55,11 +82,12 @@ def draw_bars(axes: Axes, rows: list[Measurement]) -> None:
     for place, (peer, colour) in enumerate(colours.items()):
         percent = {row.case: row.percent for row in sorted(rows, key=lambda row: row.items) if row.peer == peer}
         positions = [cases.index(case) - 0.4 + (place + 0.5) * height for case in percent]
-        axes.barh(positions, list(percent.values()), height, color=colour, label=peer)
+        bars = axes.barh(positions, list(percent.values()), height, color=colour, label=peer)
+        axes.bar_label(bars, fmt="%.0f", label_type="center", color="white", fontsize=8)
     axes.axvline(100, color=COLOURS["copy"], linewidth=1)
-    axes.set_yticks(range(len(cases)), cases)
+    axes.set_yticks(range(len(cases)), [label_of(case) for case in cases])
     axes.set_ylim(len(cases) - 0.5, -0.5)
-    axes.set_xlabel("% of cudaMemcpyAsync bandwidth")
+    axes.set_xlabel("speed, in % of a memcpy of the same bytes")
 
 
 def draw_sizes(axes: Axes, rows: list[Measurement]) -> None:
@@ -68,7 +96,7 @@ def draw_sizes(axes: Axes, rows: list[Measurement]) -> None:
         points = sorted((row.items, row.gigabytes_per_second) for row in rows if row.peer == peer)
         axes.plot([x for x, _ in points], [y for _, y in points], color=colour, label=peer)
     axes.set_xscale("log", base=2)
-    axes.set_xlabel(f"items, {rows[0].case}")
+    axes.set_xlabel(f"items, {label_of(rows[0].case)}")
     axes.set_ylabel("GB/s read and written")
 
 
@@ -79,6 +107,7 @@ def main() -> None:
     parser.add_argument("picture", type=Path, help="a .png or .svg file to write")
     parser.add_argument("--filter", default="", help="only the cases that match this regular expression")
     parser.add_argument("--peers", default="", help="only the peers that match this regular expression")
+    parser.add_argument("--labelled", action="store_true", help="only the inclusive cases that have a plain label")
     arguments = parser.parse_args()
 
     try:
@@ -88,6 +117,7 @@ def main() -> None:
             if re.search(arguments.filter, row.case)
             and re.search(arguments.peers, row.peer)
             and not row.case.startswith("call/")
+            and not (arguments.labelled and label_of(row.case) == row.case)
         ]
     except (OSError, KeyError, TypeError, ValueError, re.error) as error:
         parser.error(f"cannot use {arguments.measurements}: {error!r}")
@@ -96,7 +126,7 @@ def main() -> None:
         parser.error("no measurement matches")
 
     if arguments.kind == "bars":
-        figure = plt.figure(figsize=(8, 1.2 + 0.33 * len(cases)), layout="constrained")
+        figure = plt.figure(figsize=(8, 1.2 + 0.38 * len(cases)), layout="constrained")
         draw_bars(figure.add_subplot(), rows)
     else:
         figure = plt.figure(figsize=(8, 3.6 * len(cases)), layout="constrained")

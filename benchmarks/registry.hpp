@@ -33,12 +33,13 @@ using step = std::function<void(const arena&)>;
 
 struct workload {
   std::string name;
-  int value_bytes;     // of the wider of input and output
+  int value_bytes;     // of the wider of input and output, or of keys that are far wider
   double moved_bytes;  // per item: what must be read and written
   step fill;           // writes the input
   step reset;          // undoes a run, so that a result is never one left over
   step verify;         // adds the number of wrong results to `wrong`
   index_t granularity = 1;
+  bool in_place = false;  // then it needs a reset before each call
 };
 
 struct runner {

@@ -16,7 +16,7 @@ inline double gigabytes_per_second(const measurement& m) { return m.bytes / m.mi
 inline void print_row(const std::vector<measurement>& peers) {
   std::printf("%-36s %10lld", peers.front().workload.c_str(), static_cast<long long>(peers.front().size));
   for (const measurement& m : peers)
-    std::printf(" | %s %.1f us %.1f%%", m.peer.c_str(), m.microseconds, percent_of_baseline(m));
+    std::printf(" | %s %.2f us %.1f%%", m.peer.c_str(), m.microseconds, percent_of_baseline(m));
   std::printf("\n");
   std::fflush(stdout);
 }
