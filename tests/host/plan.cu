@@ -126,6 +126,8 @@ TEST_CASE("an iterator's type shows whether it may call user code, or read a tab
   launch::job_needs job = needs_of<float>(long_input);
   job.gathers = true;
   REQUIRE(launch::make_plan(job, hopper.offers()).shared_bytes <= schedule::ring_bytes_beside_table);
+  job.output_reads = true;
+  REQUIRE(launch::make_plan(job, hopper.offers()).kernel == kernel_kind::direct);
 }
 
 TEST_CASE("a job is built in only if no part of it is the user's") {

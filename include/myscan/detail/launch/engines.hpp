@@ -39,6 +39,7 @@ job_needs tile_needs(const typename Quick::job_type& job) {
     needs.stage_bytes = sizeof(typename Steady::stage);
     needs.warp_bytes = sizeof(typename Steady::warp_memory);
     needs.pipeline_warps = Steady::pipeline_warps;
+    needs.output_reads = Steady::output_reads;
     needs.gathers = Steady::gathers;
     if constexpr (Steady::copies_input) needs.aligned_source = reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
     needs.bulk_source = needs.aligned_source && Steady::stages_bytes;

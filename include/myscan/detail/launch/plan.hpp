@@ -23,7 +23,8 @@ struct job_needs {
   int warp_bytes = 0;
   int pipeline_warps = 0;
   bool light = false;           // whether an item takes a few instructions
-  bool gathers = false;         // whether an iterator may read a table, which should fit the L1 cache
+  bool gathers = false;         // whether the input may read a table, which should fit the L1 cache
+  bool output_reads = false;    // whether storing a result may take a load
   bool aligned_source = false;  // whether the input is bytes that load as vectors, past registers and L1
   bool bulk_source = false;     // and lie in a stage as they do there
 };
@@ -90,6 +91,8 @@ constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {
   if (job.kernel != kernel_kind::direct) return {job.kernel, job.tiles, job.threads, job.shared_bytes};
   const plan direct = launch::direct_plan(job, gpu);
   if (job.pipeline_tiles <= 1 || job.tiles <= index_t{gpu.sms} * job.blocks_per_sm) return direct;
+  // Such loads wait for each other, so only the number of warps that store hides them, and the direct kernel has more.
+  if (job.output_reads) return direct;
   const plan pipeline = launch::pipeline_plan(job, gpu);
   return launch::can_run(pipeline, job, gpu) ? pipeline : direct;
 }

@@ -30,7 +30,7 @@ template <class Worker>
 MYSCAN_DEVICE void synchronize_block() {
   constexpr int fitting = schedule::direct_bytes_per_sm / sizeof(direct_memory<Worker>);
   constexpr int barriers = 64 / detail::larger(fitting, detail::larger(direct_blocks<Worker>, 4));
-  asm volatile("bar.sync %0;" ::"n"(detail::larger(barriers, 1) - 1) : "memory");
+  asm volatile("bar.sync %0;" ::"n"(barriers - 1) : "memory");
 }
 
 /// See pipeline.hpp for what a `Worker` is.

@@ -41,7 +41,8 @@ class scan_worker {
   static constexpr bool prepares = Job::segmented && !cstd::is_same_v<decltype(Job::ends), row_ends>;
   static constexpr bool light = is_built_in<Job> && !Job::segmented && cstd::is_pointer_v<decltype(Job::out)> &&
                                 (!Job::nested || (sizeof(acc) >= 4 && sizeof(acc) == sizeof(staged)));
-  static constexpr bool gathers = footprint<decltype(Job::in)>::gathers || footprint<decltype(Job::out)>::gathers;
+  static constexpr bool gathers = footprint<decltype(Job::in)>::gathers;
+  static constexpr bool output_reads = footprint<decltype(Job::out)>::gathers;
   static constexpr bool copies_input = points_to<decltype(Job::in), staged>;
   static constexpr bool stages_bytes = copies_input && layout::padding == 0;
 
