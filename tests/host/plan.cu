@@ -106,7 +106,9 @@ TEST_CASE("the plan gives way to what the user's functions take") {
   const auto plan_with = [](int threads, int static_kib) {
     launch::gpu_offers gpu = hopper.offers();
     gpu.pipeline = {threads, gpu.pipeline.shared_bytes - 1024 * static_kib};
-    return launch::make_plan(needs_of<float>(long_input), gpu);
+    launch::job_needs job = needs_of<float>(long_input);
+    job.light = false;
+    return launch::make_plan(job, gpu);
   };
   REQUIRE(plan_with(1024, 0).threads == 32 * schedule::most_pipeline_warps);
   REQUIRE(plan_with(640, 0).threads == 640);
@@ -153,5 +155,5 @@ TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU")
   gpu.features = device::features_of(800);
   const launch::plan plan = launch::make_plan(needs_of<float>(long_input), gpu);
   REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk && !plan.early));
-  REQUIRE(plan.shared_bytes <= schedule::ring_bytes_beside_l1);
+  REQUIRE(launch::make_plan(needs_of<float>(long_input, 260), gpu).shared_bytes <= schedule::ring_bytes_beside_l1);
 }

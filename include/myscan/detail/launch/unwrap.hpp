@@ -11,7 +11,7 @@
 #include <myscan/detail/model/problem.hpp>
 
 #if MYSCAN_HAS_KERNELS
-#  include <myscan/detail/device/job/views.hpp>
+#  include <myscan/detail/device/warp/views.hpp>
 #endif
 
 MYSCAN_BEGIN_HOST_LAYER(launch)

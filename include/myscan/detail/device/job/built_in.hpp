@@ -3,7 +3,7 @@
 
 #include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/segment_ends.hpp>
-#include <myscan/detail/device/job/views.hpp>
+#include <myscan/detail/device/warp/views.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {

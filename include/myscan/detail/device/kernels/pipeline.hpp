@@ -18,7 +18,7 @@
 //   close_group             one warp, early, since other blocks wait for it
 //   reduce_group            one warp, at any time
 //   fold_groups             another, with the `progress` that it keeps from tile to tile
-//   join_prefix             the same one, after the last four. The direct kernel has `find_prefix` for all of these
+//   join_prefix             its first lane, after the last four. The direct kernel has `find_prefix` for all these
 //   finish                  a warp for each part, last
 //
 // launch/engines.hpp reads the worker's other constants for the plan.
@@ -151,9 +151,11 @@ class pipeline {
     for_each_tile([&](Worker worker, barriers& sync, ring_position at) {
       worker.fold_groups(earlier);
       sync.ready.wait(at.parity);
-      worker.join_prefix(earlier);
+      if (lane == 0) {
+        worker.join_prefix(earlier);
+        shared_.tasks.post(tile_step::finish, at);
+      }
       __syncwarp();
-      if (lane == 0) shared_.tasks.post(tile_step::finish, at);
     });
 
     // Every warp must meet a task that tells it to stop.
@@ -178,7 +180,7 @@ class pipeline {
 
       if (!arrives_in_bulk(tile)) worker.load(next.part);
       worker.prepare(next.part);
-      if (can_bulk_copy) sync.copied.wait(next.parity);
+      sync.copied.wait(next.parity);
       worker.reduce(next.part);
       sync.reduced.arrive();
       // The last part is taken last, so its warp waits for no task that is still in the queue.

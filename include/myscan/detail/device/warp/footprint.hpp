@@ -2,7 +2,7 @@
 #pragma once
 
 #include <myscan/detail/base/tuning.hpp>
-#include <myscan/detail/device/job/views.hpp>
+#include <myscan/detail/device/warp/views.hpp>
 #include <myscan/detail/model/functions.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
