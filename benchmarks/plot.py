@@ -29,7 +29,6 @@ LABELS = {
     "iterator/zip": "zip iterators",
     "iterator/gather-64KiB": "input gathered from a table",
     "iterator/costly-transform": "input through sin and log",
-    "output/permutation": "output through a permutation",
     "operator/softmax": "online softmax",
     "operator/log-sum-exp-f32": "log-sum-exp of float",
     "large/36-3x3-f32": "3x3 float matrices",
