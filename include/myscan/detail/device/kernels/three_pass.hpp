@@ -149,7 +149,7 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
       }
       if constexpr (Job::has_init) {
         sum.~acc();
-        construct_init(cstd::addressof(sum));
+        construct_init(__builtin_addressof(sum));
       }
     }
   }

@@ -18,7 +18,7 @@ __device__ __noinline__ void copy_in_a_loop(T* target, const T& value) {
   using unit = packet<detail::smaller<int>(alignof(T), 16)>;
 #pragma unroll 8
   for (int i = 0; i < static_cast<int>(sizeof(T) / sizeof(unit)); ++i) {
-    reinterpret_cast<unit*>(target)[i] = reinterpret_cast<const unit*>(cstd::addressof(value))[i];
+    reinterpret_cast<unit*>(target)[i] = reinterpret_cast<const unit*>(__builtin_addressof(value))[i];
   }
 }
 
@@ -34,7 +34,7 @@ __device__ __noinline__ void construct(T* place, const T& value) {
 template <class T>
 __device__ __noinline__ void assign(T& target, const T& value) {
   if constexpr (copied_in_a_loop<T>) {
-    objects::copy_in_a_loop(cstd::addressof(target), value);
+    objects::copy_in_a_loop(__builtin_addressof(target), value);
   } else {
     target = value;
   }

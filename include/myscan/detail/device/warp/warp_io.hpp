@@ -1,8 +1,6 @@
 // How a warp moves consecutive items between an iterator and shared memory.
 #pragma once
 
-#include <cuda/std/memory>
-
 #include <myscan/detail/device/warp/byte_io.hpp>
 #include <myscan/detail/device/warp/footprint.hpp>
 #include <myscan/detail/device/warp/user_code.hpp>
@@ -18,7 +16,7 @@ inline constexpr bool points_to = cstd::is_same_v<It, T*> || cstd::is_same_v<It,
 template <class T, class Reference>
 MYSCAN_DEVICE T* place_of(Reference&& reference) {
   if constexpr (cstd::is_same_v<Reference, T&>) {
-    return cstd::addressof(reference);
+    return __builtin_addressof(reference);
   } else {
     return (&reference).get();
   }
