@@ -7,7 +7,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Only a full run can be unrolled.
+/// Only a full run can be unrolled. A whole warp must take such a loop if it writes.
 enum class run_loop { unrolled, rolled };
 
 /// A nested sum turns a piece of items into their results. Any other takes them one by one, as they are.
@@ -28,12 +28,12 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
                                  [[maybe_unused]] shared_items<Result, Padding> results, Sum&& sum, Op& op, F f) {
   using acc = typename Layout::acc;
   constexpr int piece_items = Layout::piece_items;
+  constexpr bool writes = !cstd::is_void_v<call_t<F, int, held<acc>>>;
   using in_piece = packet<piece_items * sizeof(Item)>;
   using out_piece = packet<piece_items * sizeof(Result)>;
   const auto piece_at = [&](int piece) { return items.template piece<piece_items>(lane * Layout::run_pieces + piece); };
 
   const auto visit = [&](int piece, const in_piece& in, bool guarded) {
-    constexpr bool writes = !cstd::is_void_v<call_t<F, int, held<acc>>>;
     [[maybe_unused]] words<Result> out[piece_items] = {};
     const int first = piece * piece_items;
     const auto item = device::take_piece<piece_items>(
@@ -75,7 +75,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
       if (piece + 1 < Layout::run_pieces) next = piece_at(piece + 1);
       visit(piece, current, false);
       // Else the compiler gets so far ahead of its stores that it runs out of registers.
-      if (Layout::run_items > schedule::short_run_items) __syncwarp();
+      if (writes && Layout::run_items > schedule::short_run_items) __syncwarp();
     }
   }
 }

@@ -26,7 +26,12 @@ class scan_worker {
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
-  static constexpr bool unrolls = !layout::large;
+
+  /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
+  /// would see the stale items, and no result that is stored depends on them.
+  static constexpr bool overruns = is_standard_function<typename Job::op_type> && is_built_in_number<acc> &&
+                                   is_built_in_number<staged> && is_built_in_number<result> &&
+                                   (Job::segmented || !Job::has_totals);
 
  public:
   using job_type = Job;
@@ -79,15 +84,12 @@ class scan_worker {
     }
   }
 
-  /// Summarises each run, and scans the summaries within each chunk.
+  /// Summarises each full run, and scans the summaries within each chunk. A short run precedes nothing.
   MYSCAN_DEVICE void reduce(int part) {
     device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
-      const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
-      const unsigned tails = tails_of(chunk);
-      const summary_type run = unrolls && count == chunk_items ? reduce_run<run_loop::unrolled>(chunk, run_items, tails)
-                                                               : reduce_run<run_loop::rolled>(chunk, own, tails);
-      stage_.runs.scan_chunk(job_.op, chunk, run, lane_, own > 0);
+      const bool full = overruns || (lane_ + 1) * run_items <= count;
+      stage_.runs.scan_chunk(job_.op, chunk, full ? reduce_run(chunk) : summary_type::unfilled(), lane_, full);
     });
   }
 
@@ -144,7 +146,7 @@ class scan_worker {
       if constexpr (Job::has_segment_totals) {
         segments = job_.ends.template ending_in<chunk_items>(first_of(chunk), count);
       }
-      if (unrolls && count == chunk_items) {
+      if (overruns || (!layout::large && count == chunk_items)) {
         start = scan_run<run_loop::unrolled>(chunk, run_items, init, results);
       } else if (own > 0) {
         start = scan_run<run_loop::rolled>(chunk, own, init, results);
@@ -203,15 +205,15 @@ class scan_worker {
     }
   }
 
-  template <run_loop Loop>
-  MYSCAN_DEVICE summary_type reduce_run(int chunk, int count, unsigned tails) {
+  MYSCAN_DEVICE summary_type reduce_run(int chunk) {
+    const unsigned tails = tails_of(chunk);
     held_acc value = device::placeholder<held_acc>();
-    device::for_each_item<layout, Loop>(
-        items_of(chunk), lane_, count, shared_items<result>{}, none{}, job_.op, [&](int i, const held_acc& item) {
+    device::for_each_item<layout, run_loop::unrolled>(
+        items_of(chunk), lane_, run_items, shared_items<result>{}, none{}, job_.op, [&](int i, const held_acc& item) {
           value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
           device::cut_chain<typename Job::op_type>(i, value);
         });
-    return summary_type::of(value, Job::segmented && count > 0 ? device::flags_of_run(tails, count) : 0);
+    return summary_type::of(value, Job::segmented ? device::flags_of_run(tails, run_items) : 0);
   }
 
   MYSCAN_DEVICE auto sum_after(const typename layout::prefix_type& before, const held_acc& init,
