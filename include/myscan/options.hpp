@@ -59,7 +59,8 @@ MYSCAN_HOST_DEVICE auto by_flags(It flags) {
   return myscan::by_keys(flags, detail::flag_is_clear{});
 }
 
-/// Scans each segment on its own. m + 1 offsets ascend from 0 to the number of items, and may repeat.
+/// Scans each segment on its own. m + 1 offsets ascend, and may repeat. Items before the first offset, or from
+/// the last on, are not written.
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::segments, detail::offset_segments<It>> by_offsets(It first, It last) {

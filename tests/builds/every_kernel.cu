@@ -29,8 +29,9 @@ TEST_CASE("every kernel gives right results") {
   const std::vector<index_t> sizes{0, 1000, 50'000, pipeline_size<affine>()};
   check_options<gpu_array, cut::none, false, false, start::iterator, true>(sizes);
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
-  check_options<gpu_array, cut::offsets, false, false, start::iterator, true, wide<64>, compose_wide>({0, 50'000});
-  check_options<gpu_array, cut::offsets, true, false, start::value, true, wide<14>, compose_wide>(
+  check_options<gpu_array, cut::slice, false, false, start::iterator, true, wide<64>, compose_wide>(
+      {0, 3, 50'000, 50'000});
+  check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, pipeline_size<wide<14>>()});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});

@@ -53,6 +53,12 @@ TEST_CASE("segments by offsets") {
   check_on_gpu<cut::offsets, false, true, start::value, false>();
 }
 
+TEST_CASE("offsets may be a slice, and what lies outside it is not written") {
+  require_gpu();
+  check_on_gpu<cut::slice, false, false, start::none, true>();
+  check_on_gpu<cut::slice, true, true, start::iterator, true>();
+}
+
 TEST_CASE("crowds of empty segments have their totals, wherever they lie") {
   require_gpu();
   rng random(52);

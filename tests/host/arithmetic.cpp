@@ -112,14 +112,33 @@ TEST_CASE("each segment that does not end at 0 is in the range of the one chunk 
   }
 }
 
+TEST_CASE("the offsets of a slice count from its start, in either direction") {
+  rng random(8);
+  for (int trial = 0; trial < 500; ++trial) {
+    const index_t size = any_size(random, 8);
+    const index_t before = any_size(random, 40);
+    const index_t after = any_size(random, 40);
+    const std::vector<index_t> within = random_offsets(random, size, 5);
+    const auto count = static_cast<index_t>(within.size()) - 1;
+    const auto offsets = tabulate(count + 1, [&](index_t i) { return before + within[i]; });
+    device::ordered_offsets<const index_t*, false> forward{offsets.data(), count, before + size + after};
+    device::ordered_offsets<decltype(offsets.rbegin()), true> backward{offsets.rbegin(), count, before + size + after};
+    REQUIRE((forward.trim() == before && backward.trim() == after && forward.size == size && backward.size == size));
+    REQUIRE_SAME(tabulate(count + 1, [&](index_t i) { return forward[i]; }), within);
+    REQUIRE_SAME(tabulate(count + 1, [&](index_t i) { return size - backward[count - i]; }), within);
+  }
+}
+
 TEST_CASE("bad offsets still give positions and segments in range") {
   rng random(3);
   for (int trial = 0; trial < 2000; ++trial) {
     const auto offsets = tabulate(20, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); });
     device::ordered_offsets<const index_t*, true> view{offsets.data(), 19, 100};
+    const index_t skipped = trial % 2 == 0 ? view.trim() : 0;
+    REQUIRE((skipped >= 0 && view.size >= 0 && skipped + view.size <= 100));
     const index_t position = view[below(random, 20)];
     const index_t segment = view.segment_of(below(random, 100), below(random, 19), below(random, 19));
-    REQUIRE((position >= 0 && position <= 100 && segment >= 0 && segment < 19));
+    REQUIRE((position >= 0 && position <= view.size && segment >= 0 && segment < 19));
   }
 }
 

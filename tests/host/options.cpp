@@ -40,6 +40,22 @@ TEST_CASE("options combine on host data") {
   check_both_ways<cut::none, cut::keys, cut::flags, cut::offsets, cut::rows, cut::columns>();
 }
 
+TEST_CASE("offsets may be a slice of host data") {
+  const std::vector<index_t> sizes{0, 1, 2, 9, 9, 9, 100, 100, 100, 1000};
+  check_options<host_array, cut::slice, false, false, start::none, true>(sizes);
+  check_options<host_array, cut::slice, true, true, start::iterator, true>(sizes);
+
+  std::list<int> data(5, 1);
+  const ints offsets{1, 3, 4};
+  const auto scan = [&](auto last) {
+    return myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::init(5),
+                        myscan::by_offsets(offsets.begin(), last));
+  };
+  REQUIRE((scan(offsets.begin() + 1) == data.end()));
+  REQUIRE((scan(offsets.end()) == data.end()));
+  REQUIRE(data == std::list{1, 6, 7, 6, 1});
+}
+
 TEST_CASE("the sequential engine takes operators and predicates that change their operands or convert explicitly") {
   for (const cut kind : {cut::none, cut::keys, cut::columns}) {
     for (const index_t size : {1, 100, 5000}) require_objects<host_array, guarded<0>>(kind, size);
@@ -101,7 +117,7 @@ TEST_CASE("segments that do not fit the input throw before anything is written")
   const auto scan = [&](auto segments) { myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), segments); };
   for (const index_t length : {4, 0, -2, 12}) REQUIRE_THROWS_AS(scan(myscan::along(length)), std::invalid_argument);
   for (const index_t stride : {2, 0, -1}) REQUIRE_THROWS_AS(scan(myscan::along(2, stride)), std::invalid_argument);
-  for (const ints& offsets : {ints{}, ints{0}, ints{1, 6}, ints{0, 5}, ints{0, 7}, ints{0, 4, 2, 6}}) {
+  for (const ints& offsets : {ints{}, ints{7}, ints{-1, 6}, ints{5, 1}, ints{0, 7}, ints{0, 4, 2, 6}}) {
     REQUIRE_THROWS_AS(scan(myscan::by_offsets(offsets.begin(), offsets.end())), std::invalid_argument);
   }
   REQUIRE(out == ints(6, -1));

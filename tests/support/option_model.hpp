@@ -11,7 +11,7 @@
 namespace test {
 
 enum class start { none, value, iterator };
-enum class cut { none, keys, flags, offsets, rows, columns };
+enum class cut { none, keys, flags, offsets, slice, rows, columns };
 
 /// The input's segments in every form. Keys rise within a segment, so the predicate's operands cannot be swapped.
 struct segmentation {
@@ -27,6 +27,13 @@ struct segmentation {
       stride = kind == cut::rows ? 1 : std::min(1 + any_size(random, 10), about + 1);
       length = 1 + (random() % 2 == 0 ? about / stride : std::min(any_size(random, 16), about / stride));
       size = (about + length * stride - 1) / (length * stride) * length * stride;
+    } else if (kind == cut::slice) {
+      const index_t skipped = std::min(any_size(random, 20) * (random() % 2 == 0 ? 1 : 4), size / 2);
+      const index_t most = size - skipped;
+      const index_t items =
+          random() % 4 == 0 ? std::min(any_size(random, 14), most) : most - below(random, most / 4 + 1);
+      offsets = random_offsets(random, items, 1 + any_size(random, 20));
+      for (index_t& offset : offsets) offset += skipped;
     } else if (kind != cut::none) {
       offsets = random_offsets(random, size, 1 + any_size(random, 20));
       for (const index_t end : offsets) {
@@ -110,8 +117,13 @@ void check_options(const std::vector<index_t>& sizes) {
 
     const std::vector<T> items = tabulate(shape.size, T::at);
     const T init = T::at(-5);
-    const auto expected = model_scan(items, shape.lines(Cut), shape.stride, Op{},
-                                     Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse);
+    auto expected = model_scan(items, shape.lines(Cut), shape.stride, Op{},
+                               Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse);
+
+    if (Cut == cut::slice && !in_place) {
+      std::fill(expected.out.begin(), expected.out.begin() + shape.offsets.front(), init);
+      std::fill(expected.out.begin() + shape.offsets.back(), expected.out.end(), init);
+    }
 
     Array<T> in(items);
     Array<T> other(std::vector<T>(shape.size, init));
@@ -129,7 +141,8 @@ void check_options(const std::vector<index_t>& sizes) {
         option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
         option_if<(Cut == cut::flags)>([&](auto) { return myscan::by_flags(flags.begin()); }),
         option_if<Exclusive>([](auto) { return myscan::exclusive; }), std::tuple(myscan::op(Op{})),
-        option_if<(Cut == cut::offsets)>([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
+        option_if<(Cut == cut::offsets || Cut == cut::slice)>(
+            [&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
         option_if<(Cut == cut::rows)>([&](auto) { return myscan::along(shape.length); }),
         option_if<(Cut == cut::columns)>([&](auto) { return myscan::along(shape.length, shape.stride); }),
         option_if<(Start == start::value)>([&](auto) { return myscan::init(init); }),

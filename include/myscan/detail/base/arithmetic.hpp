@@ -26,9 +26,14 @@ MYSCAN_HOST_DEVICE constexpr T larger(T a, T b) {
   return a < b ? b : a;
 }
 
+template <class T>
+MYSCAN_HOST_DEVICE constexpr T clamped(T value, T low, T high) {
+  return detail::larger(low, detail::smaller(value, high));
+}
+
 /// How many of the `capacity` items from `first` on lie below `size`.
 MYSCAN_HOST_DEVICE constexpr int items_within(index_t size, index_t first, int capacity) {
-  return static_cast<int>(detail::larger<index_t>(0, detail::smaller<index_t>(size - first, capacity)));
+  return static_cast<int>(detail::clamped<index_t>(size - first, 0, capacity));
 }
 
 }  // namespace detail

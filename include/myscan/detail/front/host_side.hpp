@@ -8,18 +8,19 @@
 
 MYSCAN_BEGIN_HOST_LAYER(front)
 
-/// Throws unless the `count + 1` offsets ascend from 0 to `size`.
+/// Throws unless the `count + 1` offsets ascend within [0, size].
 template <class Offsets>
 void check_offsets(offset_segments<Offsets> segments, index_t size) {
   auto previous = static_cast<index_t>(*segments.offsets);
-  bool valid = previous == 0;
+  bool valid = previous >= 0;
   for (index_t i = 0; valid && i < segments.count; ++i) {
     const auto offset = static_cast<index_t>(*++segments.offsets);
     valid = previous <= offset;
     previous = offset;
   }
-  if (!valid || previous != size) {
-    throw std::invalid_argument("myscan::by_offsets: the offsets must ascend from 0 to the number of items");
+  if (!valid || previous > size) {
+    throw std::invalid_argument(
+        "myscan::by_offsets: the offsets must ascend, and lie between 0 and the number of items");
   }
 }
 

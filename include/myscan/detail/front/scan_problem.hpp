@@ -22,7 +22,7 @@ template <class In, class Segments>
 MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] In first, [[maybe_unused]] In last,
                                        [[maybe_unused]] const Segments& segments) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
-    front::require(segments.count >= (first == last ? 0 : 1), "myscan::by_offsets: m segments need m + 1 offsets");
+    front::require(segments.count >= 0, "myscan::by_offsets: m segments need m + 1 offsets");
   } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
     front::check_segments(first, last, column_segments{segments.length, 1});
   } else if constexpr (cstd::is_same_v<Segments, column_segments>) {

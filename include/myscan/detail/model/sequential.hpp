@@ -24,6 +24,14 @@ struct cursor {
   MYSCAN_HOST_DEVICE void leave() {
     if constexpr (!Reverse) ++it;
   }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE void skip(index_t count) {
+    for (; count > 0; --count) {
+      enter();
+      leave();
+    }
+  }
 };
 
 /// Visits every `stride`th item; a negative stride goes in reverse.
@@ -239,20 +247,31 @@ class engine {
         scan_with_total(p, init, in, out, false, counted_boundary{length}, reverse ? rows - 1 - i : i);
       }
     } else {
-      const index_t count = p.segments.count;
-      index_t remaining = p.size();
-      cursor<decltype(p.segments.offsets), reverse> offsets{
-          detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
-      auto from = static_cast<index_t>(sequential::read_next(offsets));
-      for (index_t i = 0; i < count; ++i) {
-        const auto to = static_cast<index_t>(sequential::read_next(offsets));
-        // Device code has no way to report bad offsets, so they are confined to the input.
-        const index_t length = detail::larger<index_t>(0, detail::smaller(reverse ? from - to : to - from, remaining));
-        scan_with_total(p, init, in, out, length == 0, counted_boundary{length}, reverse ? count - 1 - i : i);
-        from = to;
-        remaining -= length;
-      }
+      scan_by_offsets(p, init, in, out);
     }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static void scan_by_offsets(problem_type& p, const start& init, cursor<In, reverse>& in,
+                                                 cursor<Out, reverse>& out) {
+    const index_t count = p.segments.count;
+    const index_t size = p.size();
+    cursor<decltype(p.segments.offsets), reverse> offsets{
+        detail::advanced(p.segments.offsets, reverse ? count + 1 : 0)};
+    index_t done = 0;
+    for (index_t i = -1; i < count; ++i) {
+      // Device code has no way to report bad offsets, so they are confined to the input.
+      const index_t offset = detail::clamped<index_t>(static_cast<index_t>(sequential::read_next(offsets)), 0, size);
+      const index_t length = detail::larger<index_t>((reverse ? size - offset : offset) - done, 0);
+      if (i < 0) {
+        in.skip(length);
+        out.skip(length);
+      } else {
+        scan_with_total(p, init, in, out, length == 0, counted_boundary{length}, reverse ? count - 1 - i : i);
+      }
+      done += length;
+    }
+    out.skip(size - done);
   }
 
   MYSCAN_ANY_SPACE

@@ -6,6 +6,8 @@
 //
 // Kinds that number their segments also answer, for totals.hpp, `ending_in<ChunkItems>(first, count)` with the segments
 // that end in a chunk, `end_of(segment)`, and `segment_of(item, range)` for an item of that chunk.
+//
+// Where only memory tells which items a scan has, a kernel first calls `settle()`, which returns their number.
 #pragma once
 
 #include <myscan/detail/device/job/segment_math.hpp>
@@ -137,7 +139,13 @@ struct marked_ends {
   static constexpr bool may_be_empty = true;
   OrderedOffsets offsets;
   unsigned* marks;
-  index_t* hints;  // for each chunk, the first segment that ends in it or later; only for scans with totals
+  index_t* hints;       // for each chunk, the first segment that ends in it or later; only for scans with totals
+  index_t skipped = 0;  // the items before the first segment
+
+  MYSCAN_DEVICE index_t settle() {
+    skipped = offsets.trim();
+    return offsets.size;
+  }
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {

@@ -29,18 +29,28 @@ struct segment_range {
 /// The words of a bitmap of `size` items, in whole 16-byte vectors.
 MYSCAN_HOST_DEVICE constexpr index_t mark_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
 
-/// The `count + 1` offsets of segments in the order in which a scan meets them. A reverse scan counts from the end.
+/// The `count + 1` offsets of segments in the order in which a scan meets them, counted from where it starts.
 template <class Offsets, bool Reverse>
 struct ordered_offsets {
   Offsets offsets;  // in scan order
   index_t count;
   index_t size;
+  index_t origin = Reverse ? size : 0;
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE index_t operator[](index_t i) {
     // Offsets that are out of range would otherwise lead to accesses that are.
-    const index_t offset = detail::larger<index_t>(0, detail::smaller(static_cast<index_t>(offsets[i]), size));
-    return Reverse ? size - offset : offset;
+    const auto offset = static_cast<index_t>(offsets[i]);
+    return Reverse ? origin - detail::clamped(offset, origin - size, origin)
+                   : detail::clamped(offset, origin, origin + size) - origin;
+  }
+
+  /// Narrows the scan to the items between the first offset and the last. Returns how many it now skips.
+  MYSCAN_HOST_DEVICE index_t trim() {
+    const index_t skipped = (*this)[0];
+    size = detail::larger<index_t>((*this)[count] - skipped, 0);
+    origin += Reverse ? -skipped : skipped;
+    return skipped;
   }
 
   /// The segment that holds `item`, which lies in [low, high]. The result does too, whatever the offsets.

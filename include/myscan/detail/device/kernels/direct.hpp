@@ -40,13 +40,15 @@ __global__ void direct_kernel(typename Worker::job_type job, typename Worker::gr
   auto& shared = device::dynamic_shared_memory<direct_memory<Worker>>();
   const int warp = device::warp_index();
   device::follow_earlier_kernels();
+  Worker::settle(job, grid);
 
   unsigned tile = 0;
-  if (grid.tiles > 1) {
-    if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(grid.tiles);
+  if (gridDim.x > 1) {
+    if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(gridDim.x);
     device::synchronize_block<Worker>();
     tile = shared.stage.tile;
   }
+  if (Worker::job_type::sliced && tile >= grid.tiles) return;
 
   Worker worker(job, grid, shared.stage, tile);
   worker.load(warp);

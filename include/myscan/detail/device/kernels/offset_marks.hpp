@@ -24,7 +24,9 @@ template <class Ends>
 __global__ void prepare_marks_kernel(Ends ends, index_t vectors, index_t hint_count, int chunk_items) {
   const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < vectors) reinterpret_cast<uint4*>(ends.marks)[i] = {};
-  if (i < hint_count) ends.hints[i] = ends.offsets.first_ending_after(i * chunk_items);
+  if (i >= hint_count) return;
+  ends.settle();
+  ends.hints[i] = ends.offsets.first_ending_after(i * chunk_items);
 }
 
 /// Also writes the totals of empty segments, but if the scan `Walks` through a chunk's segments, not those.
@@ -32,6 +34,7 @@ template <class Acc, int ChunkItems, bool Walks, class Ends, class Init, class T
 __global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends, Init init, Totals totals) {
   using schedule::mark_threads;
   using schedule::marks_per_thread;
+  ends.settle();
   const index_t count = ends.offsets.count;
   const index_t first = index_t{blockIdx.x} * mark_threads * marks_per_thread + threadIdx.x;
 

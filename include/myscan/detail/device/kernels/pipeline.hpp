@@ -13,6 +13,7 @@
 //   warps, tile_items       a tile has a *part* for each of `warps` warps
 //   stages_bytes            whether `stage::items` is the bytes at `job.in`, so that a bulk copy can replace `load`
 //   prepares                whether `prepare` reads memory, and should overlap that copy
+//   settle                  every thread, first: completes the arguments with what only memory tells
 //   load, prepare, reduce   a warp for each part
 //   publish                 one warp, once all parts are reduced
 //   close_group             one warp, early, since other blocks wait for it
@@ -56,7 +57,7 @@ class pipeline {
     task_queue<parts> tasks;
   };
 
-  MYSCAN_DEVICE pipeline(job_type& job, const grid_type& grid, ring_config ring)
+  MYSCAN_DEVICE pipeline(job_type& job, grid_type& grid, ring_config ring)
       : job_(job), grid_(grid), ring_(ring), shared_(device::dynamic_shared_memory<header>()) {}
 
   MYSCAN_DEVICE void run() {
@@ -73,6 +74,8 @@ class pipeline {
     }
     __syncthreads();
     device::follow_earlier_kernels();
+    Worker::settle(job_, grid_);
+    if constexpr (can_bulk_copy && job_type::sliced) ring_.bulk &= device::address_of(source_of(0)) % vector_bytes == 0;
 
     if (warp >= service_warps) {
       take_tasks(warp - service_warps, lane);
@@ -89,6 +92,10 @@ class pipeline {
 
  private:
   MYSCAN_DEVICE stage& stage_at(int index) const { return reinterpret_cast<stage*>(&shared_ + 1)[index]; }
+
+  MYSCAN_DEVICE auto source_of(unsigned tile) const {
+    return job_.in + job_.position_of(index_t{tile} * Worker::tile_items);
+  }
 
   MYSCAN_DEVICE bool arrives_in_bulk(unsigned tile) const {
     return can_bulk_copy && ring_.bulk && (index_t{tile} + 1) * Worker::tile_items <= job_.size;
@@ -115,8 +122,7 @@ class pipeline {
       if (!arrives_in_bulk(tile)) {
         sync.copied.arrive();
       } else if constexpr (can_bulk_copy) {
-        sync.copied.arrive_after_copy(stage_at(at.stage).items, job_.in + index_t{tile} * Worker::tile_items,
-                                      sizeof(stage::items));
+        sync.copied.arrive_after_copy(stage_at(at.stage).items, source_of(tile), sizeof(stage::items));
       }
     }
   }
@@ -196,7 +202,7 @@ class pipeline {
   }
 
   job_type& job_;
-  const grid_type& grid_;
+  grid_type& grid_;
   ring_config ring_;
   header& shared_;
 };

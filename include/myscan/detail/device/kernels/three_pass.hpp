@@ -50,17 +50,23 @@ __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]
                                                         typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
   const index_t run = three_pass::thread_index();
+  job.settle();
   unsigned tails = 0;
   if constexpr (Job::segmented) {
     const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
     const index_t chunk = (run - lane) * run_items;
-    if (chunk >= job.size) return;
-    tails = job.ends.template run_tails<run_items>(chunk, job.size, lane);
+    if (chunk < job.size) tails = job.ends.template run_tails<run_items>(chunk, job.size, lane);
     if (run <= runs.count) saved_tails[run] = tails;
   }
   if (run >= runs.count) return;
+  if (Job::sliced && (run + 1) * run_items >= job.size) {
+    // The host counted on this run, but a slice leaves it nothing to precede. The flags keep it from the operator.
+    objects::construct_item<typename Job::value_type>(runs.values + run, job.in, 0);
+    runs.flags[run] = summary_flag::restarts | summary_flag::closed;
+    return;
+  }
 
-  auto in = job.in + run * run_items;
+  auto in = job.in + job.position_of(run * run_items);
   auto op = job.op;  // a reference into the job would put all of it on the stack
   const objects::variable<acc> value(
       spare, run, 0, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, 0); });
@@ -110,10 +116,11 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
                                                       typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
   const index_t run = three_pass::thread_index();
+  job.settle();
   const int count = detail::items_within(job.size, run * run_items, run_items);
   if (count == 0) return;
-  auto in = job.in + run * run_items;
-  auto out = job.out + run * run_items;
+  auto in = job.in + job.position_of(run * run_items);
+  auto out = job.out + job.position_of(run * run_items);
   const unsigned tails = Job::segmented ? saved_tails[run] : 0;
 
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;

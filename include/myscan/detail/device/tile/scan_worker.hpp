@@ -51,6 +51,11 @@ class scan_worker {
   static constexpr bool copies_input = points_to<decltype(Job::in), staged>;
   static constexpr bool stages_bytes = copies_input && layout::padding == 0;
 
+  MYSCAN_DEVICE static void settle(Job& job, [[maybe_unused]] grid_type& grid) {
+    job.settle();
+    if constexpr (Job::sliced) grid.tiles = static_cast<unsigned>(detail::ceil_div<index_t>(job.size, tile_items));
+  }
+
   MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
       : job_(job),
         grid_(grid),
@@ -65,7 +70,8 @@ class scan_worker {
     const int count = detail::smaller<int>(count_ - part * part_items, part_items);
     if (count <= 0) return;
     const int chunk = part * layout::rounds;
-    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + first_of(chunk), count, lane_);
+    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + job_.position_of(first_of(chunk)),
+                                                           count, lane_);
   }
 
   /// Reads the init, and finds where segments end.
@@ -188,7 +194,7 @@ class scan_worker {
   MYSCAN_DEVICE void store(int chunk, shared_items<result> results) {
     const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
     __syncwarp();
-    if (count > 0) device::store_items<Capacity>(job_.out + first_of(chunk), results, count, lane_);
+    if (count > 0) device::store_items<Capacity>(job_.out + job_.position_of(first_of(chunk)), results, count, lane_);
     __syncwarp();
   }
 
