@@ -20,6 +20,13 @@ set_target_properties(myscan_reroute PROPERTIES EXPORT_NAME reroute)
 target_link_libraries(myscan_reroute INTERFACE myscan)
 target_compile_options(myscan_reroute INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include myscan/compat/reroute.hpp>")
 
+add_library(myscan_reroute_cub INTERFACE)
+add_library(myscan::reroute_cub ALIAS myscan_reroute_cub)
+set_target_properties(myscan_reroute_cub PROPERTIES EXPORT_NAME reroute_cub)
+target_link_libraries(myscan_reroute_cub INTERFACE myscan)
+target_compile_options(myscan_reroute_cub INTERFACE
+                       "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-DMYSCAN_REROUTE_CUB -include myscan/compat/reroute_cub.hpp>")
+
 add_library(myscan_mpi INTERFACE)
 add_library(myscan::mpi ALIAS myscan_mpi)
 set_target_properties(myscan_mpi PROPERTIES EXPORT_NAME mpi)

@@ -1,6 +1,6 @@
 set(MYSCAN_BENCHMARK_OTHER_CCCL "" CACHE PATH "The include directory of a second CCCL, whose CUB is timed as well")
 
-add_executable(myscan_benchmark accumulators.cu calls.cu groups.cu main.cu options.cu totals.cu)
+add_executable(myscan_benchmark accumulators.cu calls.cu groups.cu main.cu options.cu segmented.cu totals.cu)
 target_link_libraries(myscan_benchmark PRIVATE myscan::myscan)
 
 # A peer's cases take minutes to compile, so they are cut into parts.
@@ -16,8 +16,9 @@ endfunction()
 
 add_peer(myscan peer_myscan.cu)
 add_peer(cub peer_cub.cu)
+target_sources(peer_cub_0 PRIVATE peer_cub_segmented.cu)
 add_peer(thrust peer_thrust.cu)
 if(MYSCAN_BENCHMARK_OTHER_CCCL)
   add_peer(other_cub peer_cub.cu ${MYSCAN_BENCHMARK_OTHER_CCCL})
-  target_sources(peer_other_cub_0 PRIVATE peer_cub_lookahead.cu)
+  target_sources(peer_other_cub_0 PRIVATE peer_cub_lookahead.cu peer_cub_segmented.cu)
 endif()

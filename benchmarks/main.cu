@@ -92,7 +92,7 @@ __global__ void hold_kernel(int calls) {
 class timer {
  public:
   timer(std::size_t buffer_bytes, int in_a_row) : in_a_row_(in_a_row) {
-    memory_.storage_bytes = buffer_bytes / 8;
+    memory_.storage_bytes = buffer_bytes / 8 * 9;  // for a list of segments of 4 items
     for (char** buffer : {&memory_.in, &memory_.aux, &memory_.out}) check(cudaMalloc(buffer, buffer_bytes));
     check(cudaMalloc(&memory_.storage, memory_.storage_bytes));
     check(cudaMalloc(&memory_.wrong, sizeof *memory_.wrong));

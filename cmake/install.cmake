@@ -6,7 +6,7 @@ write_basic_package_version_file(myscan-config-version.cmake COMPATIBILITY AnyNe
 
 install(DIRECTORY include/myscan TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(TARGETS myscan myscan_reroute myscan_mpi EXPORT myscan-targets)
+install(TARGETS myscan myscan_reroute myscan_reroute_cub myscan_mpi EXPORT myscan-targets)
 install(EXPORT myscan-targets NAMESPACE myscan:: DESTINATION ${package_directory})
 install(FILES cmake/myscan-config.cmake cmake/myscan-dependencies.cmake
               ${PROJECT_BINARY_DIR}/myscan-config-version.cmake DESTINATION ${package_directory})

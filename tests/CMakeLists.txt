@@ -7,14 +7,16 @@ target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_D
 myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)
 
 myscan_add_test(gpu gpu/accumulators.cu gpu/iterators.cu gpu/lengths.cu gpu/monotonic.cu gpu/objects.cu gpu/options.cu
-                gpu/policy.cu gpu/process.cu gpu/runtime.cu gpu/same_bits.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu
-                gpu/warp_and_block.cu gpu/without_nvcc.cpp)
+                gpu/policy.cu gpu/process.cu gpu/runtime.cu gpu/same_bits.cu gpu/segmented.cu gpu/sides.cu gpu/types.cu
+                gpu/user_code.cu gpu/warp_and_block.cu gpu/without_nvcc.cpp)
 target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 foreach(function LaunchKernelExC Malloc MallocAsync MemsetAsync DeviceGetAttribute EventRecord)
   target_link_options(gpu PRIVATE LINKER:--wrap=cuda${function})  # see gpu/runtime.cu
 endforeach()
 myscan_add_test(reroute gpu/reroute.cu)
 target_link_libraries(reroute PRIVATE myscan::reroute)
+myscan_add_test(reroute_cub gpu/reroute_cub.cu)
+target_link_libraries(reroute_cub PRIVATE myscan::reroute myscan::reroute_cub)  # the harder order
 
 myscan_add_test(nvrtc gpu/nvrtc.cpp)
 target_link_libraries(nvrtc PRIVATE CUDA::nvrtc CUDA::cudart_static)

@@ -1,4 +1,4 @@
-// Everything but the optional headers: compat/cub.hpp, compat/reroute.hpp and mpi.hpp.
+// Everything but the optional headers: those in compat/, and mpi.hpp.
 #pragma once
 
 #include <myscan/block_scan.hpp>

@@ -30,14 +30,6 @@ void require_settings(Policy policy, cudaStream_t stream, bool waits) {
   REQUIRE(thrust::cuda_cub::must_perform_optional_synchronization(policy) == waits);
 }
 
-using allocating_policy = decltype(thrust::cuda::par(std::declval<recording_allocator&>()));
-
-/// The form of RMM's exec_policy.
-struct pool_policy : allocating_policy {
-  pool_policy(recording_allocator& allocator, cudaStream_t stream)
-      : allocating_policy(thrust::cuda::par(allocator).on(stream)) {}
-};
-
 struct counting_resource final : thrust::mr::memory_resource<thrust::cuda::pointer<void>> {
   thrust::cuda::memory_resource upstream;
   int allocations = 0;
@@ -94,10 +86,10 @@ TEST_CASE("every spelling of a policy keeps its stream and whether it waits") {
   require_settings(myscan::par_nosync(&resource).on(s), s, false);
   require_settings(myscan::par.yielding(), cudaStreamLegacy, true);
   require_settings(myscan::par_nosync.yielding()(allocator).on(s), s, false);
-  require_settings(myscan::with(pool_policy(allocator, s)).yielding(), s, true);
+  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)).yielding(), s, true);
   require_settings(myscan::with(thrust::device), cudaStreamLegacy, true);
   require_settings(myscan::with(thrust::cuda::par_nosync.on(s)), s, false);
-  require_settings(myscan::with(pool_policy(allocator, s)), s, true);
+  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)), s, true);
 }
 
 TEST_CASE("scratch memory comes from the policy's allocator, dirty or not, and goes back with its size") {
@@ -107,7 +99,7 @@ TEST_CASE("scratch memory comes from the policy's allocator, dirty or not, and g
   recording_allocator allocator;
   require_counts_up(myscan::par(allocator));
   require_counts_up(myscan::par_nosync(allocator).on(s));
-  require_counts_up(myscan::with(pool_policy(allocator, s)));
+  require_counts_up(myscan::with(thrust::cuda::par(allocator).on(s)));
   REQUIRE(allocator.allocations == 3);
   REQUIRE((allocator.held.empty() && !allocator.mismatched));
 

@@ -1,6 +1,9 @@
 // Code that does not know of myscan, built with myscan::reroute.
 #include <thrust/device_vector.h>
 #include <thrust/iterator/retag.h>
+#include <cub/device/device_scan.cuh>
+
+#include <myscan/compat/cub.hpp>
 
 #include "../support/gpu.cuh"
 #include "../support/overloads.hpp"
@@ -67,6 +70,8 @@ TEST_CASE("rerouted: no policy, thrust::device and allocators") {
       [&](auto first, auto last) { thrust::inclusive_scan(thrust::cuda::par(allocator), first, last, first); }));
   REQUIRE((allocator.allocations == 1 && allocator.held.empty() && !allocator.mismatched));
 }
+
+TEST_CASE("rerouted: CUB is left alone") { STATIC_REQUIRE(!std::is_base_of_v<myscan::DeviceScan, cub::DeviceScan>); }
 
 TEST_CASE("rerouted: calls from device code") {
   require_gpu();

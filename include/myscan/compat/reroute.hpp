@@ -4,6 +4,10 @@
 // or for none. docs/migration.md has the limits.
 #pragma once
 
+#ifdef MYSCAN_REROUTE_CUB
+#  include <myscan/compat/reroute_cub.hpp>  // which must come first, in whichever order the targets are linked
+#endif
+
 #include <myscan/execution_policy.hpp>
 
 #if MYSCAN_HAS_KERNELS

@@ -101,8 +101,17 @@ inline constexpr int marks_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
 inline constexpr int crowd = 4096;      // segments, above which a chunk does not walk through its own
 
+// Listed segments, chosen with the `segmented` benchmarks.
+inline constexpr int listing_threads = 256;
+inline constexpr int listing_batch = 8;  // rows of 32 segments whose offsets a warp loads together
+inline constexpr int smallest_share = 2048;
+inline constexpr int most_shares = 1024;
+inline constexpr int segments_per_hint = 8;
+inline constexpr int list_batch = 4;  // rows of 32 segments whose ends a warp loads together
+
 inline constexpr int three_pass_threads = 64;
-inline constexpr int largest_stack_type = 512;  // the three-pass engine keeps larger variables in scratch memory
+inline constexpr int most_serial_threads = 4096;  // where each takes scratch memory; whole blocks
+inline constexpr int largest_stack_type = 512;    // the three-pass engine keeps larger variables in scratch memory
 inline constexpr int clear_threads = 256;
 
 /// The most calls of a user's operator that the optimiser sees as one expression. See `cut_chain`.

@@ -33,6 +33,7 @@ job_needs tile_needs(const typename Quick::job_type& job) {
   job_needs needs{kernel_kind::direct, detail::ceil_div<index_t>(job.size, Quick::tile_items),
                   device::direct_threads<Quick>, direct_bytes};
   needs.blocks_per_sm = Quick::blocks_per_sm;
+  if (Quick::job_type::listed) needs.resident_blocks = device::direct_blocks<Quick>;
   if constexpr (Steady::pipeline_warps > 0) {
     needs.pipeline_tiles = detail::ceil_div<index_t>(job.size, Steady::tile_items);
     needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
@@ -49,15 +50,12 @@ job_needs tile_needs(const typename Quick::job_type& job) {
 }
 
 template <template <class, tuned_for> class Worker, class Job>
-void enqueue_tiles(queue& q, const Job& job) {
+void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::latency>::grid_type grid) {
   using quick = Worker<Job, tuned_for::latency>;
   using steady = Worker<Job, tuned_for::throughput>;
   constexpr bool has_pipeline = steady::pipeline_warps > 0;
   job_needs needs = launch::tile_needs<quick, steady>(job);
   if (q.yields) needs.pipeline_tiles = 0;
-  const device::board_layout<index_t> layout(needs.tiles, sizeof(typename Job::summary_type::value_type));
-  auto grid = launch::take_grid<typename Job::summary_type>(q, needs.tiles, needs.tiles > 1 ? layout.slot_count() : 0);
-
   q.load(device::direct_kernel<quick>, needs.shared_bytes);
   gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, q.features_beside<Job>(), {}};
   if constexpr (has_pipeline) gpu.pipeline = q.load(device::pipeline_kernel<steady>, INT_MAX);
@@ -70,6 +68,14 @@ void enqueue_tiles(queue& q, const Job& job) {
     grid.tiles = static_cast<unsigned>(needs.pipeline_tiles);
     q.launch(chosen, device::pipeline_kernel<steady>, job, grid, chosen.ring);
   }
+}
+
+template <template <class, tuned_for> class Worker, class Job>
+void enqueue_tiles(queue& q, const Job& job) {
+  const auto tiles = detail::ceil_div<index_t>(job.size, Worker<Job, tuned_for::latency>::tile_items);
+  const device::board_layout<index_t> layout(tiles, sizeof(typename Job::summary_type::value_type));
+  launch::launch_tiles<Worker>(
+      q, job, launch::take_grid<typename Job::summary_type>(q, tiles, tiles > 1 ? layout.slot_count() : 0));
 }
 
 template <class Job>

@@ -3,6 +3,7 @@
 
 #include <myscan/detail/launch/engines.hpp>
 #include <myscan/detail/launch/equivalents.hpp>
+#include <myscan/detail/launch/listed.hpp>
 #include <myscan/detail/launch/unwrap.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
@@ -73,6 +74,12 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     auto job = job_with(launch::take_marks(q, ordered));
     launch::enqueue_marks(q, job);
     launch::enqueue_job(q, job);
+  } else if constexpr (is_instance_of<listed_segments, segments>) {
+    auto begins = launch::lower_input<mode>(p.segments.begins, 0, none{});
+    auto ends = launch::lower_input<mode>(p.segments.ends, 0, none{});
+    auto targets = launch::lower_input<mode>(p.segments.targets, 0, none{});
+    using lowered = listed_segments<decltype(begins), decltype(ends), decltype(targets)>;
+    launch::enqueue_listed(q, job_with(device::listed_ends{}), lowered{begins, ends, targets, p.segments.count});
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
     launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
   } else if constexpr (device::fits_columns<acc>) {
@@ -96,6 +103,7 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
   using acc = typename Mode::accumulator;
   // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
   constexpr bool only_tiles_read_init = device::fits_tiles<acc> && !cstd::is_same_v<Segments, column_segments> &&
+                                        !is_instance_of<listed_segments, Segments> &&
                                         !(is_instance_of<offset_segments, Segments> && is_given<Totals>);
   if constexpr (is_in_memory<Init> && !only_tiles_read_init) {
     acc* const copy = q.scratch.take_plain<acc>(1);

@@ -1,6 +1,7 @@
 // The plan: which kernel runs a job on a GPU, and in what shape. It changes no result, and needs no GPU to be made.
 #pragma once
 
+#include <myscan/detail/device/job/laps.hpp>
 #include <myscan/detail/device/kernels/features.hpp>
 #include <myscan/detail/device/kernels/ring.hpp>
 
@@ -17,6 +18,7 @@ struct job_needs {
 
   // Only for the direct kernel, whose jobs the pipeline can take as well.
   int blocks_per_sm = 0;
+  int resident_blocks = 0;     // per SM, if they take tile after tile because `tiles` is only a bound
   index_t pipeline_tiles = 0;  // none if the job is not for the pipeline
   int header_bytes = 0;
   int stage_bytes = 0;
@@ -84,7 +86,9 @@ constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_off
 }
 
 constexpr plan direct_plan(const job_needs& job, const gpu_offers& gpu) {
-  return {kernel_kind::direct, job.tiles, job.threads, job.shared_bytes, gpu.has(device::feature::early_launch)};
+  const index_t resident = detail::smaller<index_t>(index_t{gpu.sms} * job.resident_blocks, device::laps::span_tiles);
+  return {kernel_kind::direct, resident > 0 ? resident : job.tiles, job.threads, job.shared_bytes,
+          gpu.has(device::feature::early_launch)};
 }
 
 constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {

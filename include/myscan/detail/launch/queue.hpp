@@ -17,11 +17,11 @@ class queue {
         runtime::status& result)
       : scratch(memory, size), context_(&context), result_(&result) {
     load(device::clear_kernel<uint4>);
-    const bool early = (features_beside<uint4>() & device::feature::early_launch) != 0;
+    early_ = (features_beside<uint4>() & device::feature::early_launch) != 0;
     if (memory.clear_from >= size.tagged) return;
     const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
-    launch_blocks(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads, 0, early,
-                  device::clear_kernel<uint4>, reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
+    launch_early(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads,
+                 device::clear_kernel<uint4>, reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
   }
 
   arena scratch;
@@ -60,6 +60,12 @@ class queue {
   template <class... Parameters, class... Args>
   void launch(const plan& shape, void (*kernel)(Parameters...), const Args&... args) {
     launch_blocks(shape.blocks, shape.threads, shape.shared_bytes, shape.early, kernel, args...);
+  }
+
+  /// For a kernel that starts with `follow_earlier_kernels`.
+  template <class... Parameters, class... Args>
+  void launch_early(index_t blocks, int threads, void (*kernel)(Parameters...), const Args&... args) {
+    launch_blocks(blocks, threads, 0, early_, kernel, args...);
   }
 
   /// Launches a thread for each of `count` things, in blocks of `threads`.
@@ -120,6 +126,7 @@ class queue {
 
   const runtime::stream_context* context_ = nullptr;
   runtime::status* result_ = nullptr;
+  bool early_ = false;
 };
 
 MYSCAN_END_HOST_LAYER

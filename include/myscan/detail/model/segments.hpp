@@ -28,6 +28,38 @@ struct offset_segments {
   MYSCAN_COPIED_IN_ANY_SPACE(offset_segments);
 };
 
+/// `length` items, which are read from `source` on and written from `target` on.
+struct listed_segment {
+  index_t source;
+  index_t target;
+  index_t length;
+
+  MYSCAN_HOST_DEVICE constexpr bool precedes(const listed_segment& next) const {
+    return source + length == next.source && target + length == next.target;
+  }
+};
+
+/// Segment s is [begins[s], ends[s]), or empty if that is backwards. Its results go from `targets[s]` on, or with no
+/// `Targets` to the same positions.
+template <class Begins, class Ends, class Targets>
+struct listed_segments {
+  static constexpr bool has_targets = is_given<Targets>;
+  Begins begins;
+  Ends ends;
+  Targets targets;
+  index_t count;
+
+#ifdef __CUDACC__
+  MYSCAN_DEVICE listed_segment at(index_t s) {
+    const auto begin = static_cast<index_t>(begins[s]);
+    const auto end = static_cast<index_t>(ends[s]);
+    listed_segment segment{begin, begin, begin < end ? end - begin : 0};
+    if constexpr (has_targets) segment.target = static_cast<index_t>(targets[s]);
+    return segment;
+  }
+#endif
+};
+
 /// The data is [outer][length].
 struct row_segments {
   index_t length;

@@ -3,6 +3,7 @@
 
 #include <cuda/atomic>
 
+#include <myscan/detail/device/job/laps.hpp>
 #include <myscan/detail/device/warp/summary.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -17,6 +18,35 @@ struct ticket_counter {
   MYSCAN_DEVICE unsigned draw(unsigned draws) const { return atomicInc(next, draws - 1); }
 };
 
+/// The same for a board that tiles go round in laps. The counters of the spans follow `next`, in a line of their own.
+struct lap_tickets {
+  static constexpr int bytes = 256;
+  unsigned* next;
+  unsigned free_span = laps::spans - 1;  // the last whose slots this thread knows to be free
+
+  /// Waits until nobody needs what the tile's slots held: neither their span of the last lap, nor the one after that.
+  MYSCAN_DEVICE unsigned draw(unsigned draws) {
+    const unsigned tile = ticket_counter{next}.draw(draws);
+    if (tile / laps::span_tiles <= free_span) return tile;
+    free_span = tile / laps::span_tiles;
+    for (unsigned span = free_span - laps::spans; span < free_span - laps::spans + 2;) {
+      if (finished(span).load(::cuda::memory_order_relaxed) >= laps::count_after(span)) ++span;
+    }
+    return tile;
+  }
+
+  /// Says that a tile is done with the board. Others have seen all that it published, unless it closed a group.
+  MYSCAN_DEVICE void retire(unsigned tile, bool closed_group) const {
+    if (closed_group) __threadfence();
+    finished(tile / laps::span_tiles).fetch_add(1, ::cuda::memory_order_relaxed);
+  }
+
+ private:
+  MYSCAN_DEVICE ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device> finished(unsigned span) const {
+    return ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device>(next[32 + span % laps::spans]);
+  }
+};
+
 /// What a slot holds. A slot may be published twice, first as a `part` and then as a `prefix`.
 enum class slot_state : unsigned {
   part,    // the summary of the slot's own range
@@ -26,7 +56,8 @@ enum class slot_state : unsigned {
 
 /// Summaries that one block publishes and others wait for. Each 32 bits of a value share a 64-bit word with a tag that
 /// has the scan's epoch, so a value of any size needs no fence, and words from earlier scans need no clearing.
-template <class Summary>
+/// With `Laps`, each lap takes the next epoch.
+template <class Summary, bool Laps = false>
 class summary_board {
   using value_words = words<typename Summary::value_type>;
   static constexpr int state_shift = summary_flag::bits;
@@ -49,7 +80,8 @@ class summary_board {
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
   MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
-    const word tag = word{epoch_ << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags} << 32;
+    const word tag =
+        word{(epoch_ + lap_of(slot)) << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags} << 32;
     const auto bits = value_words::of(s.value);
     // A plain store to a line that others are polling takes microseconds, and holds up the traffic behind it.
 #pragma unroll
@@ -68,7 +100,7 @@ class summary_board {
       if (i == 0) seen.tag = static_cast<unsigned>(w >> 32);
       differences |= static_cast<unsigned>(w >> 32) ^ seen.tag;
     }
-    if (differences != 0) seen.tag = 0;
+    seen.tag = differences != 0 ? 0 : seen.tag - (lap_of(slot) << epoch_shift);
     return seen;
   }
 
@@ -101,8 +133,12 @@ class summary_board {
  private:
   using atomic_word = ::cuda::atomic_ref<word, ::cuda::thread_scope_device>;
 
+  MYSCAN_DEVICE static unsigned lap_of(cstd::size_t slot) { return Laps ? slot / laps::slot_stride : 0; }
+
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
-  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const { return atomic_word(words_[i * slot_count_ + slot]); }
+  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const {
+    return atomic_word(words_[i * slot_count_ + (Laps ? slot % laps::slot_stride : slot)]);
+  }
 
   word* words_ = nullptr;
   cstd::size_t slot_count_ = 0;
@@ -110,11 +146,11 @@ class summary_board {
 };
 
 /// What the blocks of one kernel share. With a single tile they need neither tickets nor a board.
-template <class Summary>
+template <class Summary, bool Laps = false>
 struct tile_grid {
   unsigned tiles;
-  ticket_counter tickets;
-  summary_board<Summary> board;
+  cstd::conditional_t<Laps, lap_tickets, ticket_counter> tickets;
+  summary_board<Summary, Laps> board;
 };
 
 }  // namespace detail::device

@@ -1,7 +1,7 @@
 // A problem as kernels take it: forward, with any transform folded into the input.
 #pragma once
 
-#include <myscan/detail/device/job/segment_ends.hpp>
+#include <myscan/detail/device/job/segment_list.hpp>
 #include <myscan/detail/device/warp/summary.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -15,6 +15,8 @@ struct job {
   static constexpr bool exclusive = Mode::exclusive;
   static constexpr bool segmented = is_given<Ends>;
   static constexpr bool sliced = is_instance_of<marked_ends, Ends>;
+  static constexpr bool listed = cstd::is_same_v<Ends, listed_ends>;
+  static constexpr bool sized_on_device = sliced || listed;
   static constexpr bool has_init = is_given<Init>;
   static constexpr bool init_in_memory = is_in_memory<Init>;
   static constexpr bool has_totals = is_given<Totals>;
@@ -32,12 +34,22 @@ struct job {
 
   /// Learns the true size, which may be less than the host's. A kernel calls this first.
   MYSCAN_DEVICE void settle() {
-    if constexpr (sliced) size = ends.settle();
+    if constexpr (sized_on_device) size = ends.settle();
   }
 
-  /// Where item `i` of the scan lies in `in` and `out`.
+  /// Whether the items lie end to end.
+  MYSCAN_DEVICE bool is_packed() const {
+    if constexpr (listed) {
+      return ends.header.packed;
+    } else {
+      return true;
+    }
+  }
+
+  /// If so, where item `i` of the scan lies in `in` and, unless its segments are listed, in `out`.
   MYSCAN_DEVICE index_t position_of(index_t i) const {
     if constexpr (sliced) i += ends.skipped;
+    if constexpr (listed) i += ends.header.shifts[input_side];
     return i;
   }
 };

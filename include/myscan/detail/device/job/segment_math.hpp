@@ -29,6 +29,13 @@ struct segment_range {
 /// The words of a bitmap of `size` items, in whole 16-byte vectors.
 MYSCAN_HOST_DEVICE constexpr index_t mark_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
 
+/// The least shift that leaves `chunks` no more than `room` hints.
+MYSCAN_HOST_DEVICE constexpr int hint_shift_for(index_t chunks, index_t room) {
+  int shift = 0;
+  while ((chunks - 1) >> shift >= room) ++shift;
+  return shift;
+}
+
 /// The `count + 1` offsets of segments in the order in which a scan meets them, counted from where it starts.
 template <class Offsets, bool Reverse>
 struct ordered_offsets {
@@ -40,9 +47,8 @@ struct ordered_offsets {
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE index_t operator[](index_t i) {
     // Offsets that are out of range would otherwise lead to accesses that are.
-    const auto offset = static_cast<index_t>(offsets[i]);
-    return Reverse ? origin - detail::clamped(offset, origin - size, origin)
-                   : detail::clamped(offset, origin, origin + size) - origin;
+    const auto offset = static_cast<cstd::uint64_t>(static_cast<index_t>(offsets[i]));
+    return static_cast<index_t>(detail::smaller<cstd::uint64_t>(Reverse ? origin - offset : offset - origin, size));
   }
 
   /// Narrows the scan to the items between the first offset and the last. Returns how many it now skips.

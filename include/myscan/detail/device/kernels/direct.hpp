@@ -42,23 +42,26 @@ __global__ void direct_kernel(typename Worker::job_type job, typename Worker::gr
   device::follow_earlier_kernels();
   Worker::settle(job, grid);
 
-  unsigned tile = 0;
-  if (gridDim.x > 1) {
-    if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(gridDim.x);
-    device::synchronize_block<Worker>();
-    tile = shared.stage.tile;
-  }
-  if (Worker::job_type::sliced && tile >= grid.tiles) return;
+  constexpr bool persists = Worker::job_type::listed;  // the host could not count its tiles
+  do {
+    unsigned tile = 0;
+    if (persists || gridDim.x > 1) {
+      if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(gridDim.x + (persists ? grid.tiles : 0));
+      device::synchronize_block<Worker>();
+      tile = shared.stage.tile;
+    }
+    if (Worker::job_type::sized_on_device && tile >= grid.tiles) return;
 
-  Worker worker(job, grid, shared.stage, tile);
-  worker.load(warp);
-  worker.prepare(warp);
-  worker.reduce(warp);
-  device::synchronize_block<Worker>();
-  if (warp == 0) worker.publish();
-  if (warp == 1) worker.find_prefix();
-  device::synchronize_block<Worker>();
-  worker.finish(warp, shared.of_warp[warp]);
+    Worker worker(job, grid, shared.stage, tile);
+    worker.load(warp);
+    worker.prepare(warp);
+    worker.reduce(warp);
+    device::synchronize_block<Worker>();
+    if (warp == 0) worker.publish();
+    if (warp == 1) worker.find_prefix();
+    device::synchronize_block<Worker>();
+    worker.finish(warp, shared.of_warp[warp]);
+  } while (persists);
 }
 
 }  // namespace detail::device

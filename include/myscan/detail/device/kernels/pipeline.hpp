@@ -75,7 +75,9 @@ class pipeline {
     __syncthreads();
     device::follow_earlier_kernels();
     Worker::settle(job_, grid_);
-    if constexpr (can_bulk_copy && job_type::sliced) ring_.bulk &= device::address_of(source_of(0)) % vector_bytes == 0;
+    if constexpr (can_bulk_copy && job_type::sized_on_device) {
+      ring_.bulk &= job_.is_packed() && device::address_of(source_of(0)) % vector_bytes == 0;
+    }
 
     if (warp >= service_warps) {
       take_tasks(warp - service_warps, lane);

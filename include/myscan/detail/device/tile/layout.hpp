@@ -61,7 +61,7 @@ struct tile_layout {
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
   using prefix_type = by_order<nested_prefix<held<acc>>, summary_chain<summary_type>>;
-  using look_back_type = look_back<summary_type, Job::nested, Goal>;
+  using look_back_type = look_back<summary_type, Job::nested, Job::listed, Goal>;
 
   /// The shared memory of a tile in flight.
   struct alignas(128) stage {
@@ -73,6 +73,7 @@ struct tile_layout {
     typename look_back_type::row tile_rows[2];  // for `close_group`, and for `reduce_group`
     held<acc> init;
     unsigned tile;
+    cstd::conditional_t<Job::listed, chunk_map[chunks], none> maps;
   };
 
   /// That of a warp: a chunk of results, where they outgrow the input.

@@ -3,7 +3,8 @@
 // The order of operations is fixed by position: a warp scan within each group of 32 tiles, or in the nested order a
 // left fold, then a left fold over the groups. The tile after a group *closes* it: it publishes the group's total.
 // A block that takes many tiles resumes the fold over groups from tile to tile. One that takes a single tile starts it
-// from a prefix that an earlier block has published, which has the bits that the fold would have given.
+// from a prefix that an earlier block has published, which has the bits that the fold would have given. So does
+// every block if the board has laps, since the groups after its last tile may have been overwritten.
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>
@@ -25,6 +26,7 @@ struct board_layout {
         row_slots((tiles / 32 + 16) / 16 * 16),
         copies(schedule::group_copies(accumulator_bytes)) {}
 
+  MYSCAN_HOST_DEVICE static constexpr Count tile_slot(Count tile) { return tile; }
   MYSCAN_HOST_DEVICE constexpr Count group_slot(int copy, int group) const {
     return tile_slots + copy * row_slots + group;
   }
@@ -39,15 +41,18 @@ struct group_fold {
 };
 
 /// One warp's steps towards the prefix of one tile, which is not the first. Its group is that of the tile before it.
-template <class Summary, bool Nested, tuned_for Goal>
+template <class Summary, bool Nested, bool Laps, tuned_for Goal>
 class look_back {
-  using snapshot = typename summary_board<Summary>::snapshot;
+  using board = summary_board<Summary, Laps>;
+  using snapshot = typename board::snapshot;
 
  public:
+  using layout = cstd::conditional_t<Laps, laps::layout, board_layout<unsigned>>;
+
   /// The shared memory for `reduce_tiles`.
   using row = cstd::conditional_t<Nested, lane_row<Summary>, none>;
 
-  MYSCAN_DEVICE look_back(const tile_grid<Summary>& grid, unsigned tile, int lane)
+  MYSCAN_DEVICE look_back(const tile_grid<Summary, Laps>& grid, unsigned tile, int lane)
       : board_(grid.board),
         layout_(grid.tiles, sizeof(typename Summary::value_type)),
         copy_(static_cast<int>(blockIdx.x % layout_.copies)),
@@ -60,7 +65,7 @@ class look_back {
   /// The earlier tiles of the group.
   template <class Op>
   MYSCAN_DEVICE Summary reduce_tiles([[maybe_unused]] row& shared, Op& op) const {
-    const Summary own = await(group_ * warp_lanes, last_);
+    const Summary own = await(layout::tile_slot(group_ * warp_lanes), last_);
     if constexpr (Nested) {
       shared.fill(own, lane_, lane_ <= last_);
       __syncwarp();
@@ -76,6 +81,13 @@ class look_back {
   MYSCAN_DEVICE void publish(const Summary& s, slot_state state) const {
     if (!closes_group() || lane_ >= layout_.copies) return;
     board_.publish(layout_.group_slot(lane_, group_), s, group_ == 0 ? slot_state::prefix : state);
+  }
+
+  /// The same for a prefix, by one lane alone.
+  MYSCAN_DEVICE void publish_alone(const Summary& prefix) const {
+    for (int copy = 0; closes_group() && copy < layout_.copies; ++copy) {
+      board_.publish(layout_.group_slot(copy, group_), prefix, slot_state::prefix);
+    }
   }
 
   /// Extends `fold` to all earlier groups.
@@ -129,7 +141,7 @@ class look_back {
   /// later shuffle several times more slowly.
   template <class Done>
   MYSCAN_DEVICE Summary poll(unsigned slot, Done done) const {
-    if constexpr (summary_board<Summary>::slot_words > schedule::most_polled_words) {
+    if constexpr (board::slot_words > schedule::most_polled_words) {
       while (!done(board_.state_of(board_.template peek<1>(slot)))) pause();
     }
     for (;; pause()) {
@@ -144,8 +156,8 @@ class look_back {
                 [](slot_state state) { return __all_sync(all_lanes, state != slot_state::pending); });
   }
 
-  const summary_board<Summary>& board_;
-  board_layout<unsigned> layout_;
+  const board& board_;
+  layout layout_;
   int copy_;  // of the groups, which this block reads
   int group_;
   int last_;  // the place of the previous tile in it

@@ -26,6 +26,7 @@ class scan_worker {
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
+  static constexpr bool stores_parts = layout::in_place && !Job::listed;
 
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
   /// would see the stale items, and no result that is stored depends on them.
@@ -35,7 +36,7 @@ class scan_worker {
 
  public:
   using job_type = Job;
-  using grid_type = tile_grid<summary_type>;
+  using grid_type = tile_grid<summary_type, Job::listed>;
   using stage = typename layout::stage;
   using progress = group_fold<summary_type>;
   using warp_memory = typename layout::warp_memory;
@@ -53,7 +54,8 @@ class scan_worker {
 
   MYSCAN_DEVICE static void settle(Job& job, [[maybe_unused]] grid_type& grid) {
     job.settle();
-    if constexpr (Job::sliced) grid.tiles = static_cast<unsigned>(detail::ceil_div<index_t>(job.size, tile_items));
+    if constexpr (Job::sized_on_device)
+      grid.tiles = static_cast<unsigned>(detail::ceil_div<index_t>(job.size, tile_items));
   }
 
   MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
@@ -67,11 +69,17 @@ class scan_worker {
 
   /// Starts to bring a part into shared memory.
   MYSCAN_DEVICE void load(int part) {
-    const int count = detail::smaller<int>(count_ - part * part_items, part_items);
-    if (count <= 0) return;
-    const int chunk = part * layout::rounds;
-    device::load_items<part_items, typename layout::value>(items_of(chunk), job_.in + job_.position_of(first_of(chunk)),
-                                                           count, lane_);
+    using value = typename layout::value;
+    if constexpr (Job::listed) {
+      for_each_chunk(part, [&](int chunk, int count) {
+        if (!job_.is_packed()) find_tails(chunk, count);
+        job_.ends.template load<chunk_items, value>(stage_.maps[chunk], items_of(chunk), job_.in, first_of(chunk),
+                                                    count, lane_);
+      });
+    } else if (const int count = detail::smaller<int>(count_ - part * part_items, part_items); count > 0) {
+      const int chunk = part * layout::rounds;
+      device::load_items<part_items, value>(items_of(chunk), job_.in + job_.position_of(first_of(chunk)), count, lane_);
+    }
   }
 
   /// Reads the init, and finds where segments end.
@@ -83,11 +91,8 @@ class scan_worker {
         if (Job::init_in_memory && grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(stage_.init, 0));
       }
     }
-    if constexpr (Job::segmented) {
-      for_each_chunk(part, [&](int chunk, int /*count*/) {
-        stage_.tails[chunk][lane_] = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
-      });
-    }
+    if (Job::segmented && job_.is_packed())
+      for_each_chunk(part, [&](int chunk, int count) { find_tails(chunk, count); });
   }
 
   /// Summarises each full run, and scans the summaries within each chunk. A short run precedes nothing.
@@ -103,7 +108,9 @@ class scan_worker {
   MYSCAN_DEVICE void publish() {
     const summary_type prefix =
         stage_.runs.scan_totals(job_.op, count_ / chunk_items, detail::ceil_div<int>(count_, chunk_items), lane_);
-    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) grid_.board.publish(tile_, prefix);
+    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) {
+      grid_.board.publish(layout::look_back_type::layout::tile_slot(tile_), prefix);
+    }
     if constexpr (Job::init_in_memory) {
       if (tile_ > 0 && lane_ == 0) stage_.init = grid_.board.read(init_slot()).value;
       __syncwarp();
@@ -112,11 +119,16 @@ class scan_worker {
 
   /// Finds the tile's prefix in a block that has no other tile.
   MYSCAN_DEVICE void find_prefix() {
-    if (tile_ == 0) return;
     const auto back = looking_back();
-    const summary_type tiles = back.reduce_tiles(stage_.tile_rows[0], job_.op);
-    back.publish(tiles, slot_state::part);
-    back.publish(set_prefix(back.fold_from_prefix(job_.op), tiles), slot_state::prefix);
+    if (tile_ > 0) {
+      const summary_type tiles = back.reduce_tiles(stage_.tile_rows[0], job_.op);
+      back.publish(tiles, slot_state::part);
+      back.publish(set_prefix(back.fold_from_prefix(job_.op), tiles), slot_state::prefix);
+    }
+    if constexpr (Job::listed) {
+      __syncwarp();
+      if (lane_ == 0) grid_.tickets.retire(tile_, back.closes_group());
+    }
   }
 
   // The same in four steps, for the pipeline.
@@ -134,11 +146,20 @@ class scan_worker {
   }
 
   MYSCAN_DEVICE void fold_groups(progress& earlier) {
-    if (tile_ > 0) looking_back().resume(earlier, job_.op);
+    if (tile_ == 0) return;
+    if constexpr (Job::listed) {
+      earlier.total = looking_back().fold_from_prefix(job_.op);
+    } else {
+      looking_back().resume(earlier, job_.op);
+    }
   }
 
   MYSCAN_DEVICE void join_prefix(const progress& earlier) {
-    if (tile_ > 0) set_prefix(earlier.total, stage_.earlier_tiles);
+    if (tile_ > 0) {
+      [[maybe_unused]] const summary_type all = set_prefix(earlier.total, stage_.earlier_tiles);
+      if constexpr (Job::listed) looking_back().publish_alone(all);
+    }
+    if constexpr (Job::listed) grid_.tickets.retire(tile_, looking_back().closes_group());
   }
 
   /// Scans the runs, and stores the results.
@@ -164,9 +185,9 @@ class scan_worker {
         __syncwarp();
         if (Job::exclusive && own > 0) shift_run(chunk, own, start, init, results);
       }
-      if constexpr (!layout::in_place) store<chunk_items>(chunk, results);
+      if constexpr (!stores_parts) store<chunk_items>(chunk, results);
     });
-    if constexpr (layout::in_place) store<part_items>(part * layout::rounds, items_of<result>(part * layout::rounds));
+    if constexpr (stores_parts) store<part_items>(part * layout::rounds, items_of<result>(part * layout::rounds));
   }
 
  private:
@@ -194,8 +215,21 @@ class scan_worker {
   MYSCAN_DEVICE void store(int chunk, shared_items<result> results) {
     const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
     __syncwarp();
-    if (count > 0) device::store_items<Capacity>(job_.out + job_.position_of(first_of(chunk)), results, count, lane_);
+    if constexpr (Job::listed) {
+      job_.ends.template store<Capacity>(stage_.maps[chunk], job_.out, first_of(chunk), results, count, lane_);
+    } else if (count > 0) {
+      device::store_items<Capacity>(job_.out + job_.position_of(first_of(chunk)), results, count, lane_);
+    }
     __syncwarp();
+  }
+
+  MYSCAN_DEVICE void find_tails([[maybe_unused]] int chunk, [[maybe_unused]] int count) {
+    if constexpr (Job::listed) {
+      stage_.tails[chunk][lane_] =
+          job_.ends.template run_tails<run_items>(stage_.maps[chunk], first_of(chunk), count, lane_);
+    } else if constexpr (Job::segmented) {
+      stage_.tails[chunk][lane_] = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
+    }
   }
 
   MYSCAN_DEVICE unsigned tails_of(int chunk) const { return Job::segmented ? stage_.tails[chunk][lane_] : 0; }

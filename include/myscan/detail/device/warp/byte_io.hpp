@@ -51,26 +51,37 @@ MYSCAN_DEVICE void move_rows(int count, int lane, Load load, Store store) {
   }
 }
 
-/// Starts to copy `count` of at most `32 * Rows` units of 4 or 16 bytes to `place(i)` in shared memory. From sm_80 that
-/// takes no registers, so all are in flight together.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_async_copies = true;
+#else
+inline constexpr bool has_async_copies = false;
+#endif
+
+/// Starts to copy 4, 8 or 16 aligned bytes to shared memory. That takes no registers, so many can be in flight.
+template <int Bytes>
+MYSCAN_DEVICE void copy_async(void* place, const void* from) {
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(place));
+  if constexpr (Bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(Bytes) : "memory");
+  }
+}
+
+/// Starts to copy `count` of at most `32 * Rows` units of 4 or 16 bytes to `place(i)` in shared memory.
 template <int Rows, class Unit, class Place>
 MYSCAN_DEVICE void load_units(Place place, const Unit* from, int count, int lane) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-#  pragma unroll 8
-  for (int row = 0; row < Rows; ++row) {
-    const int i = row * warp_lanes + lane;
-    const auto to = static_cast<unsigned>(__cvta_generic_to_shared(&place(i)));
-    if (i >= count) continue;
-    if constexpr (sizeof(Unit) == 16) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from + i) : "memory");
-    } else {
-      asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from + i) : "memory");
+  if constexpr (has_async_copies) {
+#pragma unroll 8
+    for (int row = 0; row < Rows; ++row) {
+      const int i = row * warp_lanes + lane;
+      Unit* const to = &place(i);
+      if (i < count) device::copy_async<sizeof(Unit)>(to, from + i);
     }
+  } else {
+    device::move_rows<Rows, schedule::batch_size(Rows, sizeof(Unit)), false>(
+        count, lane, [&](int i) { return from[i]; }, [&](int i, const Unit& unit) { place(i) = unit; });
   }
-#else
-  device::move_rows<Rows, schedule::batch_size(Rows, sizeof(Unit)), false>(
-      count, lane, [&](int i) { return from[i]; }, [&](int i, const Unit& unit) { place(i) = unit; });
-#endif
 }
 
 enum class copy_kind { load, store };
@@ -108,9 +119,7 @@ inline constexpr int vector_bytes = sizeof(uint4);
 
 /// After this, the whole warp sees what it has started to load.
 MYSCAN_DEVICE void complete_loads() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+  if constexpr (has_async_copies) asm volatile("cp.async.wait_all;" ::: "memory");
   __syncwarp();
 }
 
