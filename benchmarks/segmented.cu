@@ -6,36 +6,39 @@
 namespace bench {
 namespace {
 
-constexpr unsigned untouched = 0xA5A5A5A5;
+constexpr unsigned char untouched = 0xA5;
 
+template <class T>
 struct write_input {
   arena a;
   segmented_case c;
   __device__ void operator()(index_t i) const {
-    as<float>(a.in)[i] = random_item<float>(i);
+    as<T>(a.in)[i] = random_item<T>(i);
     if (i < c.count(a)) c.write(a, i);
   }
 };
 
 /// A result is its item plus the result before it, or starts a segment, or lies in a gap.
+template <class T>
 struct verify_item {
   arena a;
   segmented_case c;
   __device__ void operator()(index_t i) const {
     const index_t room = min(segment_at(i, c.mean == 0 ? 8 : c.mean), c.count(a) - 1);
-    const float before = i == c.start(a, room) ? 0 : as<float>(a.out)[i - 1];
-    const bool right = i < c.end(a, room) ? as<float>(a.out)[i] == before + random_item<float>(i)
-                                          : as<unsigned>(a.out)[i] == untouched;
+    const T before = i == c.start(a, room) ? 0 : as<T>(a.out)[i - 1];
+    const bool right = i < c.end(a, room) ? as<T>(a.out)[i] == static_cast<T>(before + random_item<T>(i))
+                                          : as<unsigned char>(a.out)[i * sizeof(T)] == untouched;
     if (!right) atomicAdd(a.wrong, 1);
   }
 };
 
 bool register_all() {
-  for_each_segmented_case([](const std::string& name, segmented_case c) {
-    workloads().push_back(
-        {name, sizeof(float), c.moved_bytes(), [=](const arena& a) { for_each_index(a, a.size, write_input{a, c}); },
-         [](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * sizeof(float), a.stream)); },
-         [=](const arena& a) { for_each_index(a, a.size, verify_item{a, c}); }});
+  for_each_segmented_case([](const std::string& name, segmented_case c, auto value) {
+    using T = decltype(value);
+    workloads().push_back({name, sizeof(T), c.moved_bytes(sizeof(T)),
+                           [=](const arena& a) { for_each_index(a, a.size, write_input<T>{a, c}); },
+                           [](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * sizeof(T), a.stream)); },
+                           [=](const arena& a) { for_each_index(a, a.size, verify_item<T>{a, c}); }});
   });
   return register_segmented_peer<myscan::DeviceSegmentedScan>("myscan");
 }

@@ -1,4 +1,4 @@
-// The cases for DeviceSegmentedScan: inclusive sums of f32, in segments of random lengths with 32-bit offsets.
+// The cases for DeviceSegmentedScan: inclusive sums, in segments of random lengths with 32-bit offsets.
 #pragma once
 
 #include "data.cuh"
@@ -41,33 +41,40 @@ struct segmented_case {
   }
 
   /// Per item of the buffer.
-  [[nodiscard]] double moved_bytes() const {
+  [[nodiscard]] double moved_bytes(int value_bytes) const {
     const double segments = 1.0 / static_cast<double>(mean == 0 ? 16 : mean);
-    return place == placing::packed ? 8 + 4 * segments : 7 + 8 * segments;
+    return place == placing::packed ? 2 * value_bytes + 4 * segments : 1.75 * value_bytes + 8 * segments;
   }
 };
 
+/// Calls `visit(name, case, value)`.
 template <class Visit>
 void for_each_segmented_case(Visit visit) {
-  for (const index_t mean : {4, 32, 1000, 32'768, 1'000'000, 1 << 24}) {
-    visit("segmented/mean" + std::to_string(mean), segmented_case{mean, placing::packed});
-  }
-  visit("segmented/skewed", segmented_case{0, placing::packed});
+  const auto add = [&](const std::string& kind, index_t mean, placing place, auto value) {
+    visit("segmented/" + kind + "mean" + std::to_string(mean), segmented_case{mean, place}, value);
+  };
+  for (const index_t mean : {4, 32, 1000, 32'768, 1'000'000, 1 << 24}) add("", mean, placing::packed, float{});
+  visit("segmented/skewed", segmented_case{0, placing::packed}, float{});
   for (const index_t mean : {32, 1000, 32'768}) {
-    visit("segmented/gaps-mean" + std::to_string(mean), segmented_case{mean, placing::gaps});
-    visit("segmented/shuffled-mean" + std::to_string(mean), segmented_case{mean, placing::shuffled});
+    add("gaps-", mean, placing::gaps, float{});
+    add("shuffled-", mean, placing::shuffled, float{});
+    add("u8-", mean, placing::packed, std::uint8_t{});
+    add("u8-gaps-", mean, placing::gaps, std::uint8_t{});
+    add("f64-", mean, placing::packed, double{});
+    add("f64-gaps-", mean, placing::gaps, double{});
   }
 }
 
 template <class DeviceSegmentedScan>
 bool register_segmented_peer(const std::string& peer) {
-  for_each_segmented_case([&](const std::string& name, segmented_case c) {
-    runners().push_back({name, peer, [=](const arena& a) {
-                           std::size_t bytes = a.storage_bytes;
-                           check(DeviceSegmentedScan::InclusiveSegmentedSum(a.storage, bytes, as<float>(a.in),
-                                                                            as<float>(a.out), c.begins(a), c.ends(a),
-                                                                            c.count(a), a.stream));
-                         }});
+  for_each_segmented_case([&](const std::string& name, segmented_case c, auto value) {
+    using T = decltype(value);
+    const step run = [=](const arena& a) {
+      std::size_t bytes = a.storage_bytes;
+      check(DeviceSegmentedScan::InclusiveSegmentedSum(a.storage, bytes, as<T>(a.in), as<T>(a.out), c.begins(a),
+                                                       c.ends(a), c.count(a), a.stream));
+    };
+    runners().push_back({name, peer, run});
   });
   return true;
 }

@@ -1,5 +1,6 @@
 // One use of every kernel, built under each set of compiler options that changes how kernels behave. Small enough
 // to run under all of compute-sanitizer's tools.
+#include "../support/listed.cuh"
 #include "../support/monotonic.hpp"
 #include "../support/plans.cuh"
 
@@ -35,6 +36,12 @@ TEST_CASE("every kernel gives right results") {
       {50'000, pipeline_size<wide<14>>()});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});
+
+  rng random(1);
+  for (const placing place : {placing::packed, placing::shuffled}) {
+    check_listed<false>(segment_list(random, random_offsets(random, 100'000, 20), place), affine(2, 2), compose{});
+  }
+  check_listed<false>(segment_list(random, {0, 5, 5, 90}, placing::gaps), wide<64>::at(-1), compose_wide{});
 
   const std::vector<std::uint8_t> bytes =
       tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });

@@ -1,8 +1,10 @@
 // One use of each interface, for tests/toolkits to compile against other versions of CUDA and CCCL.
-#include <myscan/compat/cub.hpp>
+#include <myscan/compat/reroute_cub.hpp>
+// That one must come first.
 #include <myscan/compat/reroute.hpp>
 
-#include "../host/with_nvcc.cu"  // NOLINT(bugprone-suspicious-include)
+#include "../gpu/reroute_cub.cu"  // NOLINT(bugprone-suspicious-include)
+#include "../host/with_nvcc.cu"   // NOLINT(bugprone-suspicious-include)
 
 __global__ void use_block_scan(int* data) {
   __shared__ myscan::block_scan_storage<int> storage;
@@ -18,5 +20,8 @@ TEST_CASE("the other interfaces") {
 
   std::size_t bytes = 0;
   REQUIRE(myscan::DeviceScan::InclusiveSum(nullptr, bytes, data, 5) == cudaSuccess);
+  REQUIRE(bytes > 0);
+  bytes = 0;
+  REQUIRE(myscan::DeviceSegmentedScan::InclusiveSegmentedSum(nullptr, bytes, data, data, data, data, 5) == cudaSuccess);
   REQUIRE(bytes > 0);
 }

@@ -98,6 +98,14 @@ TEST_CASE("totals of segments keep the accumulator's width where the output is n
   }
 }
 
+TEST_CASE("bytes that are summed in reverse in a wider type") {
+  require_gpu();
+  const index_t size = pipeline_size<std::uint8_t>();
+  const gpu_array<std::uint8_t> data(std::vector<std::uint8_t>(size, 3));
+  myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::reverse, myscan::accumulate_as<index_t>);
+  REQUIRE_SAME(data.read(), tabulate(size, [&](index_t i) { return static_cast<std::uint8_t>(3 * (size - i)); }));
+}
+
 TEST_CASE("rows and columns") {
   require_gpu();
   check_on_gpu<cut::rows, true, false, start::value, false>();

@@ -86,6 +86,17 @@ TEST_CASE("listed segments of every length, packed, with gaps and in any order")
   check_both_kinds<unsigned short>(random, random_offsets(random, 20'000, 9), placing::gaps);
 }
 
+TEST_CASE("a segment whose end is before its begin is empty, however far before") {
+  require_gpu();
+  const gpu_array<std::uint64_t> begins(std::vector<std::uint64_t>{UINT64_MAX, 1, 3});
+  const gpu_array<std::uint64_t> ends(std::vector<std::uint64_t>{2, 3, 0});
+  const gpu_array<float> data(std::vector(4, 1.0F));
+  in_two_phases([&](void* storage, std::size_t& bytes) {
+    return scans::InclusiveSegmentedSum(storage, bytes, data.begin(), data.begin(), begins.begin(), ends.begin(), 3);
+  });
+  REQUIRE(data.read() == std::vector{1.0F, 1.0F, 2.0F, 1.0F});
+}
+
 TEST_CASE("listed segments on every kernel and ring") {
   require_gpu();
   rng random(92);

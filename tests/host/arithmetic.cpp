@@ -1,6 +1,8 @@
 // Properties of the index arithmetic that the kernels rely on.
 #include <algorithm>
+#include <climits>
 
+#include <myscan/detail/device/job/laps.hpp>
 #include <myscan/detail/device/job/segment_math.hpp>
 #include <myscan/detail/device/job/shapes.hpp>
 #include <myscan/detail/device/kernels/ring.hpp>
@@ -126,6 +128,34 @@ TEST_CASE("the offsets of a slice count from its start, in either direction") {
     REQUIRE((forward.trim() == before && backward.trim() == after && forward.size == size && backward.size == size));
     REQUIRE_SAME(tabulate(count + 1, [&](index_t i) { return forward[i]; }), within);
     REQUIRE_SAME(tabulate(count + 1, [&](index_t i) { return size - backward[count - i]; }), within);
+  }
+}
+
+TEST_CASE("the hints of a list of segments are as dense as their room allows") {
+  rng random(9);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const index_t chunks = 1 + any_size(random, 36);
+    const index_t room = 1 + any_size(random, 30);
+    const int shift = device::hint_shift_for(chunks, room);
+    REQUIRE(((chunks - 1) >> shift < room && (shift == 0 || (chunks - 1) >> (shift - 1) >= room)));
+  }
+  REQUIRE(device::hint_shift_for(0, 1) == 0);
+}
+
+TEST_CASE("within a lap every tile and group has a place of its own, and keeps it in the next") {
+  namespace laps = device::laps;
+  for (const int accumulator_bytes : {4, 64}) {
+    const laps::layout layout(0, accumulator_bytes);
+    for (const unsigned lap : {0U, 1U, 77U, INT_MAX / laps::lap_tiles}) {
+      std::vector<unsigned> slots;
+      for (unsigned i = 0; i < laps::lap_tiles; ++i) slots.push_back(layout.tile_slot(lap * laps::lap_tiles + i));
+      for (unsigned i = 0; i < layout.copies * laps::lap_groups; ++i) {
+        slots.push_back(layout.group_slot(i / laps::lap_groups, lap * laps::lap_groups + i % laps::lap_groups));
+      }
+      REQUIRE(layout.slot_count() <= laps::slot_stride);
+      REQUIRE_SAME(slots,
+                   tabulate(layout.slot_count(), [&](index_t i) { return index_t{lap} * laps::slot_stride + i; }));
+    }
   }
 }
 

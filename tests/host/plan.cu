@@ -51,6 +51,11 @@ std::vector<launch::job_needs> jobs_of(index_t size, std::uintptr_t address) {
           needs_of<char, double>(size, address)};
 }
 
+struct deducing_output {
+  char* items;
+  [[maybe_unused]] __device__ auto& operator[](index_t i) const { return items[i]; }
+};
+
 constexpr index_t long_input = index_t{1} << 28;
 
 }  // namespace
@@ -130,6 +135,16 @@ TEST_CASE("an iterator's type shows whether it may call user code, or read a tab
   REQUIRE(launch::make_plan(job, hopper.offers()).shared_bytes <= schedule::ring_bytes_beside_table);
   job.output_reads = true;
   REQUIRE(launch::make_plan(job, hopper.offers()).kernel == kernel_kind::direct);
+}
+
+// nvcc checks these for the device, and the host compiler again.
+TEST_CASE("the host and the device agree on a tile's layout where only the device sees an output's type") {
+  using mode = detail::scan_mode<char, long, detail::scan_kind::inclusive>;
+  using none = detail::none;
+  using reversed = device::job<mode, const char*, device::reversed_view<char*>, none, none, none, none>;
+  using deduced = device::job<mode, const char*, deducing_output, none, none, none, none>;
+  STATIC_REQUIRE(device::tile_layout<reversed, detail::tuned_for::throughput>::in_place);
+  STATIC_REQUIRE(!device::tile_layout<deduced, detail::tuned_for::throughput>::in_place);
 }
 
 TEST_CASE("a job is built in only if no part of it is the user's") {

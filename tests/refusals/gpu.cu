@@ -37,4 +37,6 @@ void mistaken(int* data, const int* constant, thrust::device_ptr<const int> devi
   myscan::scan(myscan::par, odd, odd + 1, odd);
   // REFUSAL: lacks the operator that the scan needs
   myscan::DeviceScan::InclusiveSum(nullptr, bytes, odd, 1);
+  // REFUSAL: offsets of segments must be given by iterators over integers
+  myscan::DeviceSegmentedScan::InclusiveSegmentedSum(nullptr, bytes, data, data, odd, odd, 1);
 }

@@ -69,7 +69,8 @@ cudaError_t cub_segmented_scan(const char* name, const Environment& environment,
   constexpr bool sound = gives_offsets<Begins> && gives_offsets<Ends> && gives_offsets<Targets>;
   static_assert(sound, "The offsets of segments must be given by iterators over integers.");
   if constexpr (sound) {
-    const listed_segments<Begins, Ends, Targets> segments{begins, ends, targets, count};
+    using offset = cstd::common_type_t<value_t<Begins>, value_t<Ends>>;
+    const listed_segments<offset, Begins, Ends, Targets> segments{begins, ends, targets, count};
     if (count >= 0) return front::cub_scan<Kind>(name, environment, first, out, op, init, 0, segments);
   }
   return cudaErrorInvalidValue;

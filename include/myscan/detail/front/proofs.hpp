@@ -148,7 +148,7 @@ class address_proofs {
     } else if constexpr (launch::is_reverse_iterator<It> && is_random_access<It>) {
       visit(it.base() - 1);
     } else if constexpr (is_valid<members_t, It>) {
-      cstd::apply([this](const auto&... members) { (visit(members), ...); }, front::members_of(it));
+      cstd::apply([this](const auto&... members) { (this->visit(members), ...); }, front::members_of(it));
     } else if constexpr (is_transforming<It>) {
       visit(it.base());
     }

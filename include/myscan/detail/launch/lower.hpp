@@ -78,7 +78,7 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     auto begins = launch::lower_input<mode>(p.segments.begins, 0, none{});
     auto ends = launch::lower_input<mode>(p.segments.ends, 0, none{});
     auto targets = launch::lower_input<mode>(p.segments.targets, 0, none{});
-    using lowered = listed_segments<decltype(begins), decltype(ends), decltype(targets)>;
+    using lowered = listed_segments<typename segments::offset, decltype(begins), decltype(ends), decltype(targets)>;
     launch::enqueue_listed(q, job_with(device::listed_ends{}), lowered{begins, ends, targets, p.segments.count});
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
     launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));

@@ -40,9 +40,10 @@ struct listed_segment {
 };
 
 /// Segment s is [begins[s], ends[s]), or empty if that is backwards. Its results go from `targets[s]` on, or with no
-/// `Targets` to the same positions.
-template <class Begins, class Ends, class Targets>
+/// `Targets` to the same positions. Begins and ends are compared as `Offset`s.
+template <class Offset, class Begins, class Ends, class Targets>
 struct listed_segments {
+  using offset = Offset;
   static constexpr bool has_targets = is_given<Targets>;
   Begins begins;
   Ends ends;
@@ -51,9 +52,10 @@ struct listed_segments {
 
 #ifdef __CUDACC__
   MYSCAN_DEVICE listed_segment at(index_t s) {
-    const auto begin = static_cast<index_t>(begins[s]);
-    const auto end = static_cast<index_t>(ends[s]);
-    listed_segment segment{begin, begin, begin < end ? end - begin : 0};
+    const auto begin = static_cast<Offset>(begins[s]);
+    const auto source = static_cast<index_t>(begin);
+    const auto end = static_cast<Offset>(ends[s]);
+    listed_segment segment{source, source, begin < end ? static_cast<index_t>(end) - source : 0};
     if constexpr (has_targets) segment.target = static_cast<index_t>(targets[s]);
     return segment;
   }

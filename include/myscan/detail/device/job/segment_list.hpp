@@ -92,7 +92,7 @@ struct listed_ends {
       for (int i = 0; i < batch; ++i) {
         if (row + i * warp_lanes > last) break;
         const auto tail = static_cast<cstd::uint64_t>(end[i] - first - 1);
-        if (tail < count && row + i * warp_lanes + lane <= last) {
+        if (tail < static_cast<unsigned>(count) && row + i * warp_lanes + lane <= last) {
           atomicOr(&map.rows[static_cast<unsigned>(tail) / warp_lanes].tails, 1U << tail % warp_lanes);
         }
       }

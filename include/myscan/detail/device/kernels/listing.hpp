@@ -123,7 +123,7 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
                                                        index_t hint_room, int chunk_items, uint4* board, int vectors) {
   device::follow_earlier_kernels();
   const auto share = static_cast<int>(blockIdx.x);
-  for (unsigned i = share * threads + threadIdx.x; i < vectors; i += gridDim.x * threads) board[i] = {};
+  for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads) board[i] = {};
   if (share >= all.count) return;
 
   __shared__ share_summary found;

@@ -29,7 +29,7 @@ struct tile_layout {
 
   /// What the scan leaves in shared memory: the output's own type if it can replace the input, else accumulators.
   /// The totals of segments are picked from these.
-  using stored = referent_t<subscript_t<decltype(Job::out)>>;
+  using stored = typename array_element<decltype(Job::out)>::type;
   using number = cstd::conditional_t<is_number<acc> && is_number<stored> && !Job::has_segment_totals, stored, acc>;
   using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
   static constexpr bool in_place = sizeof(result) == sizeof(staged);

@@ -41,6 +41,7 @@ class mbarrier {
 
  private:
   MYSCAN_DEVICE bool has_ended([[maybe_unused]] unsigned parity) {
+    static_cast<void>(&state_);  // which nothing else uses in the host's pass
     NV_DISPATCH_TARGET(NV_PROVIDES_SM_90, (return ::cuda::ptx::mbarrier_try_wait_parity(&state_, parity);),
                        NV_PROVIDES_SM_80, (return ::cuda::ptx::mbarrier_test_wait_parity(&state_, parity);),
                        NV_ANY_TARGET, (return true;))

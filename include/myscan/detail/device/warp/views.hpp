@@ -43,5 +43,16 @@ struct transposed_view {
   }
 };
 
+/// The type of the elements, if `It` is a pointer or views one, and else void. The host must agree with the device on
+/// this, so it cannot ask `operator[]`: it takes a `__device__` function with a deduced result to return void.
+template <class It>
+struct array_element : type_is<void> {};
+template <class T>
+struct array_element<T*> : type_is<T> {};
+template <class It>
+struct array_element<reversed_view<It>> : array_element<It> {};
+template <class It>
+struct array_element<transposed_view<It>> : array_element<It> {};
+
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -1,4 +1,4 @@
-// myscan beside RMM. Built with Thrust's scans rerouted, by the script beside this file.
+// myscan beside RMM. tests/toolkits builds it, with Thrust's scans rerouted.
 #include <thrust/sort.h>
 #include <rmm/device_uvector.hpp>
 #include <rmm/exec_policy.hpp>
