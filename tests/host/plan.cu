@@ -51,14 +51,14 @@ std::vector<launch::job_needs> jobs_of(index_t size, std::uintptr_t address) {
           needs_of<char, double>(size, address)};
 }
 
-struct deducing_output {
-  char* items;
-  [[maybe_unused]] __device__ auto& operator[](index_t i) const { return items[i]; }
-};
-
 constexpr index_t long_input = index_t{1} << 28;
 
 }  // namespace
+
+struct deducing_output {
+  char* items;
+  __device__ auto& operator[](index_t i) const { return items[i]; }
+};
 
 TEST_CASE("every plan can be launched on its GPU") {
   rng random(81);

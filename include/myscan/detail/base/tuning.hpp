@@ -105,7 +105,7 @@ inline constexpr int crowd = 4096;      // segments, above which a chunk does no
 inline constexpr int listing_threads = 256;
 inline constexpr int listing_batch = 8;  // rows of 32 segments whose offsets a warp loads together
 inline constexpr int smallest_share = 2048;
-inline constexpr int most_shares = 1024;
+inline constexpr int most_shares = 1536;
 inline constexpr int segments_per_hint = 8;
 inline constexpr int list_batch = 4;  // rows of 32 segments whose ends a warp loads together
 

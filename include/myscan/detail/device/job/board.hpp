@@ -80,12 +80,16 @@ class summary_board {
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
   MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
-    const word tag =
-        word{(epoch_ + lap_of(slot)) << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags} << 32;
+    const unsigned tag = (epoch_ + lap_of(slot)) << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags;
     const auto bits = value_words::of(s.value);
-    // A plain store to a line that others are polling takes microseconds, and holds up the traffic behind it.
 #pragma unroll
-    for (int i = 0; i < slot_words; ++i) at(slot, i).exchange(tag | bits.word[i], ::cuda::memory_order_relaxed);
+    for (int i = 0; i < slot_words; ++i) {
+      // With shifts, ptxas lets the undefined padding of a struct spill over into the tag, and readers wait for ever.
+      word tagged = 0;
+      asm("mov.b64 %0, {%1, %2};" : "=l"(tagged) : "r"(bits.word[i]), "r"(tag));
+      // A plain store to a line that others are polling takes microseconds, and holds up the traffic behind it.
+      atomicExch(&at(slot, i), tagged);
+    }
   }
 
   /// Does not wait, so several reads can be in flight together.
@@ -95,7 +99,7 @@ class summary_board {
     unsigned differences = 0;
 #pragma unroll
     for (int i = 0; i < Words; ++i) {
-      const word w = at(slot, i).load(::cuda::memory_order_relaxed);
+      const word w = atomic_word(at(slot, i)).load(::cuda::memory_order_relaxed);
       seen.value.word[i] = static_cast<unsigned>(w);
       if (i == 0) seen.tag = static_cast<unsigned>(w >> 32);
       differences |= static_cast<unsigned>(w >> 32) ^ seen.tag;
@@ -136,8 +140,8 @@ class summary_board {
   MYSCAN_DEVICE static unsigned lap_of(cstd::size_t slot) { return Laps ? slot / laps::slot_stride : 0; }
 
   // Each word of a value has an array of its own, so that a warp's reads coalesce.
-  MYSCAN_DEVICE atomic_word at(cstd::size_t slot, int i) const {
-    return atomic_word(words_[i * slot_count_ + (Laps ? slot % laps::slot_stride : slot)]);
+  MYSCAN_DEVICE word& at(cstd::size_t slot, int i) const {
+    return words_[i * slot_count_ + (Laps ? slot % laps::slot_stride : slot)];
   }
 
   word* words_ = nullptr;
