@@ -27,8 +27,14 @@ struct many_floats {
   float lane[20];
 };
 
+/// Its destructor sends it to the three-pass engine.
+struct mortal_floats : many_floats {
+  __host__ __device__ ~mortal_floats() {}  // NOLINT(modernize-use-equals-default)
+};
+
 struct add_lanes {
-  __device__ many_floats operator()(many_floats a, const many_floats& b) const {
+  template <class Floats>
+  __device__ Floats operator()(Floats a, const Floats& b) const {
     for (int k = 0; k < 20; ++k) a.lane[k] = stalling_plus{}(a.lane[k], b.lane[k]);
     return a;
   }
@@ -123,11 +129,16 @@ TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment
   const auto large = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
     scans.inclusive(reinterpret_cast<many_floats*>(in), size / 20, reinterpret_cast<many_floats*>(out), add_lanes{});
   };
+  const auto mortal = [](const scanner& scans, float* in, int* /*keys*/, index_t size, float* out) {
+    scans.inclusive(reinterpret_cast<mortal_floats*>(in), size / 20, reinterpret_cast<mortal_floats*>(out),
+                    add_lanes{});
+  };
   CHECK(repeated_fingerprint({}, plain) == 0x4dabef8f42ea);
   CHECK(repeated_fingerprint({true}, by_key) == 0xf247d0b5166c);
   CHECK(repeated_fingerprint({}, transform) == 0xc392bbfc5e8c);
   CHECK(repeated_fingerprint({false, true}, reverse) == 0xb3036d872600);
   CHECK(repeated_fingerprint({false, false, 20}, large) == 0x6f3ed8394d83);
+  CHECK(repeated_fingerprint({false, false, 20}, mortal) == 0x624412c48609);
 }
 
 TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits") {

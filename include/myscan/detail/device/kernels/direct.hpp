@@ -18,10 +18,16 @@ struct direct_memory {
 template <class Worker>
 inline constexpr int direct_threads = Worker::warps * warp_lanes;
 
-/// Segments of 8-byte numbers need a block more to keep up with memory, and can spare the registers.
-template <class Worker, class Job = typename Worker::job_type>
-inline constexpr int direct_blocks =
-    Worker::blocks_per_sm + (is_built_in<Job> && Job::segmented && sizeof(typename Job::value_type) >= 8 ? 1 : 0);
+/// Narrow integers, and segments of 8-byte numbers, need a block more to keep up with memory, and can spare the
+/// registers.
+template <class Job, class Value = typename Job::value_type>
+inline constexpr bool takes_extra_block =
+    is_built_in<Job> &&
+    (Job::segmented ? sizeof(Value) >= 8
+                    : cstd::is_integral_v<Value> && sizeof(Value) <= 2 && sizeof(typename Job::accumulator) <= 4);
+
+template <class Worker>
+inline constexpr int direct_blocks = Worker::blocks_per_sm + (takes_extra_block<typename Worker::job_type> ? 1 : 0);
 
 /// `__syncthreads`, on a barrier whose number limits the blocks on an SM. A kernel waits for SMs that are set up with
 /// shared memory for as many of its blocks as could fit, and an SM that is running a block cannot be set up anew. From
