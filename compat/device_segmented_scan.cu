@@ -114,7 +114,7 @@ TEST_CASE(
     std::size_t previous = 1;
     for (index_t count = 0; count < index_t{1} << 34; count += count / 5 + 1) {
       const std::size_t bytes = bytes_for(with_count(count));
-      REQUIRE((bytes >= previous && bytes <= 250'000 + (form % 2 == 0 ? 17U : 25U) * static_cast<std::size_t>(count)));
+      REQUIRE((bytes >= previous && bytes <= 40'000 + (form % 2 == 0 ? 18U : 26U) * static_cast<std::size_t>(count)));
       previous = bytes;
     }
     std::size_t bytes = bytes_for(with_count(5000)) - 1;

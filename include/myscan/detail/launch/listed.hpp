@@ -47,8 +47,9 @@ void enqueue_listed(queue& q, Job job, const Segments& segments) {
     using worker = device::scan_worker<Job, tuned_for::throughput>;
     using board = decltype(worker::grid_type::board);
     using tickets = decltype(worker::grid_type::tickets);
-    const int slots = device::laps::layout(0, sizeof(typename Job::summary_type::value_type)).slot_count();
-    const int vectors = (tickets::bytes + slots * board::slot_words * sizeof(typename board::word)) / sizeof(uint4);
+    const int slot_count = device::laps::layout(0, sizeof(typename Job::summary_type::value_type)).slot_count();
+    const int vectors =
+        (tickets::bytes + slot_count * board::slot_words * sizeof(typename board::word)) / sizeof(uint4);
     auto* const memory = q.scratch.take_plain<uint4>(vectors);
     const int chunk_items = device::tile_layout<Job, tuned_for::throughput>::chunk_items;
     job.size = index_t{1} << 36;  // for the plan, which is to be that of a long input
@@ -57,7 +58,7 @@ void enqueue_listed(queue& q, Job job, const Segments& segments) {
 
     auto* const words = reinterpret_cast<typename board::word*>(memory + tickets::bytes / sizeof(uint4));
     launch::launch_tiles<device::scan_worker>(q, job,
-                                              {0, {reinterpret_cast<unsigned*>(memory)}, board(words, slots, 1)});
+                                              {0, {reinterpret_cast<unsigned*>(memory)}, board(words, slot_count, 1)});
   } else {
     constexpr int spare_values = device::objects::spare_values<acc>;
     const index_t threads =
