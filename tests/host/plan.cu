@@ -51,6 +51,21 @@ std::vector<launch::job_needs> jobs_of(index_t size, std::uintptr_t address) {
           needs_of<char, double>(size, address)};
 }
 
+template <int ValueBytes, int AccBytes>
+constexpr bool listed_tile_fits() {
+  using mode = detail::scan_mode<blob<ValueBytes>, blob<AccBytes>, detail::scan_kind::inclusive>;
+  using job = device::job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none,
+                          device::listed_ends, detail::none>;
+  using worker = device::scan_worker<job, detail::tuned_for::latency>;
+  return sizeof(device::direct_memory<worker>) <= detail::limits::smallest_shared_memory;
+}
+
+/// Every pair of sizes up to 8 bytes, and every size of its own up to 256.
+template <int... I>
+constexpr bool listed_tiles_fit(std::integer_sequence<int, I...> /*numbers*/) {
+  return ((listed_tile_fits<I % 8 + 1, I / 8 % 8 + 1>() && listed_tile_fits<I + 1, I + 1>()) && ...);
+}
+
 constexpr index_t long_input = index_t{1} << 28;
 
 }  // namespace
@@ -91,6 +106,10 @@ TEST_CASE("every plan can be launched on its GPU") {
       REQUIRE(sound);
     }
   }
+}
+
+TEST_CASE("a tile of listed segments fits the smallest shared memory") {
+  STATIC_REQUIRE(listed_tiles_fit(std::make_integer_sequence<int, 256>{}));
 }
 
 TEST_CASE("one wave of tiles takes the direct kernel, and more the pipeline wherever there is one") {

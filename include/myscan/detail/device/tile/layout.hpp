@@ -42,8 +42,10 @@ struct tile_layout {
                                     (sizeof(acc) == 1 || is_standard_function<typename Job::op_type>);
 
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
-    const tile_shape whole =
+    tile_shape whole =
         device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc), Job::segmented);
+    // A full tile of input, the widened results and the maps would not all fit the shared memory of sm_75.
+    if (Job::listed && sizeof(staged) < sizeof(acc) && 2 * sizeof(staged) >= sizeof(acc)) whole.rounds = 1;
     return shortened ? device::shortened(whole) : whole;
   }
   static constexpr int piece_items = shape().piece_items;
