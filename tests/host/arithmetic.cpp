@@ -148,6 +148,7 @@ TEST_CASE("within a lap every tile and group has a place of its own, and keeps i
     const laps::layout layout(0, accumulator_bytes);
     for (const unsigned lap : {0U, 1U, 77U, INT_MAX / laps::lap_tiles}) {
       std::vector<unsigned> slots;
+      slots.reserve(layout.slot_count());
       for (unsigned i = 0; i < laps::lap_tiles; ++i) slots.push_back(layout.tile_slot(lap * laps::lap_tiles + i));
       for (unsigned i = 0; i < layout.copies * laps::lap_groups; ++i) {
         slots.push_back(layout.group_slot(i / laps::lap_groups, lap * laps::lap_groups + i % laps::lap_groups));
