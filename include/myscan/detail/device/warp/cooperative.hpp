@@ -1,6 +1,8 @@
 // The scan behind the public warp and block functions: each thread has a run of items, and a group joins the runs.
 #pragma once
 
+#include <cuda/ptx>
+
 #include <myscan/detail/device/warp/group_scan.hpp>
 #include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/model/option_list.hpp>
@@ -11,7 +13,7 @@ namespace detail::device {
 MYSCAN_DEVICE int thread_rank() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
 }
-MYSCAN_DEVICE int lane_index() { return device::thread_rank() & (warp_lanes - 1); }
+MYSCAN_DEVICE int lane_index() { return static_cast<int>(::cuda::ptx::get_sreg_laneid()); }
 MYSCAN_DEVICE int block_threads() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
 
 /// How many of a group's threads have items. Where all do, the type says so, which spares them every condition.
@@ -85,8 +87,10 @@ struct block_group {
     __syncthreads();
     before = {shared.template before<Summary>(chunk), valid && chunk > 0};
     const Summary all = shared.template total<Summary>();
-    after = before.filled ? device::combine(op, before.sum, inclusive) : inclusive;
-    if (within.filled && valid) before.append(op, within.sum);
+    after = device::combine_if(before.filled, op, before.sum, inclusive);
+    const bool follows = within.filled && valid;
+    const Summary joined = device::combine_if(follows && before.filled, op, before.sum, within.sum);
+    before = {follows ? joined : before.sum, follows || before.filled};
     return all;
   }
 };

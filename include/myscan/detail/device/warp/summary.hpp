@@ -37,6 +37,14 @@ MYSCAN_DEVICE Summary combine(Op& op, const Summary& left, const Summary& right)
       device::combine_flags(left.flags, right.flags));
 }
 
+/// `right` if the two are not to be combined. As with `join_if`, only user code needs a branch for that.
+template <class Summary, class Op>
+MYSCAN_DEVICE Summary combine_if(bool combines, Op& op, const Summary& left, const Summary& right) {
+  return Summary::of(
+      device::join_if(combines && device::values_join(left.flags, right.flags), op, left.value, right.value),
+      combines ? device::combine_flags(left.flags, right.flags) : right.flags);
+}
+
 /// Gathers adjacent summaries from left to right. It may be empty, since no identity is known.
 template <class Summary>
 struct summary_chain {
