@@ -88,9 +88,7 @@ struct block_group {
     before = {shared.template before<Summary>(chunk), valid && chunk > 0};
     const Summary all = shared.template total<Summary>();
     after = device::combine_if(before.filled, op, before.sum, inclusive);
-    const bool follows = within.filled && valid;
-    const Summary joined = device::combine_if(follows && before.filled, op, before.sum, within.sum);
-    before = {follows ? joined : before.sum, follows || before.filled};
+    before.append_if(within.filled && valid, op, within.sum);
     return all;
   }
 };

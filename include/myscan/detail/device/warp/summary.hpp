@@ -57,6 +57,12 @@ struct summary_chain {
     filled = true;
   }
 
+  template <class Op>
+  MYSCAN_DEVICE void append_if(bool appends, Op& op, const Summary& next) {
+    const Summary joined = device::combine_if(appends && filled, op, sum, next);
+    *this = {appends ? joined : sum, appends || filled};
+  }
+
   /// Whether the next item continues the segment that `sum.value` reduces.
   MYSCAN_DEVICE bool open() const { return filled && (sum.flags & summary_flag::closed) == 0; }
 };
