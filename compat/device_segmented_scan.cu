@@ -115,6 +115,8 @@ TEST_CASE(
     for (index_t count = 0; count < index_t{1} << 34; count += count / 5 + 1) {
       const std::size_t bytes = bytes_for(with_count(count));
       REQUIRE((bytes >= previous && bytes <= 40'000 + (form % 2 == 0 ? 18U : 26U) * static_cast<std::size_t>(count)));
+      // The summaries of the shares, which the bound above counts per segment, stop growing.
+      REQUIRE(bytes <= 272'000 + (form % 2 == 0 ? 17U : 25U) * static_cast<std::size_t>(count));
       previous = bytes;
     }
     std::size_t bytes = bytes_for(with_count(5000)) - 1;
