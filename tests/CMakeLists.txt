@@ -1,12 +1,12 @@
 set(CMAKE_CXX_FLAGS_RELEASE ${MYSCAN_TEST_CXX_FLAGS})
 set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
 
-myscan_add_test(host host/accumulators.cpp host/arithmetic.cpp host/containers.cpp host/options.cpp)
+myscan_add_test(host host/accumulators.cpp host/arithmetic.cpp host/axes.cpp host/containers.cpp host/options.cpp)
 myscan_add_test(host_cpp_system host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)
 
-myscan_add_test(gpu gpu/accumulators.cu gpu/iterators.cu gpu/lengths.cu gpu/monotonic.cu gpu/objects.cu gpu/options.cu
+myscan_add_test(gpu gpu/accumulators.cu gpu/axes.cu gpu/iterators.cu gpu/lengths.cu gpu/monotonic.cu gpu/objects.cu gpu/options.cu
                 gpu/policy.cu gpu/process.cu gpu/runtime.cu gpu/same_bits.cu gpu/segmented.cu gpu/sides.cu gpu/types.cu
                 gpu/user_code.cu gpu/warp_and_block.cu gpu/without_nvcc.cpp)
 target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)

@@ -35,6 +35,7 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, pipeline_size<wide<14>>()});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
+  check_options<gpu_array, cut::rows, false, false, start::none, false>({1000, 50'000, 50'000, 50'000, sizes[3]});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});
 
   rng random(1);
@@ -50,7 +51,7 @@ TEST_CASE("every kernel gives right results") {
   thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());
   REQUIRE_SAME(out.read(), loop_scan(std::vector<std::uint8_t>(bytes.begin() + 1, bytes.end()), std::plus<>{}));
 
-  REQUIRE((seen.saw(kernel_kind::direct) && seen.saw(kernel_kind::column_tiles) && seen.saw(kernel_kind::three_pass)));
+  REQUIRE((seen.saw(kernel_kind::direct) && seen.saw(kernel_kind::three_pass)));
   const int architectures[] = {__CUDA_ARCH_LIST__};
   REQUIRE(seen.saw(kernel_kind::pipeline) == (architectures[0] >= 800));
 }

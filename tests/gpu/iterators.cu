@@ -6,6 +6,8 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <cuda/std/atomic>
 
+#include <numeric>
+
 #if THRUST_VERSION >= 300200
 #  include <cuda/iterator>
 #endif
@@ -74,6 +76,13 @@ struct value_and_place : bystander::neighbour {
   }
 };
 
+/// The same for a narrow element.
+template <class T>
+struct plus_place {
+  const T* first;
+  __host__ __device__ T operator()(const T& x) const { return static_cast<T>(x + (&x - first)); }
+};
+
 /// Takes a copy to change, or a row of an array.
 struct consume {
   __device__ unsigned operator()(unsigned& x) const { return ::cuda::std::exchange(x, 0); }
@@ -131,6 +140,30 @@ TEMPLATE_TEST_CASE("narrow items in reverse, at any alignment", "", std::uint8_t
       T sum = 0;
       for (index_t i = size - 1; i >= 0; --i) expected[to + i] = sum += items[from + i];
       myscan::scan(myscan::par, in.begin() + from, in.begin() + from + size, out.begin() + to, myscan::reverse);
+      REQUIRE_SAME(out.read(), expected);
+    }
+  }
+}
+
+TEMPLATE_TEST_CASE("narrow items through a transform, at any alignment", "", std::uint8_t, std::uint16_t) {
+  require_gpu();
+  using T = TestType;
+  constexpr bool reverse = sizeof(T) == 2;
+  for (const index_t size : {3 * tile_items<T>() + 8, pipeline_size<T>() / 2}) {
+    const std::vector<T> items = tabulate(size + 8, [](index_t i) { return static_cast<T>(noise(i)); });
+    const gpu_array<T> in(items);
+    const gpu_array<T> out(size);
+    for (const index_t from : {0, 1, 2, 3, 4}) {
+      CAPTURE(size, from);
+      const auto first = thrust::make_transform_iterator(in.begin() + from, plus_place<T>{in.begin()});
+      std::vector<T> expected = tabulate(size, [&](index_t i) { return static_cast<T>(items[from + i] + from + i); });
+      if constexpr (reverse) {
+        myscan::scan(myscan::par, first, first + size, out.begin(), myscan::reverse);
+        std::partial_sum(expected.rbegin(), expected.rend(), expected.rbegin());
+      } else {
+        myscan::scan(myscan::par, first, first + size, out.begin());
+        std::partial_sum(expected.begin(), expected.end(), expected.begin());
+      }
       REQUIRE_SAME(out.read(), expected);
     }
   }

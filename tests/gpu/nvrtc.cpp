@@ -56,7 +56,8 @@ using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
 const std::vector<std::string> engine_kernels = {
     "device::direct_kernel<device::scan_worker<keyed, tuned_for::latency>>",
     "device::pipeline_kernel<device::scan_worker<plain, tuned_for::throughput>>",
-    "device::columns_kernel<plain>",
+    "device::direct_kernel<device::column_worker<plain, tuned_for::latency>>",
+    "device::direct_kernel<device::row_worker<plain, tuned_for::latency>>",
     "device::three_pass::scan_items<keyed>",
     "device::mark_kernel<float, 896, true, marks, none, float*>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
@@ -71,7 +72,7 @@ TEST_CASE("all device code compiles under NVRTC") {
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
   for (const char* kernel :
-       {"positions", "direct_kernel", "pipeline_kernel", "columns_kernel", "scan_items", "mark_kernel"}) {
+       {"positions", "direct_kernel", "pipeline_kernel", "column_levels", "row_levels", "scan_items", "mark_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

@@ -45,17 +45,6 @@ struct busy_work {
   __device__ void operator()(index_t i) const { sink[i] = sinf(sink[i]); }
 };
 
-/// The expected ones hold on every GPU. A change of one needs a new minor version.
-std::uint64_t fingerprint(const std::vector<float>& results) {
-  std::uint64_t hash = 0;
-  for (const float x : results) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &x, sizeof bits);
-    hash = noise(hash ^ bits);
-  }
-  return hash;
-}
-
 struct subject {
   bool segmented = false;
   bool reverse = false;  // then results do not depend on the items before them
@@ -160,24 +149,6 @@ TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits")
   thrust::inclusive_scan(myscan::par.yielding(), in.begin(), in.end(), in.begin());
   REQUIRE_SAME_BITS(in.read(), direct.read());
   REQUIRE((seen.saw(kernel_kind::direct) && !seen.saw(kernel_kind::pipeline)));
-}
-
-TEST_CASE("a column's bits do not depend on the rows below it") {
-  require_gpu();
-  for (const auto& [stride, expected] : {std::pair<index_t, std::uint64_t>{3, 0x9d52d73a04e}, {40, 0xa73a4ba42271}}) {
-    const index_t rows = 200'000;
-    const gpu_array<float> in(tabulate(rows * stride, rough_float));
-    const gpu_array<float> out(rows * stride);
-    myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), myscan::along(rows, stride));
-    const std::vector<float> whole = out.read();
-    CHECK(fingerprint(whole) == expected);
-    for (const index_t length : {1, 33, 100, 257, 5000, 200'000}) {
-      const gpu_array<float> part(length * stride);
-      CAPTURE(part.end() - part.begin(), length);
-      myscan::scan(myscan::par, in.begin(), in.begin() + length * stride, part.begin(), myscan::along(length, stride));
-      REQUIRE_SAME_BITS(part.read(), std::vector<float>(whole.begin(), whole.begin() + length * stride));
-    }
-  }
 }
 
 TEST_CASE("warp and block scans keep their bits") {

@@ -217,6 +217,28 @@ TEST_CASE("keys of any size") {
   require_key_type<record<unsigned, 20>, record<unsigned, 20>>(200'003);
 }
 
+TEST_CASE("keys of one byte that differ in any bit, over bytes that are summed in a wider type") {
+  require_gpu();
+  rng random(32);
+  for (const index_t size : {index_t{5000}, pipeline_size<std::uint8_t>(true) / 2}) {
+    int key = 0;
+    const std::vector<std::int8_t> labels =
+        tabulate(size + 1, [&](index_t) { return static_cast<std::int8_t>(key ^= 1 << below(random, 24)); });
+    const gpu_array<std::int8_t> keys(labels);
+    for (const index_t shift : {0, 1}) {
+      CAPTURE(size, shift);
+      std::vector<std::uint8_t> expected =
+          tabulate(size, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+      const gpu_array<std::uint8_t> values(expected);
+      for (index_t i = 1; i < size; ++i)
+        expected[i] += labels[shift + i] == labels[shift + i - 1] ? expected[i - 1] : 0;
+      myscan::scan(myscan::par, values.begin(), values.end(), values.begin(), myscan::by_keys(keys.begin() + shift),
+                   myscan::accumulate_as<int>);
+      REQUIRE_SAME(values.read(), expected);
+    }
+  }
+}
+
 TEST_CASE("axes of values too large for the columns engine") {
   require_gpu();
   using ::cuda::std::plus;

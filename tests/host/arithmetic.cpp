@@ -173,63 +173,6 @@ TEST_CASE("bad offsets still give positions and segments in range") {
   }
 }
 
-TEST_CASE("columns partition the shapes that divide the input") {
-  rng random(4);
-  for (int trial = 0; trial < 300; ++trial) {
-    const detail::column_segments shape{1 + below(random, 9), 1 + below(random, 9)};
-    const index_t size = below(random, 5) * shape.length * shape.stride;
-    std::vector<int> visits(size);
-    for (index_t column = 0; column < size / shape.length; ++column) {
-      for (index_t row = 0; row < shape.length; ++row) ++visits.at(shape.start_of(column) + row * shape.stride);
-    }
-    REQUIRE_SAME(visits, std::vector<int>(size, 1));
-    REQUIRE(shape.divides(size));
-    REQUIRE(shape.divides(size + 1) == (shape.length * shape.stride == 1));
-  }
-  REQUIRE_FALSE(detail::column_segments{index_t{1} << 32, index_t{1} << 32}.divides(index_t{1} << 40));
-}
-
-TEST_CASE("the levels of a tile tree hold every complete node") {
-  for (index_t leaves = 1; leaves < 600; ++leaves) {
-    const device::tile_tree<8> tree{leaves};
-    for (int level = 0; level < 5; ++level) {
-      REQUIRE(tree.level_start(level + 1) - tree.level_start(level) == leaves >> 3 * level);
-    }
-    REQUIRE(tree.nodes() == tree.level_start(5));
-  }
-}
-
-TEST_CASE("the tiles of the columns kernel cover every column and row") {
-  rng random(6);
-  for (int trial = 0; trial < 2000; ++trial) {
-    const detail::column_segments shape{1 + any_size(random, 20), 2 + any_size(random, 12)};
-    const index_t columns = (1 + below(random, 5)) * shape.stride;
-    const int rows = device::slab_rows(1 << below(random, 5));
-    const device::column_tiles tiles = device::column_tiles_for(shape, columns * shape.length, rows);
-    CAPTURE(shape.length, shape.stride, rows);
-    REQUIRE(tiles.band_slabs() * tiles.strip_columns == detail::order::column_threads);
-    REQUIRE(tiles.strips == (columns + tiles.strip_columns - 1) / tiles.strip_columns);
-    REQUIRE(tiles.bands == (shape.length + tiles.band_slabs() * rows - 1) / (tiles.band_slabs() * rows));
-    REQUIRE((tiles.bands == 1 || tiles.strip_columns <= detail::warp_lanes));
-  }
-}
-
-TEST_CASE("the summaries of columns take no more of their memory than the guarantees state") {
-  for (int bytes = 1; bytes <= detail::order::largest_column_type; ++bytes) {
-    const int slot_bytes = 8 * detail::ceil_div(bytes, 4);
-    double largest = 0;
-    for (const index_t stride : {2, 3, 17, 32, 1000}) {
-      for (index_t length = 1; length < 1 << 24; length += length / 300 + 1) {
-        const auto tiles = device::column_tiles_for({length, stride}, length * stride, device::slab_rows(bytes));
-        largest = std::max(
-            largest, static_cast<double>(tiles.tree().nodes() * slot_bytes) / static_cast<double>(length * bytes));
-      }
-    }
-    CAPTURE(bytes);
-    REQUIRE(largest < ((bytes & (bytes - 1)) == 0 ? 0.036 : 0.048));
-  }
-}
-
 TEST_CASE("a place in the ring has the stage and the parity of its tile") {
   for (int stages = detail::schedule::fewest_stages; stages <= detail::schedule::most_stages; ++stages) {
     device::ring_position at;

@@ -42,7 +42,26 @@ launch::job_needs needs_of(index_t size, std::uintptr_t address = 256) {
   j.in = reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
   j.size = size;
   return launch::tile_needs<device::scan_worker<job, detail::tuned_for::latency>,
-                            device::scan_worker<job, detail::tuned_for::throughput>>(j);
+                            device::scan_worker<job, detail::tuned_for::throughput>>(j, {});
+}
+
+template <int ValueBytes, int AccumulatorBytes>
+constexpr int patch_memory() {
+  using acc = blob<AccumulatorBytes>;
+  using job = device::job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>,
+                          const blob<ValueBytes>*, acc*, detail::none, detail::none, detail::none, detail::none>;
+  constexpr auto goal = detail::tuned_for::latency;
+  std::size_t bytes = sizeof(device::direct_memory<device::row_worker<job, goal>>);
+  if constexpr (device::fits_columns<acc>) {
+    bytes = std::max(bytes, sizeof(device::direct_memory<device::column_worker<job, goal>>));
+  }
+  return static_cast<int>(bytes);
+}
+
+/// Over every size of accumulator, and every narrower size of item that is staged as it is.
+template <int... I>
+int largest_patches(std::integer_sequence<int, I...> /*sizes*/) {
+  return std::max({patch_memory<I + 1, I + 1>()..., patch_memory<I % 8 + 1, I / 8 % 8 + 1>()...});
 }
 
 template <class... Values>
@@ -138,6 +157,11 @@ TEST_CASE("the plan gives way to what the user's functions take") {
   REQUIRE(plan_with(640, 0).threads == 640);
   REQUIRE(plan_with(256, 0).kernel == kernel_kind::direct);
   REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
+}
+
+TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, whatever the types") {
+  const int largest = largest_patches(std::make_integer_sequence<int, detail::order::largest_tiled_type>{});
+  REQUIRE(largest <= detail::limits::smallest_shared_memory);
 }
 
 TEST_CASE("an iterator's type shows whether it may call user code, or read a table that needs the L1 cache") {

@@ -97,6 +97,17 @@ index_t first_bit_difference(const std::vector<T>& a, const std::vector<T>& b) {
   return first_difference(a, b, [](const T& x, const T& y) { return std::memcmp(&x, &y, sizeof(T)) == 0; });
 }
 
+/// The expected ones hold on every GPU. A change of one needs a new minor version.
+inline std::uint64_t fingerprint(const std::vector<float>& results) {
+  std::uint64_t hash = 0;
+  for (const float x : results) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &x, sizeof bits);
+    hash = noise(hash ^ bits);
+  }
+  return hash;
+}
+
 /// The inclusive scan that a loop gives.
 template <class T, class Op>
 std::vector<T> loop_scan(std::vector<T> items, Op op) {

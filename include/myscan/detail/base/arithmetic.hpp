@@ -36,5 +36,20 @@ MYSCAN_HOST_DEVICE constexpr int items_within(index_t size, index_t first, int c
   return static_cast<int>(detail::clamped<index_t>(size - first, 0, capacity));
 }
 
+/// Divides numbers below 2^15 by one that is too, with a multiplication.
+class small_divisor {
+ public:
+  small_divisor() = default;
+  MYSCAN_HOST_DEVICE constexpr explicit small_divisor(int divisor)
+      : factor_((1U << 31) / static_cast<unsigned>(divisor) + 1) {}
+
+  MYSCAN_HOST_DEVICE constexpr int into(int number) const {
+    return static_cast<int>(cstd::uint64_t{2 * static_cast<unsigned>(number)} * factor_ >> 32);
+  }
+
+ private:
+  unsigned factor_ = 0;
+};
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

@@ -34,11 +34,15 @@ inline constexpr int large_run_items = 3;
 /// As many as leave a thread the registers for three accumulators.
 MYSCAN_HOST_DEVICE constexpr int large_tile_warps(int accumulator_bytes) { return accumulator_bytes <= 128 ? 4 : 2; }
 
-// Columns, chosen with the `axis` benchmarks.
-inline constexpr int column_threads = 256;
-inline constexpr int slab_bytes = 128;
-inline constexpr int column_fan_in = 8;
-inline constexpr int largest_column_type = 16;  // larger accumulators are scanned as rows of a transposed view
+// Columns, chosen with the `columns` benchmarks.
+inline constexpr int tile_patches = 4;  // one for each step of the exchange
+inline constexpr int sector_bytes = 32;
+inline constexpr int line_bytes = 128;  // across a strip, where rows are made of whole sectors
+inline constexpr int narrowest_strip = 8;
+inline constexpr int widest_strip = 64;
+inline constexpr int enough_busy_lanes = 25;
+inline constexpr int group_bands = 12;
+inline constexpr int largest_column_type = 32;  // larger accumulators are scanned as rows of a transposed view
 
 inline constexpr int three_pass_run_items = 32;  // a run's flags fill a word
 
@@ -91,11 +95,18 @@ inline constexpr int ring_bytes_beside_table = 163 * 1024;  // leaves 92 KiB of 
 inline constexpr int poll_pause_ns = 100;    // keeps the reads of early blocks out of the way of late blocks' writes
 inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a barrier does not suspend the thread
 
-// Columns and offsets, chosen with the `axis`, `segments` and `totals` benchmarks.
-inline constexpr int column_blocks_per_sm = 4;
-inline constexpr int partial_slab_batch = 8;
-inline constexpr int nested_slab_batch = 16;
-inline constexpr int column_store_batch = 8;
+// Patches, chosen with the `rows` and `columns` benchmarks.
+MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
+  return accumulator_bytes <= order::largest_column_type ? 7 : 4;
+}
+inline constexpr int line_batch = 7;          // units of lines that a lane moves together
+inline constexpr int slab_batch = 7;          // rows that it scans together
+inline constexpr int fold_batch = 10;         // summaries that it folds together
+inline constexpr int row_patch_bytes = 8192;  // so that rows whose length is a power of two fill it
+inline constexpr int short_column_rows = 16;
+inline constexpr int short_column_batch = 4;
+
+// Offsets, chosen with the `segments` and `totals` benchmarks.
 inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together

@@ -1,24 +1,25 @@
 // The host's half of each engine: it takes scratch memory, has a plan made, and launches.
 #pragma once
 
-#include <myscan/detail/device/kernels/columns.hpp>
 #include <myscan/detail/device/kernels/direct.hpp>
 #include <myscan/detail/device/kernels/offset_marks.hpp>
 #include <myscan/detail/device/kernels/pipeline.hpp>
 #include <myscan/detail/device/kernels/three_pass.hpp>
+#include <myscan/detail/device/tile/column_levels.hpp>
+#include <myscan/detail/device/tile/row_levels.hpp>
 #include <myscan/detail/device/tile/scan_worker.hpp>
 #include <myscan/detail/launch/footprints.hpp>
 #include <myscan/detail/launch/queue.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-/// With no slots, the tiles are independent and need no memory.
+/// A single tile needs no memory, and nor do tiles with no slots, which are independent.
 template <class Summary>
 device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count) {
   using board = device::summary_board<Summary>;
   q.require_countable(tiles);
   device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
-  if (slot_count == 0) return grid;
+  if (tiles == 1 || slot_count == 0) return grid;
   grid.tickets = {q.scratch.take_tagged<unsigned>(1)};  // first in every scan, where no summary can overwrite it
   grid.board =
       board(q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch());
@@ -27,22 +28,24 @@ device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count
 
 /// `Quick` and `Steady` are one kind of worker, tuned for the direct kernel and for the pipeline.
 template <class Quick, class Steady>
-job_needs tile_needs(const typename Quick::job_type& job) {
+job_needs tile_needs(const typename Quick::job_type& job, const typename Quick::grid_type& grid) {
   constexpr int direct_bytes = sizeof(device::direct_memory<Quick>);
   static_assert(direct_bytes <= limits::smallest_shared_memory);
-  job_needs needs{kernel_kind::direct, detail::ceil_div<index_t>(job.size, Quick::tile_items),
-                  device::direct_threads<Quick>, direct_bytes};
+  job_needs needs{kernel_kind::direct, Quick::count_tiles(job, grid), device::direct_threads<Quick>, direct_bytes};
   needs.blocks_per_sm = Quick::blocks_per_sm;
   if (Quick::job_type::listed) needs.resident_blocks = device::direct_blocks<Quick>;
   if constexpr (Steady::pipeline_warps > 0) {
-    needs.pipeline_tiles = detail::ceil_div<index_t>(job.size, Steady::tile_items);
+    needs.pipeline_tiles = Steady::count_tiles(job, grid);
     needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
     needs.stage_bytes = sizeof(typename Steady::stage);
     needs.warp_bytes = sizeof(typename Steady::warp_memory);
     needs.pipeline_warps = Steady::pipeline_warps;
     needs.output_reads = Steady::output_reads;
     needs.gathers = Steady::gathers;
-    if constexpr (Steady::copies_input) needs.aligned_source = reinterpret_cast<std::uintptr_t>(job.in) % 16 == 0;
+    if constexpr (Steady::copies_input) {
+      const std::size_t row_bytes = Steady::job_type::batched ? job.row_length() * sizeof(*job.in) : 0;
+      needs.aligned_source = (reinterpret_cast<std::uintptr_t>(job.in) | row_bytes) % 16 == 0;
+    }
     needs.bulk_source = needs.aligned_source && Steady::stages_bytes;
     needs.light = Steady::light;
   }
@@ -54,7 +57,7 @@ void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::late
   using quick = Worker<Job, tuned_for::latency>;
   using steady = Worker<Job, tuned_for::throughput>;
   constexpr bool has_pipeline = steady::pipeline_warps > 0;
-  job_needs needs = launch::tile_needs<quick, steady>(job);
+  job_needs needs = launch::tile_needs<quick, steady>(job, grid);
   if (q.yields) needs.pipeline_tiles = 0;
   q.load(device::direct_kernel<quick>, needs.shared_bytes);
   gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, q.features_beside<Job>(), {}};
@@ -72,22 +75,33 @@ void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::late
 
 template <template <class, tuned_for> class Worker, class Job>
 void enqueue_tiles(queue& q, const Job& job) {
-  const auto tiles = detail::ceil_div<index_t>(job.size, Worker<Job, tuned_for::latency>::tile_items);
+  const index_t tiles = Worker<Job, tuned_for::latency>::count_tiles(job, {});
   const device::board_layout<index_t> layout(tiles, sizeof(typename Job::summary_type::value_type));
-  launch::launch_tiles<Worker>(
-      q, job, launch::take_grid<typename Job::summary_type>(q, tiles, tiles > 1 ? layout.slot_count() : 0));
+  launch::launch_tiles<Worker>(q, job, launch::take_grid<typename Job::summary_type>(q, tiles, layout.slot_count()));
 }
 
+template <template <class, tuned_for> class Worker, class Job>
+void enqueue_patches(queue& q, const Job& job, column_segments shape) {
+  using worker = Worker<Job, tuned_for::latency>;
+  const device::column_tiles where = worker::tiles_for(shape, job.size);
+  q.require_countable(where.count_bands());
+  launch::launch_tiles<Worker>(
+      q, job, {launch::take_grid<typename Job::summary_type>(q, where.count(), worker::count_slots(where)), where});
+}
+
+/// Rows of up to half a tile share tiles, and each longer one has its own.
 template <class Job>
-void enqueue_columns(queue& q, const Job& job, column_segments shape) {
-  const device::column_tiles where =
-      device::column_tiles_for(shape, job.size, device::slab_rows(sizeof(typename Job::accumulator)));
-  const job_needs needs{kernel_kind::column_tiles, where.strips * where.bands, order::column_threads,
-                        sizeof(typename device::column_block<Job>::shared_memory)};
-  const auto grid =
-      launch::take_grid<typename Job::summary_type>(q, needs.tiles, where.tree().nodes() * where.column_count);
-  q.load(device::columns_kernel<Job>, needs.shared_bytes);
-  if (q.live()) q.launch(planner(needs, {}), device::columns_kernel<Job>, job, where, grid);
+void enqueue_batch(queue& q, Job job) {
+  constexpr int tile_items = device::scan_worker<Job, tuned_for::latency>::tile_items;
+  const index_t length = job.ends.length;
+  if (length <= tile_items / 2) return launch::enqueue_patches<device::row_worker>(q, job, {length, 1});
+  const index_t rows = job.size / length;
+  const auto tiles = detail::ceil_div<index_t>(length, tile_items);
+  const device::board_layout<index_t> layout(tiles, sizeof(typename Job::summary_type::value_type));
+  job.ends.tiles = static_cast<unsigned>(tiles);
+  job.ends.slot_count = tiles <= warp_lanes ? tiles : layout.slot_count();  // a single group is never closed
+  launch::launch_tiles<device::scan_worker>(
+      q, job, launch::take_grid<typename Job::summary_type>(q, rows * tiles, rows * job.ends.slot_count));
 }
 
 /// Ends the life of objects that kernels have constructed in scratch memory.
@@ -99,8 +113,8 @@ void destroy([[maybe_unused]] queue& q, [[maybe_unused]] T* objects, [[maybe_unu
 }
 
 template <class Acc>
-device::three_pass::level<Acc> take_level(queue& q, index_t count) {
-  return {q.scratch.take_plain<Acc>(count), q.scratch.take_plain<unsigned>(count), count};
+device::three_pass::level<Acc> take_level(queue& q, index_t count, index_t rows) {
+  return {q.scratch.take_plain<Acc>(rows * count), q.scratch.take_plain<unsigned>(rows * count), count, rows};
 }
 
 /// Replaces each summary with the prefix that ends at it.
@@ -109,28 +123,30 @@ void enqueue_level(queue& q, const Op& op, device::three_pass::level<Acc> below,
   namespace pass = device::three_pass;
   if (below.count <= 1) return;
   const index_t runs = detail::ceil_div<index_t>(below.count, pass::run_items);
-  const auto above = launch::take_level<Acc>(q, runs - 1);
-  q.launch_over(runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above, spare);
+  const auto above = launch::take_level<Acc>(q, runs - 1, below.rows);
+  q.launch_over(below.rows * runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above, spare);
   launch::enqueue_level(q, op, above, spare);
-  q.launch_over(below.count - pass::run_items, pass::threads, pass::add_prefixes<Acc, Op>, op, below, above, spare);
-  launch::destroy(q, above.values, above.count);
+  q.launch_over(below.rows * (below.count - pass::run_items), pass::threads, pass::add_prefixes<Acc, Op>, op, below,
+                above, spare);
+  launch::destroy(q, above.values, above.rows * above.count);
 }
 
 template <class Job>
 void enqueue_three_passes(queue& q, const Job& job) {
   namespace pass = device::three_pass;
-  const index_t count = detail::ceil_div<index_t>(job.size, pass::run_items);
+  const index_t rows = job.size / job.row_length();
+  const index_t count = detail::ceil_div<index_t>(job.row_length(), pass::run_items);
   auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? count : 0);
   using acc = typename Job::accumulator;
-  const auto runs = launch::take_level<acc>(q, count - 1);
-  acc* const spare = q.scratch.take_plain<acc>(count * device::objects::spare_values<acc>);
-  const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(count, pass::threads), pass::threads};
+  const auto runs = launch::take_level<acc>(q, count - 1, rows);
+  acc* const spare = q.scratch.take_plain<acc>(rows * count * device::objects::spare_values<acc>);
+  const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(rows * count, pass::threads), pass::threads};
   const plan chosen = q.live() ? planner(needs, {}) : plan{};
 
   if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs, spare);
   launch::enqueue_level(q, job.op, runs, spare);
   q.launch(chosen, pass::scan_items<Job>, job, tails, runs, spare);
-  launch::destroy(q, runs.values, runs.count);
+  launch::destroy(q, runs.values, rows * runs.count);
 }
 
 /// Scratch memory for the segment ends of a job, which `enqueue_marks` then fills in.

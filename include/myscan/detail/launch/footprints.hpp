@@ -19,15 +19,16 @@ struct empty_footprint {
   static constexpr bool gathers = false;
   static constexpr bool calls = false;
 
-  template <class It>
-  MYSCAN_DEVICE static void prefetch(const It& /*it*/, index_t /*first*/, int /*count*/, int /*lane*/) {}
+  template <class It, class F>
+  MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
 };
 
 /// That of an adaptor which steps with its `base()`.
 template <class It, class Function = none>
 struct base_footprint : adapted_footprint<base_t<It>, Function> {
-  MYSCAN_DEVICE static void prefetch(const It& it, index_t first, int count, int lane) {
-    device::prefetch(it.base(), first, count, lane);
+  template <class F>
+  MYSCAN_DEVICE static void visit(const It& it, index_t first, int count, F f) {
+    device::for_each_array(it.base(), first, count, f);
   }
 };
 
@@ -36,8 +37,9 @@ struct footprint<thrust::detail::normal_iterator<It>> : base_footprint<thrust::d
 
 template <class T>
 struct footprint<thrust::device_ptr<T>> : adapted_footprint<T*> {
-  MYSCAN_DEVICE static void prefetch(const thrust::device_ptr<T>& it, index_t first, int count, int lane) {
-    device::prefetch(it.get(), first, count, lane);
+  template <class F>
+  MYSCAN_DEVICE static void visit(const thrust::device_ptr<T>& it, index_t first, int count, F f) {
+    device::for_each_array(it.get(), first, count, f);
   }
 };
 
@@ -65,9 +67,10 @@ struct footprint<thrust::zip_iterator<cstd::tuple<Members...>>> {
   static constexpr bool gathers = (footprint<Members>::gathers || ...);
   static constexpr bool calls = (footprint<Members>::calls || ...);
 
-  MYSCAN_DEVICE static void prefetch(const thrust::zip_iterator<cstd::tuple<Members...>>& it, index_t first, int count,
-                                     int lane) {
-    cstd::apply([&](const Members&... members) { (device::prefetch(members, first, count, lane), ...); },
+  template <class F>
+  MYSCAN_DEVICE static void visit(const thrust::zip_iterator<cstd::tuple<Members...>>& it, index_t first, int count,
+                                  F f) {
+    cstd::apply([&](const Members&... members) { (device::for_each_array(members, first, count, f), ...); },
                 it.get_iterator_tuple());
   }
 };

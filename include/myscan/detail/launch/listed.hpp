@@ -33,8 +33,7 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int chunk_
   q.launch_early(detail::larger(shares.count, vectors / schedule::smallest_share), listing::threads,
                  listing::list_kernel<Segments>, segments, shares, list, hint_room, chunk_items, board, vectors);
   if (count > 1) {
-    q.launch_early(hint_room / listing::threads + 1, listing::threads, listing::hint_kernel<device::segment_list>, list,
-                   chunk_items);
+    q.launch_early(shares.count, listing::threads, listing::hint_kernel<device::segment_list>, list, chunk_items);
   }
   return list;
 }

@@ -16,12 +16,18 @@ auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals 
 template <class Job>
 void enqueue_job(queue& q, const Job& job) {
   if (job.size == 0) return;
-  if constexpr (device::fits_tiles<typename Job::accumulator>) {
-    launch::enqueue_tiles<device::scan_worker>(q, job);
-  } else {
+  if constexpr (!device::fits_tiles<typename Job::accumulator>) {
     launch::enqueue_three_passes(q, job);
+  } else if constexpr (Job::batched) {
+    launch::enqueue_batch(q, job);
+  } else {
+    launch::enqueue_tiles<device::scan_worker>(q, job);
   }
 }
+
+/// A row must not depend on its place. Integers are exact in any order, so their rows can be mere segments.
+template <class Acc>
+using rows_of = cstd::conditional_t<cstd::is_integral_v<Acc>, device::row_ends, device::row_batch>;
 
 template <class Mode, class In, class Transform>
 auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform) {
@@ -81,17 +87,17 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     using lowered = listed_segments<typename segments::offset, decltype(begins), decltype(ends), decltype(targets)>;
     launch::enqueue_listed(q, job_with(device::listed_ends{}), lowered{begins, ends, targets, p.segments.count});
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
-    launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
+    launch::enqueue_job(q, job_with(rows_of<acc>{p.segments.length}));
   } else if constexpr (device::fits_columns<acc>) {
     if (p.segments.stride == 1) {
-      launch::enqueue_job(q, job_with(device::row_ends{p.segments.length}));
+      launch::enqueue_job(q, job_with(rows_of<acc>{p.segments.length}));
     } else if (size > 0) {
-      launch::enqueue_columns(q, job_with(none{}), p.segments);
+      launch::enqueue_patches<device::column_worker>(q, job_with(none{}), p.segments);
     }
   } else {
     const device::transposed_view<decltype(in)> rows_in{in, p.segments};
     const device::transposed_view<decltype(out)> rows_out{out, p.segments};
-    const device::row_ends ends{p.segments.length};
+    const rows_of<acc> ends{p.segments.length};
     launch::enqueue_job(q, launch::make_job<mode>(rows_in, rows_out, size, op, init, ends, totals));
   }
 }
@@ -102,7 +108,10 @@ template <class Mode, class In, class End, class Out, class Op, class Init, clas
 void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>& p) {
   using acc = typename Mode::accumulator;
   // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
-  constexpr bool only_tiles_read_init = device::fits_tiles<acc> && !cstd::is_same_v<Segments, column_segments> &&
+  constexpr bool has_one_first_tile =
+      !cstd::is_same_v<Segments, column_segments> &&
+      (!cstd::is_same_v<Segments, row_segments> || cstd::is_same_v<rows_of<acc>, device::row_ends>);
+  constexpr bool only_tiles_read_init = device::fits_tiles<acc> && has_one_first_tile &&
                                         !is_instance_of<listed_segments, Segments> &&
                                         !(is_instance_of<offset_segments, Segments> && is_given<Totals>);
   if constexpr (is_in_memory<Init> && !only_tiles_read_init) {

@@ -7,7 +7,7 @@
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-enum class kernel_kind { direct, pipeline, column_tiles, three_pass };
+enum class kernel_kind { direct, pipeline, three_pass };
 
 /// What a job asks for.
 struct job_needs {

@@ -79,6 +79,10 @@ class summary_board {
   MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slot_count, unsigned epoch)
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
+  MYSCAN_DEVICE summary_board from_slot(index_t first) const {
+    return {words_ + first, static_cast<index_t>(slot_count_), epoch_};
+  }
+
   MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
     const unsigned tag = (epoch_ + lap_of(slot)) << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags;
     const auto bits = value_words::of(s.value);
@@ -92,14 +96,14 @@ class summary_board {
     }
   }
 
-  /// Does not wait, so several reads can be in flight together.
+  /// Reads so many `Words` from the `first` on. Does not wait, so several reads can be in flight together.
   template <int Words = slot_words>
-  MYSCAN_DEVICE snapshot peek(cstd::size_t slot) const {
+  MYSCAN_DEVICE snapshot peek(cstd::size_t slot, int first = 0) const {
     snapshot seen{};
     unsigned differences = 0;
 #pragma unroll
     for (int i = 0; i < Words; ++i) {
-      const word w = atomic_word(at(slot, i)).load(::cuda::memory_order_relaxed);
+      const word w = atomic_word(at(slot, first + i)).load(::cuda::memory_order_relaxed);
       seen.value.word[i] = static_cast<unsigned>(w);
       if (i == 0) seen.tag = static_cast<unsigned>(w >> 32);
       differences |= static_cast<unsigned>(w >> 32) ^ seen.tag;
@@ -112,26 +116,12 @@ class summary_board {
     return static_cast<slot_state>(detail::smaller(seen.tag >> state_shift ^ epoch_ << 1, 2U));
   }
 
-  /// Reads the slots `first`, `first + stride` and so on into the first `count` of `seen`. Returns whether all of these
-  /// have been published.
-  template <int Capacity>
-  MYSCAN_DEVICE bool try_read(snapshot (&seen)[Capacity], int count, index_t first, index_t stride) const {
-#pragma unroll
-    for (int i = 0; i < Capacity; ++i) {
-      if (i < count) seen[i] = peek(first + i * stride);
-    }
-    bool published = true;
-#pragma unroll
-    for (int i = 0; i < Capacity; ++i) published &= i >= count || state_of(seen[i]) != slot_state::pending;
-    return published;
-  }
-
   /// Waits for one slot.
   MYSCAN_DEVICE Summary read(index_t slot) const {
-    snapshot seen[1];
-    while (!try_read(seen, 1, slot, 0)) {
+    for (;;) {
+      const snapshot seen = peek(slot);
+      if (state_of(seen) != slot_state::pending) return seen.summary();
     }
-    return seen[0].summary();
   }
 
  private:
@@ -149,7 +139,7 @@ class summary_board {
   unsigned epoch_ = 0;
 };
 
-/// What the blocks of one kernel share. With a single tile they need neither tickets nor a board.
+/// What the blocks of one kernel share. Tiles that wait for no other need neither tickets nor a board.
 template <class Summary, bool Laps = false>
 struct tile_grid {
   unsigned tiles;

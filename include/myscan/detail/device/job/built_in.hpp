@@ -10,8 +10,8 @@ namespace detail::device {
 
 /// Whether a job, or a part of one, is made of numbers, pointers to them and standard function objects.
 template <class T>
-inline constexpr bool is_built_in =
-    is_built_in_number<cstd::remove_const_t<T>> || is_standard_function<T> || is_one_of<T, row_ends, listed_ends>;
+inline constexpr bool is_built_in = is_built_in_number<cstd::remove_const_t<T>> || is_standard_function<T> ||
+                                    is_one_of<T, row_ends, row_batch, listed_ends>;
 
 template <class T>
 inline constexpr bool is_built_in<T*> = is_built_in<T>;

@@ -13,7 +13,8 @@ struct job {
   using accumulator = typename Mode::accumulator;
   using op_type = Op;
   static constexpr bool exclusive = Mode::exclusive;
-  static constexpr bool segmented = is_given<Ends>;
+  static constexpr bool batched = cstd::is_same_v<Ends, row_batch>;
+  static constexpr bool segmented = is_given<Ends> && !batched;
   static constexpr bool sliced = is_instance_of<marked_ends, Ends>;
   static constexpr bool listed = cstd::is_same_v<Ends, listed_ends>;
   static constexpr bool sized_on_device = sliced || listed;
@@ -37,6 +38,15 @@ struct job {
     if constexpr (sized_on_device) size = ends.settle();
   }
 
+  /// That of the whole, unless it is a batch.
+  MYSCAN_HOST_DEVICE index_t row_length() const {
+    if constexpr (batched) {
+      return ends.length;
+    } else {
+      return size;
+    }
+  }
+
   /// Whether the items lie end to end.
   MYSCAN_DEVICE bool is_packed() const {
     if constexpr (listed) {
@@ -53,6 +63,12 @@ struct job {
     return i;
   }
 };
+
+/// What a job's results may become before they are stored: the output's own type, if it is an array of numbers.
+template <class Job, class Stored = typename array_element<decltype(Job::out)>::type>
+using result_type =
+    cstd::conditional_t<is_number<typename Job::accumulator> && is_number<Stored> && !Job::has_segment_totals, Stored,
+                        typename Job::accumulator>;
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

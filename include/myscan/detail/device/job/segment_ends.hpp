@@ -49,6 +49,10 @@ struct key_ends {
   }
 
  private:
+  /// Bytes have the least time per item, so their equality is tested four at once.
+  static constexpr bool compares_bytes =
+      sizeof(Key) == 1 && cstd::is_integral_v<Key> && computes<cstd::equal_to, Predicate, Key>;
+
   /// The predicate gets copies, which it may change.
   MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
 
@@ -62,9 +66,17 @@ struct key_ends {
     for (auto& unit : own.units) unit = *from++;
     const Key after = run[Run];
     unsigned tails = 0;
+    if constexpr (compares_bytes && Run % 4 == 0) {
+      unsigned later = words<Key>::of(after).word[0];
 #pragma unroll
-    for (int i = 0; i < Run; ++i) {
-      if (differ(own.template get<Key>(i), i + 1 < Run ? own.template get<Key>(i + 1) : after)) tails |= 1U << i;
+      for (int i = Run / 4 - 1; i >= 0; later = own.units[i--]) {
+        tails = __dp4a(__vsetne4(own.units[i], __funnelshift_r(own.units[i], later, 8)), 0x08040201U, tails * 16);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < Run; ++i) {
+        if (differ(own.template get<Key>(i), i + 1 < Run ? own.template get<Key>(i + 1) : after)) tails |= 1U << i;
+      }
     }
     return tails;
   }

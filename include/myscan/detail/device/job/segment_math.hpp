@@ -16,6 +16,28 @@ MYSCAN_HOST_DEVICE constexpr unsigned row_tails(index_t first, int count, index_
   return tails;
 }
 
+/// Where a tile lies.
+struct tile_place {
+  unsigned row;
+  unsigned tile;  // within it
+  index_t first;
+  index_t end;  // of the row
+};
+
+/// Rows that are each scanned as if alone: their tiles, or their runs in the three-pass engine, count from their own
+/// starts.
+struct row_batch {
+  index_t length;
+  unsigned tiles = 0;      // of a row
+  index_t slot_count = 0;  // the same, on the board
+
+  MYSCAN_HOST_DEVICE constexpr tile_place place_of(unsigned tile, int tile_items) const {
+    const unsigned row = tile / tiles;
+    const unsigned own = tile - row * tiles;
+    return {row, own, row * length + index_t{own} * tile_items, row * length + length};
+  }
+};
+
 /// The segments whose end, one past their last item, lies in (first, first + count] for a chunk. That includes empty
 /// ones.
 struct segment_range {

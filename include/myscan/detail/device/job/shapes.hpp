@@ -2,7 +2,6 @@
 #pragma once
 
 #include <myscan/detail/base/tuning.hpp>
-#include <myscan/detail/model/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -55,52 +54,6 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shortened(tile_shape shape) {
   if (shape.run_items() > schedule::short_run_items) shape.run_pieces = schedule::shortened_run_pieces;
   shape.rounds = 1;
   return shape;
-}
-
-/// The rows that one thread of the columns kernel takes.
-MYSCAN_HOST_DEVICE constexpr int slab_rows(int accumulator_bytes) {
-  return order::slab_bytes / (accumulator_bytes <= 4 ? 4 : (accumulator_bytes <= 8 ? 8 : 16));
-}
-
-/// Numbers the nodes of a tree over `leaves` tiles, level by level. A node covers `FanIn` nodes of the level below,
-/// and exists only if it is complete.
-template <int FanIn>
-struct tile_tree {
-  index_t leaves;
-
-  /// The number of nodes below `level`.
-  MYSCAN_HOST_DEVICE constexpr index_t level_start(int level) const {
-    index_t start = 0;
-    for (index_t width = leaves; level > 0 && width > 0; --level, width /= FanIn) start += width;
-    return start;
-  }
-
-  MYSCAN_HOST_DEVICE constexpr index_t nodes() const { return level_start(64); }
-};
-
-/// The tiles of the columns kernel: *strips* of columns by *bands* of slabs.
-struct column_tiles {
-  column_segments shape;
-  index_t column_count;
-  int strip_columns;  // a power of two
-  index_t strips;
-  index_t bands;
-
-  MYSCAN_HOST_DEVICE constexpr int band_slabs() const { return order::column_threads / strip_columns; }
-
-  /// Each column has one. The last band precedes nothing, so it is no leaf.
-  MYSCAN_HOST_DEVICE constexpr tile_tree<order::column_fan_in> tree() const { return {bands - 1}; }
-};
-
-/// A strip is as wide as the stride, up to a warp. Columns shorter than a band get wider strips rather than idle
-/// threads, which leaves the order of operations as it is.
-MYSCAN_HOST_DEVICE constexpr column_tiles column_tiles_for(column_segments shape, index_t size, int rows) {
-  column_tiles tiles{shape, size / shape.length, 1, 0, 0};
-  while (tiles.strip_columns < detail::smaller<index_t>(shape.stride, warp_lanes)) tiles.strip_columns *= 2;
-  while (index_t{tiles.band_slabs() / 2} * rows >= shape.length) tiles.strip_columns *= 2;
-  tiles.strips = detail::ceil_div<index_t>(tiles.column_count, tiles.strip_columns);
-  tiles.bands = detail::ceil_div<index_t>(shape.length, index_t{tiles.band_slabs()} * rows);
-  return tiles;
 }
 
 }  // namespace detail::device

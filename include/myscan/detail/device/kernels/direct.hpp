@@ -50,8 +50,8 @@ __global__ void direct_kernel(typename Worker::job_type job, typename Worker::gr
 
   constexpr bool persists = Worker::job_type::listed;  // the host could not count its tiles
   do {
-    unsigned tile = 0;
-    if (persists || gridDim.x > 1) {
+    unsigned tile = blockIdx.x;
+    if (persists || grid.tickets.next != nullptr) {
       if (threadIdx.x == 0) shared.stage.tile = grid.tickets.draw(gridDim.x + (persists ? grid.tiles : 0));
       device::synchronize_block<Worker>();
       tile = shared.stage.tile;
@@ -63,8 +63,7 @@ __global__ void direct_kernel(typename Worker::job_type job, typename Worker::gr
     worker.prepare(warp);
     worker.reduce(warp);
     device::synchronize_block<Worker>();
-    if (warp == 0) worker.publish();
-    if (warp == 1) worker.find_prefix();
+    worker.exchange(warp);
     device::synchronize_block<Worker>();
     worker.finish(warp, shared.of_warp[warp]);
   } while (persists);

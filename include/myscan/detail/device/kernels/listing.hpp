@@ -65,16 +65,23 @@ struct part {
 template <class Segments>
 MYSCAN_DEVICE void count_share(share_summary& result, Segments& segments, const shares& all) {
   const part own(all, segments.count);
-  census sum{};
+  // Arithmetic bounds this loop, so it counts in 32 bits and leaves the last segment, which precedes none, for later.
+  const int count = detail::items_within(detail::smaller(own.end, segments.count - 1), own.first, INT_MAX - warp_lanes);
+  index_t items = 0;
+  int filled = 0;
   bool packed = true;
+  const auto take = [&](const listed_segment& segment) {
+    items += segment.length;
+    filled += segment.length > 0 ? 1 : 0;
+  };
 #pragma unroll batch
-  for (index_t i = own.first + threadIdx.x % warp_lanes; i < own.end; i += warp_lanes) {
-    const listed_segment segment = segments.at(i);
-    const listed_segment next = segments.at(detail::smaller(i + 1, segments.count - 1));
-    sum = sum + census{segment.length, segment.length > 0 ? 1 : 0};
-    packed &= i + 1 == segments.count || segment.precedes(next);
+  for (auto i = static_cast<int>(threadIdx.x % warp_lanes); i < count; i += warp_lanes) {
+    const listed_segment segment = segments.at(own.first + i);
+    take(segment);
+    packed &= segment.precedes(segments.at(own.first + i + 1));
   }
-  listing::summarize(result, sum, packed);
+  if (threadIdx.x % warp_lanes == 0 && own.first + count < own.end) take(segments.at(own.end - 1));
+  listing::summarize(result, {items, filled}, packed);
 }
 
 template <class Segments>
@@ -162,10 +169,12 @@ template <class List>
 __global__ void hint_kernel(List list, int chunk_items) {
   device::follow_earlier_kernels();
   const list_header header = *list.header;
-  const index_t hint = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (header.size == 0 || hint > ((header.size - 1) / chunk_items >> header.hint_shift) + 1) return;
+  if (header.size == 0) return;
+  const index_t last = ((header.size - 1) / chunk_items >> header.hint_shift) + 1;
   ordered_offsets<const index_t*, false> offsets{list.offsets, header.count, header.size};
-  list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * chunk_items, 0, header.count - 1);
+  for (index_t hint = blockIdx.x * threads + threadIdx.x; hint <= last; hint += index_t{gridDim.x} * threads) {
+    list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * chunk_items, 0, header.count - 1);
+  }
 }
 
 }  // namespace detail::device::listing

@@ -13,13 +13,16 @@
 //   warps, tile_items       a tile has a *part* for each of `warps` warps
 //   stages_bytes            whether `stage::items` is the bytes at `job.in`, so that a bulk copy can replace `load`
 //   prepares                whether `prepare` reads memory, and should overlap that copy
+//   count_tiles             the host: how many tiles the arguments have
+//   place_of                where a tile starts, and where its input ends
 //   settle                  every thread, first: completes the arguments with what only memory tells
 //   load, prepare, reduce   a warp for each part
 //   publish                 one warp, once all parts are reduced
 //   close_group             one warp, early, since other blocks wait for it
 //   reduce_group            one warp, at any time
 //   fold_groups             another, with the `progress` that it keeps from tile to tile
-//   join_prefix             its first lane, after the last four. The direct kernel has `find_prefix` for all these
+//   join_prefix             its first lane, after the last four. The direct kernel has `exchange` for all five, which
+//                           every warp calls. A worker with no `pipeline_warps` needs only what that kernel uses
 //   finish                  a warp for each part, last
 //
 // launch/engines.hpp reads the worker's other constants for the plan.
@@ -96,11 +99,12 @@ class pipeline {
   MYSCAN_DEVICE stage& stage_at(int index) const { return reinterpret_cast<stage*>(&shared_ + 1)[index]; }
 
   MYSCAN_DEVICE auto source_of(unsigned tile) const {
-    return job_.in + job_.position_of(index_t{tile} * Worker::tile_items);
+    return job_.in + job_.position_of(Worker::place_of(job_, tile).first);
   }
 
   MYSCAN_DEVICE bool arrives_in_bulk(unsigned tile) const {
-    return can_bulk_copy && ring_.bulk && (index_t{tile} + 1) * Worker::tile_items <= job_.size;
+    const auto place = Worker::place_of(job_, tile);
+    return can_bulk_copy && ring_.bulk && place.first + Worker::tile_items <= place.end;
   }
 
   MYSCAN_DEVICE void claim_tiles() {

@@ -21,10 +21,23 @@ template <class Acc>
 struct level {
   Acc* values;
   unsigned* flags;
-  index_t count;
+  index_t count;  // in each row
+  index_t rows;   // more than one only in a batch
+
+  MYSCAN_DEVICE level of_row(index_t row) const { return {values + row * count, flags + row * count, count, 1}; }
 };
 
 MYSCAN_DEVICE index_t thread_index() { return index_t{blockIdx.x} * threads + threadIdx.x; }
+
+/// The calling thread, where each row has `row_threads`. Those left over count on in the last row.
+struct thread_place {
+  index_t row;
+  index_t own;
+
+  MYSCAN_DEVICE thread_place(index_t rows, index_t row_threads)
+      : row(rows > 1 ? detail::smaller(three_pass::thread_index() / row_threads, rows - 1) : 0),
+        own(three_pass::thread_index() - row * row_threads) {}
+};
 
 template <class T, class Op>
 MYSCAN_DEVICE void prepend(Op& op, const T& earlier, T& value, T* spare) {
@@ -46,10 +59,13 @@ MYSCAN_DEVICE void extend(Op& op, T& value, T& next, bool joins) {
 /// Saves the tails as well, since the last pass may overwrite the keys.
 template <class Job>
 __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails,
-                                                        level<typename Job::accumulator> runs,
+                                                        level<typename Job::accumulator> all,
                                                         typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
-  const index_t run = three_pass::thread_index();
+  const thread_place thread(all.rows, all.count + 1);
+  const index_t row = thread.row;
+  const index_t run = thread.own;
+  const level<acc> runs = all.of_row(row);
   job.settle();
   unsigned tails = 0;
   if constexpr (Job::segmented) {
@@ -66,14 +82,16 @@ __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]
     return;
   }
 
-  auto in = job.in + job.position_of(run * run_items);
+  auto in = job.in + job.position_of(row * job.row_length() + run * run_items);
   auto op = job.op;  // a reference into the job would put all of it on the stack
-  const objects::variable<acc> value(
-      spare, run, 0, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, 0); });
+  const objects::variable<acc> value(spare, three_pass::thread_index(), 0, [&](acc* place) {
+    objects::construct_item<typename Job::value_type>(place, in, 0);
+  });
 #pragma unroll 1
   for (int i = 1; i < run_items; ++i) {
-    const objects::variable<acc> item(
-        spare, run, 1, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, i); });
+    const objects::variable<acc> item(spare, three_pass::thread_index(), 1, [&](acc* place) {
+      objects::construct_item<typename Job::value_type>(place, in, i);
+    });
     three_pass::extend(op, *value, *item, (tails >> (i - 1) & 1) == 0);
   }
   objects::construct(runs.values + run, *value);
@@ -83,7 +101,9 @@ __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]
 /// Scans each run of summaries in place, and copies its last prefix up.
 template <class Acc, class Op>
 __global__ __launch_bounds__(threads) void scan_runs(Op op, level<Acc> below, level<Acc> above, Acc* spare) {
-  const index_t run = three_pass::thread_index();
+  const auto [row, run] = thread_place(below.rows, above.count + 1);
+  below = below.of_row(row);
+  above = above.of_row(row);
   const index_t end = detail::smaller((run + 1) * run_items, below.count);
 #pragma unroll 1
   for (index_t i = run * run_items + 1; i < end; ++i) {
@@ -101,7 +121,10 @@ __global__ __launch_bounds__(threads) void scan_runs(Op op, level<Acc> below, le
 /// Extends the prefixes within runs to prefixes of the whole level.
 template <class Acc, class Op>
 __global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below, level<Acc> above, Acc* spare) {
-  const index_t i = three_pass::thread_index() + run_items;
+  const auto [row, own] = thread_place(below.rows, below.count - run_items);
+  below = below.of_row(row);
+  above = above.of_row(row);
+  const index_t i = own + run_items;
   if (i >= below.count) return;
   const index_t before = i / run_items - 1;
   if (device::values_join(above.flags[before], below.flags[i])) {
@@ -112,15 +135,18 @@ __global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below,
 
 template <class Job>
 __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails,
-                                                      level<typename Job::accumulator> runs,
+                                                      level<typename Job::accumulator> all,
                                                       typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
-  const index_t run = three_pass::thread_index();
+  const thread_place thread(all.rows, all.count + 1);
+  const index_t row = thread.row;
+  const index_t run = thread.own;
+  const level<acc> runs = all.of_row(row);
   job.settle();
-  const int count = detail::items_within(job.size, run * run_items, run_items);
+  const int count = detail::items_within(job.row_length(), run * run_items, run_items);
   if (count == 0) return;
-  auto in = job.in + job.position_of(run * run_items);
-  auto out = job.out + job.position_of(run * run_items);
+  auto in = job.in + job.position_of(row * job.row_length() + run * run_items);
+  auto out = job.out + job.position_of(row * job.row_length() + run * run_items);
   const unsigned tails = Job::segmented ? saved_tails[run] : 0;
 
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;
@@ -128,7 +154,7 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
   const auto construct_init = [&]([[maybe_unused]] acc* place) {
     if constexpr (Job::has_init) ::new (static_cast<void*>(place)) acc(detail::read_init<acc>(job.init));
   };
-  const objects::variable<acc> running(spare, run, 0, [&](acc* place) {
+  const objects::variable<acc> running(spare, three_pass::thread_index(), 0, [&](acc* place) {
     if (Job::has_init) {
       construct_init(place);
     } else if (open) {
@@ -142,8 +168,9 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
 
 #pragma unroll 1
   for (int i = 0; i < count; ++i) {
-    const objects::variable<acc> item(
-        spare, run, 1, [&](acc* place) { objects::construct_item<typename Job::value_type>(place, in, i); });
+    const objects::variable<acc> item(spare, three_pass::thread_index(), 1, [&](acc* place) {
+      objects::construct_item<typename Job::value_type>(place, in, i);
+    });
     if constexpr (Job::exclusive) objects::write(out, i, sum);
     three_pass::extend(op, sum, *item, Job::has_init || open);
     if constexpr (!Job::exclusive) objects::write(out, i, sum);
@@ -161,7 +188,7 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
     }
   }
   if constexpr (Job::has_totals && !Job::segmented) {
-    if (run * run_items + count == job.size) objects::write(job.totals, 0, sum);
+    if (run * run_items + count == job.row_length()) objects::write(job.totals, row, sum);
   }
 }
 

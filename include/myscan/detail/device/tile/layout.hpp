@@ -29,13 +29,12 @@ struct tile_layout {
 
   /// What the scan leaves in shared memory: the output's own type if it can replace the input, else accumulators.
   /// The totals of segments are picked from these.
-  using stored = typename array_element<decltype(Job::out)>::type;
-  using number = cstd::conditional_t<is_number<acc> && is_number<stored> && !Job::has_segment_totals, stored, acc>;
+  using number = result_type<Job>;
   using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
-  static constexpr bool wide_in_registers = in_place && cstd::is_integral_v<acc> && !Job::segmented;
+  static constexpr bool wide_in_registers = in_place && cstd::is_integral_v<acc>;
 
   /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs.
   static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<acc> &&
@@ -62,7 +61,7 @@ struct tile_layout {
   template <class IfNested, class Otherwise>
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
-  using prefix_type = by_order<nested_prefix<held<acc>>, summary_chain<summary_type>>;
+  using prefix_type = prefix_t<Job>;
   using look_back_type = look_back<summary_type, Job::nested, Job::listed, Goal>;
 
   /// The shared memory of a tile in flight.

@@ -4,7 +4,8 @@
 // left fold, then a left fold over the groups. The tile after a group *closes* it: it publishes the group's total.
 // A block that takes many tiles resumes the fold over groups from tile to tile. One that takes a single tile starts it
 // from a prefix that an earlier block has published, which has the bits that the fold would have given. So does
-// every block if the board has laps, since the groups after its last tile may have been overwritten.
+// every block in a batch of rows, where its last tile may be of another row, or if the board has laps, since the groups
+// after that tile may have been overwritten.
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>

@@ -6,22 +6,21 @@
 // of the next one, and since rounding is monotonic, so are the results. That costs an operation per level and item.
 #pragma once
 
-#include <myscan/detail/device/warp/summary.hpp>
+#include <myscan/detail/device/warp/running_sum.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// As `summary_chain`, for the summaries of groups, tiles, chunks and runs, which it keeps apart.
-template <class Held>
+template <class Held, int Levels>
 struct nested_prefix {
-  static constexpr int most_levels = 4;
-  Held levels[most_levels] = {};  // the nearest first
-  int depth = 0;                  // how many of them the next item's segment reaches into
+  Held levels[Levels] = {};  // the nearest first
+  int depth = 0;             // how many of them the next item's segment reaches into
 
   template <class Op, class Summary>
   MYSCAN_DEVICE void append(Op& /*op*/, const Summary& next) {
 #pragma unroll
-    for (int i = most_levels - 1; i > 0; --i) levels[i] = levels[i - 1];
+    for (int i = Levels - 1; i > 0; --i) levels[i] = levels[i - 1];
     levels[0] = next.value;
     depth = device::depth_after(depth, next.flags);
   }
@@ -29,22 +28,22 @@ struct nested_prefix {
   /// Fills the absent levels with a value that changes no bit of a result, which spares each item their conditions.
   MYSCAN_DEVICE void pad(const Held& neutral) {
 #pragma unroll
-    for (int i = 0; i < most_levels; ++i) levels[i] = i < depth ? levels[i] : neutral;
-    depth = most_levels;
+    for (int i = 0; i < Levels; ++i) levels[i] = i < depth ? levels[i] : neutral;
+    depth = Levels;
   }
 
   /// Calls `f` with each level from `First` on.
   template <int First = 0, class F>
   MYSCAN_DEVICE void for_each_level(F f) const {
 #pragma unroll
-    for (int i = First; i < most_levels; ++i) {
+    for (int i = First; i < Levels; ++i) {
       if (i < depth) f(levels[i]);
     }
   }
 };
 
 /// As `running_sum`, in the nested order. It takes a piece of items at once, and `add` then gets their results.
-template <class Job>
+template <class Job, class Prefix>
 class nested_sum {
   using acc = typename Job::accumulator;
   using op_type = typename Job::op_type;
@@ -53,7 +52,7 @@ class nested_sum {
   held<acc> value;  // the last result
 
   /// Bit i of `tails` says that the thread's item i ends a segment.
-  MYSCAN_DEVICE nested_sum(const nested_prefix<held<acc>>& before, op_type& op, const held<acc>& init, unsigned tails)
+  MYSCAN_DEVICE nested_sum(const Prefix& before, op_type& op, const held<acc>& init, unsigned tails)
       : value(init), before_(before), init_(init), own_(init), tails_(tails) {
     if (Job::exclusive && before.depth > 0) {
       value = before.levels[0];
@@ -101,11 +100,27 @@ class nested_sum {
   MYSCAN_DEVICE void restart(const held<acc>& init) { value = init; }
 
  private:
-  nested_prefix<held<acc>> before_;
+  Prefix before_;
   held<acc> init_;
   held<acc> own_;  // reduces the thread's items of this segment
   unsigned tails_;
 };
+
+/// What precedes a thread's items, in the job's order.
+template <class Job, int Levels = 4>
+using prefix_t = cstd::conditional_t<Job::nested, nested_prefix<held<typename Job::accumulator>, Levels>,
+                                     summary_chain<typename Job::summary_type>>;
+
+/// The running value that starts there.
+template <class Job, class Prefix, class Held>
+MYSCAN_DEVICE auto sum_after(const Prefix& before, typename Job::op_type& op, const Held& init,
+                             [[maybe_unused]] unsigned tails) {
+  if constexpr (Job::nested) {
+    return nested_sum<Job, Prefix>(before, op, init, tails);
+  } else {
+    return running_sum<Held, Job::exclusive, Job::has_init>::after(before, op, init);
+  }
+}
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

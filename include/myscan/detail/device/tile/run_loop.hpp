@@ -64,7 +64,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
 #pragma unroll 1
     for (; (piece + 1) * piece_items <= count; ++piece) {
       const in_piece current = next;
-      if (piece + 1 < Layout::run_pieces) next = piece_at(piece + 1);
+      if ((piece + 1) * piece_items < count) next = piece_at(piece + 1);
       visit(piece, current, false);
     }
     if (piece_items > 1 && piece * piece_items < count) visit(piece, next, true);
@@ -78,6 +78,20 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
       if (writes && Layout::run_items > schedule::short_run_items) __syncwarp();
     }
   }
+}
+
+/// Reduces the last segment of the lane's full run. Bit i of `tails` says that its item i ends a segment.
+template <class Layout, bool Segmented, class Item, int Padding, class Op>
+MYSCAN_DEVICE held<typename Layout::acc> reduce_run(shared_items<Item, Padding> items, int lane, unsigned tails,
+                                                    Op& op) {
+  using held_acc = held<typename Layout::acc>;
+  held_acc value = device::placeholder<held_acc>();
+  device::for_each_item<Layout, run_loop::unrolled>(
+      items, lane, Layout::run_items, items, none{}, op, [&](int i, const held_acc& item) {
+        value = device::is_head<Segmented>(tails, i) ? item : device::join(op, value, item);
+        device::cut_chain<Op>(i, value);
+      });
+  return value;
 }
 
 }  // namespace detail::device

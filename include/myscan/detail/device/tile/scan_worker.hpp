@@ -6,7 +6,6 @@
 #include <myscan/detail/device/job/totals.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
 #include <myscan/detail/device/tile/run_loop.hpp>
-#include <myscan/detail/device/warp/running_sum.hpp>
 #include <myscan/detail/device/warp/warp_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -26,6 +25,7 @@ class scan_worker {
   static constexpr int run_items = layout::run_items;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
+  static constexpr bool resumes = !Job::listed && !Job::batched;  // the fold over groups, from tile to tile
   static constexpr bool stores_parts = layout::in_place && !Job::listed;
 
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
@@ -52,20 +52,25 @@ class scan_worker {
   static constexpr bool copies_input = points_to<decltype(Job::in), staged>;
   static constexpr bool stages_bytes = copies_input && layout::padding == 0;
 
+  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& job, const grid_type& /*grid*/) {
+    return (Job::batched ? job.size / job.row_length() : 1) * detail::ceil_div<index_t>(job.row_length(), tile_items);
+  }
+
+  MYSCAN_DEVICE static tile_place place_of(const Job& job, unsigned tile) {
+    if constexpr (Job::batched) {
+      return job.ends.place_of(tile, tile_items);
+    } else {
+      return {0, tile, index_t{tile} * tile_items, job.size};
+    }
+  }
+
   MYSCAN_DEVICE static void settle(Job& job, [[maybe_unused]] grid_type& grid) {
     job.settle();
-    if constexpr (Job::sized_on_device)
-      grid.tiles = static_cast<unsigned>(detail::ceil_div<index_t>(job.size, tile_items));
+    if constexpr (Job::sized_on_device) grid.tiles = static_cast<unsigned>(count_tiles(job, grid));
   }
 
   MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
-      : job_(job),
-        grid_(grid),
-        stage_(own),
-        tile_(tile),
-        first_(index_t{tile} * layout::items),
-        count_(detail::items_within(job.size, first_, layout::items)),
-        lane_(device::fresh_lane_index()) {}
+      : scan_worker(job, grid, own, place_of(job, tile)) {}
 
   /// Starts to bring a part into shared memory.
   MYSCAN_DEVICE void load(int part) {
@@ -100,7 +105,7 @@ class scan_worker {
     device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
       const bool full = overruns || (lane_ + 1) * run_items <= count;
-      stage_.runs.scan_chunk(job_.op, chunk, full ? reduce_run(chunk) : summary_type::unfilled(), lane_, full);
+      stage_.runs.scan_chunk(job_.op, chunk, full ? summary_of_run(chunk) : summary_type::unfilled(), lane_, full);
     });
   }
 
@@ -117,8 +122,10 @@ class scan_worker {
     }
   }
 
-  /// Finds the tile's prefix in a block that has no other tile.
-  MYSCAN_DEVICE void find_prefix() {
+  /// Publishes the tile's summary and finds its prefix, in a block that has no other tile.
+  MYSCAN_DEVICE void exchange(int warp) {
+    if (warp == 0) publish();
+    if (warp != 1) return;
     const auto back = looking_back();
     if (tile_ > 0) {
       const summary_type tiles = back.reduce_tiles(stage_.tile_rows[0], job_.op);
@@ -147,7 +154,7 @@ class scan_worker {
 
   MYSCAN_DEVICE void fold_groups(progress& earlier) {
     if (tile_ == 0) return;
-    if constexpr (Job::listed) {
+    if constexpr (!resumes) {
       earlier.total = looking_back().fold_from_prefix(job_.op);
     } else {
       looking_back().resume(earlier, job_.op);
@@ -157,7 +164,7 @@ class scan_worker {
   MYSCAN_DEVICE void join_prefix(const progress& earlier) {
     if (tile_ > 0) {
       [[maybe_unused]] const summary_type all = set_prefix(earlier.total, stage_.earlier_tiles);
-      if constexpr (Job::listed) looking_back().publish_alone(all);
+      if constexpr (!resumes) looking_back().publish_alone(all);
     }
     if constexpr (Job::listed) grid_.tickets.retire(tile_, looking_back().closes_group());
   }
@@ -191,6 +198,28 @@ class scan_worker {
   }
 
  private:
+  /// In a batch, each row is a scan of its own, with its own stretch of the board.
+  using own_grid = cstd::conditional_t<Job::batched, grid_type, const grid_type&>;
+
+  MYSCAN_DEVICE static own_grid grid_of(const Job& job, const grid_type& all, [[maybe_unused]] unsigned row) {
+    if constexpr (Job::batched) {
+      return {job.ends.tiles, all.tickets, all.board.from_slot(index_t{row} * job.ends.slot_count)};
+    } else {
+      return all;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the kernel's argument
+    }
+  }
+
+  MYSCAN_DEVICE scan_worker(Job& job, const grid_type& grid, stage& own, const tile_place& place)
+      : job_(job),
+        grid_(grid_of(job, grid, place.row)),
+        stage_(own),
+        row_(place.row),
+        tile_(place.tile),
+        first_(place.first),
+        end_(place.end),
+        count_(detail::items_within(place.end, place.first, layout::items)),
+        lane_(device::fresh_lane_index()) {}
+
   MYSCAN_DEVICE typename layout::look_back_type looking_back() const { return {grid_, tile_, lane_}; }
 
   /// Returns what all earlier tiles reduce to, if the tile closes a group.
@@ -245,24 +274,10 @@ class scan_worker {
     }
   }
 
-  MYSCAN_DEVICE summary_type reduce_run(int chunk) {
+  MYSCAN_DEVICE summary_type summary_of_run(int chunk) {
     const unsigned tails = tails_of(chunk);
-    held_acc value = device::placeholder<held_acc>();
-    device::for_each_item<layout, run_loop::unrolled>(
-        items_of(chunk), lane_, run_items, shared_items<result>{}, none{}, job_.op, [&](int i, const held_acc& item) {
-          value = device::is_head<Job::segmented>(tails, i) ? item : device::join(job_.op, value, item);
-          device::cut_chain<typename Job::op_type>(i, value);
-        });
+    const held_acc value = device::reduce_run<layout, Job::segmented>(items_of(chunk), lane_, tails, job_.op);
     return summary_type::of(value, Job::segmented ? device::flags_of_run(tails, run_items) : 0);
-  }
-
-  MYSCAN_DEVICE auto sum_after(const typename layout::prefix_type& before, const held_acc& init,
-                               [[maybe_unused]] unsigned tails) {
-    if constexpr (Job::nested) {
-      return nested_sum<Job>(before, job_.op, init, tails);
-    } else {
-      return running_sum<held_acc, Job::exclusive, Job::has_init>::after(before, job_.op, init);
-    }
   }
 
   /// Returns what precedes the run. Where segments have totals, the results are inclusive whatever the job.
@@ -274,7 +289,7 @@ class scan_worker {
     if (lane_ > 0) before.append(job_.op, stage_.runs.after_run(chunk, lane_ - 1));
 
     const unsigned tails = tails_of(chunk);
-    auto sum = sum_after(before, init, tails);
+    auto sum = device::sum_after<Job>(before, job_.op, init, tails);
     const held_acc start = sum.value;
     device::for_each_item<layout, Loop>(items_of(chunk), lane_, count, results, sum, job_.op,
                                         [&](int i, const held_acc& item) {
@@ -285,7 +300,7 @@ class scan_worker {
                                         });
     if constexpr (Job::has_totals && !Job::segmented) {
       const index_t end = first_of(chunk) + static_cast<index_t>(lane_ * run_items + count);
-      if (end == job_.size) device::write_at(job_.totals, 0, device::object_in(sum.value));
+      if (end == end_) device::write_at(job_.totals, index_t{row_}, device::object_in(sum.value));
     }
     return start;
   }
@@ -303,10 +318,12 @@ class scan_worker {
   }
 
   Job& job_;
-  const grid_type& grid_;
+  own_grid grid_;
   stage& stage_;
+  unsigned row_;
   unsigned tile_;
   index_t first_;
+  index_t end_;
   int count_;
   int lane_;
 };

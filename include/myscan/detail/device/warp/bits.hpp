@@ -118,14 +118,17 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
   using unit = cstd::conditional_t<Bytes % 4 == 0, unsigned, cstd::conditional_t<Bytes % 2 == 0, unsigned short, char>>;
   unit units[Bytes / sizeof(unit)];
 
-  // Bytes get one permutation each. The compiler's shifts and masks are too slow for them to keep up with memory.
+  // With the compiler's shifts and masks, bytes would not keep up with memory. Permutations pack them, and dot
+  // products, which run on another unit, pick them out.
   template <class T>
-  static constexpr bool permutes = is_number<T> && is_plain_data<T> && sizeof(T) == 1 && sizeof(unit) == 4;
+  static constexpr bool is_byte = is_number<T> && is_plain_data<T> && sizeof(T) == 1 && sizeof(unit) == 4;
 
   template <class T>
   MYSCAN_DEVICE T get(int i) const {
-    if constexpr (permutes<T>) {
-      return words<T>{{__byte_perm(units[i / 4], 0, 0x4440 + i % 4)}}.get();
+    if constexpr (is_byte<T>) {
+      const unsigned byte = __dp4a(units[i / 4], 1U << 8 * (i % 4), 0U);
+      __builtin_assume(byte < 256);
+      return words<T>{{byte}}.get();
     } else {
       return device::extract<T>(*this, i * sizeof(T));
     }
@@ -138,7 +141,7 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
     for (int i = 0; i < Count; ++i) {
       if constexpr (!is_plain_data<T>) {
         device::insert(result, device::extract<packet<sizeof(T)>>(items[i]), i * sizeof(T));  // it may hold no item
-      } else if constexpr (!permutes<T>) {
+      } else if constexpr (!is_byte<T>) {
         device::insert(result, items[i].get(), i * sizeof(T));
       } else if (i % 4 == 0) {
         result.units[i / 4] = __byte_perm(device::pair_up(items[i].word[0], items[i + 1].word[0]),

@@ -1,5 +1,5 @@
-// Scans of summaries across a warp and across a block. Every kernel but the three-pass engine's is built on these, and
-// so are the public warp and block scans.
+// Scans of summaries across a warp and across a block. The tiles of a scan are built on these, and so are the public
+// warp and block scans.
 #pragma once
 
 #include <myscan/detail/device/warp/summary.hpp>

@@ -30,19 +30,17 @@ struct summary<Held, false> {
   MYSCAN_DEVICE static summary unfilled() { return {device::placeholder<Held>()}; }
 };
 
-template <class Summary, class Op>
-MYSCAN_DEVICE Summary combine(Op& op, const Summary& left, const Summary& right) {
-  return Summary::of(
-      device::values_join(left.flags, right.flags) ? device::join(op, left.value, right.value) : right.value,
-      device::combine_flags(left.flags, right.flags));
-}
-
 /// `right` if the two are not to be combined. As with `join_if`, only user code needs a branch for that.
 template <class Summary, class Op>
 MYSCAN_DEVICE Summary combine_if(bool combines, Op& op, const Summary& left, const Summary& right) {
   return Summary::of(
       device::join_if(combines && device::values_join(left.flags, right.flags), op, left.value, right.value),
       combines ? device::combine_flags(left.flags, right.flags) : right.flags);
+}
+
+template <class Summary, class Op>
+MYSCAN_DEVICE Summary combine(Op& op, const Summary& left, const Summary& right) {
+  return device::combine_if(true, op, left, right);
 }
 
 /// Gathers adjacent summaries from left to right. It may be empty, since no identity is known.
@@ -52,15 +50,14 @@ struct summary_chain {
   bool filled = false;
 
   template <class Op>
-  MYSCAN_DEVICE void append(Op& op, const Summary& next) {
-    sum = filled ? device::combine(op, sum, next) : next;
-    filled = true;
-  }
-
-  template <class Op>
   MYSCAN_DEVICE void append_if(bool appends, Op& op, const Summary& next) {
     const Summary joined = device::combine_if(appends && filled, op, sum, next);
     *this = {appends ? joined : sum, appends || filled};
+  }
+
+  template <class Op>
+  MYSCAN_DEVICE void append(Op& op, const Summary& next) {
+    append_if(true, op, next);
   }
 
   /// Whether the next item continues the segment that `sum.value` reduces.

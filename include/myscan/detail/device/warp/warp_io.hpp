@@ -48,6 +48,26 @@ inline constexpr bool reverses_narrow = false;
 template <class It, class T>
 inline constexpr bool reverses_narrow<reversed_view<It>, T> = points_to<It, T> && sizeof(T) <= 2;
 
+/// Through any other iterator, a lane loads a quad of such items at a time, if `Capacity` of them are rows of quads.
+template <int Capacity, class T>
+inline constexpr int quad_rows =
+    sizeof(T) <= 2 && Capacity % (quad_items * warp_lanes) == 0 ? Capacity / quad_items / warp_lanes : 0;
+
+template <int Rows, class Value, class Staged, class In>
+MYSCAN_DEVICE void load_quads(shared_items<Staged, 0> staged, In& in, int lane) {
+  using quad = packet<quad_items * sizeof(Staged)>;
+  using moved = decltype(in + index_t{});  // clang would look `jump_t` up for the host, where views cannot move
+  const auto load = [&](int i) {
+    words<Staged> items[quad_items];
+    device::for_each_in_quad(
+        in, i, [&](moved& at, int j) { items[j] = words<Staged>::of(device::read_as<Staged, Value>(at, j)); });
+    return quad::of(items);
+  };
+  // Two batches or more: a short scan would spend longer on fetching a costly function's copies than on running them.
+  device::move_rows<Rows, schedule::batch_size((Rows + 1) / 2, 2 * sizeof(quad)), true>(
+      Rows * warp_lanes, lane, load, [&](int i, const quad& items) { staged.template piece<quad_items>(i) = items; });
+}
+
 /// Starts to fill `staged` with `count` of at most `Capacity` items from `in`, whose value type is `Value`.
 template <int Capacity, class Value, class Staged, int Padding, class In>
 MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int count, int lane) {
@@ -61,6 +81,9 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
     // A branch in the user's code keeps each load from starting before the last has returned, so they should hit L2.
     // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
     if constexpr (footprint<In>::calls) device::prefetch(in, count / 4, count - count / 4, lane);
+    if constexpr (constexpr int quads = quad_rows<Capacity, Staged>; quads > 0) {
+      if (count == Capacity && device::has_aligned_quads(in)) return device::load_quads<quads, Value>(staged, in, lane);
+    }
     constexpr int rows = Capacity / warp_lanes;
     constexpr int batch = schedule::batch_size(rows, detail::larger(sizeof(Staged), sizeof(Value)));
     const auto load = [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, i)); };

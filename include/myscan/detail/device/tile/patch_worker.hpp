@@ -1,0 +1,207 @@
+// The steps that take one tile of a scan along an axis from the input to the output. A patch moves between memory and
+// shared memory in the order of its addresses, which coalesces for any stride, and there each lane goes down a slab.
+// job/column_shapes.hpp has the words.
+//
+// What lies above the slabs is up to the `Levels`, of which column_levels.hpp and row_levels.hpp each have one:
+//
+//   warps, limits, full_patch   the shapes of tiles and patches
+//   pieces                      the layout in whose pieces slabs can be read, or `none`
+//   memory                      their share of the stage, with `sums[part]` for the summaries of a patch's slabs
+//   scan_slabs                  a warp for each patch, once those are made
+//   exchange                    every warp, after a barrier
+//   prefix_of                   after another: what precedes a slab
+#pragma once
+
+#include <myscan/detail/device/job/board.hpp>
+#include <myscan/detail/device/job/column_shapes.hpp>
+#include <myscan/detail/device/tile/slab_scan.hpp>
+#include <myscan/detail/device/warp/line_io.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+template <class Summary>
+struct patch_grid : tile_grid<Summary> {
+  column_tiles where;
+};
+
+/// A patch holds the input and then the output in their own types if these have one size, and else accumulators.
+template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
+using patch_item_t = cstd::conditional_t<
+    moves_as_bits<Value> && sizeof(Value) == sizeof(result_type<Job>) && sizeof(Value) <= sizeof(Acc), Value, Acc>;
+
+/// All within its patch.
+struct slab {
+  int number;
+  int slice;
+  int place;  // down its column
+  int column;
+  int first;  // item
+};
+
+/// Goes on with a left fold whose last `sum` is at `sums`, through the `count` summaries after it.
+template <int Batch, class Held, class Op>
+MYSCAN_DEVICE Held extend_fold(Op& op, Held sum, words<Held>* sums, int pitch, int count) {
+#pragma unroll 1
+  for (; count >= Batch; count -= Batch) {
+    words<Held> own[Batch];  // the compiler cannot move a load above the store before it
+#pragma unroll
+    for (int i = 0; i < Batch; ++i) own[i] = sums[(i + 1) * pitch];
+#pragma unroll
+    for (int i = 0; i < Batch; ++i) {
+      sum = device::join(op, sum, own[i].get());
+      sums += pitch;
+      *sums = words<Held>::of(sum);
+    }
+  }
+  if constexpr (Batch > 1) sum = device::extend_fold<1>(op, sum, sums, pitch, count);
+  return sum;
+}
+
+/// Replaces `count` summaries that lie `pitch` apart with their left folds, and returns the last.
+template <class Held, class Op>
+MYSCAN_DEVICE Held fold_in_place(Op& op, words<Held>* sums, int pitch, int count) {
+  constexpr int batch = is_built_in_number<Held> && is_standard_function<Op> ? schedule::fold_batch : 1;
+  return device::extend_fold<batch>(op, sums->get(), sums, pitch, count - 1);
+}
+
+/// One warp's view of a tile, whose parts are patches. It is for the direct kernel alone.
+template <class Job, class Levels>
+class patch_worker {
+  using value = typename Job::value_type;
+  using acc = typename Job::accumulator;
+  using held_acc = held<acc>;
+
+  using staged = patch_item_t<Job>;
+  using number = result_type<Job>;
+  using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
+  using slabs = slab_scan<Job, staged, result, typename Levels::pieces>;
+  static constexpr int patch_items = Levels::limits().items;
+
+ public:
+  using job_type = Job;
+  using grid_type = patch_grid<typename Job::summary_type>;
+  using warp_memory = none;
+  static constexpr int warps = Levels::warps;
+  static constexpr int blocks_per_sm = schedule::patch_blocks_per_sm(sizeof(acc));
+  static constexpr int pipeline_warps = 0;
+
+  struct alignas(128) stage {
+    char items[warps][patch_items * sizeof(staged) + vector_bytes];
+    typename Levels::memory levels;
+    patch patches[warps];
+    unsigned tile;
+  };
+
+  MYSCAN_HOST_DEVICE static column_tiles tiles_for(column_segments shape, index_t size) {
+    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), warps, sizeof(staged));
+  }
+  MYSCAN_HOST_DEVICE static index_t count_slots(const column_tiles& where) {
+    return where.count_nodes() * Levels::limits().width;
+  }
+  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& /*job*/, const grid_type& grid) {
+    return grid.where.count();
+  }
+  MYSCAN_DEVICE static void settle(Job& /*job*/, grid_type& /*grid*/) {}
+
+  MYSCAN_DEVICE patch_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
+      : job_(job),
+        where_(grid.where),
+        stage_(own),
+        tile_(tile),
+        lane_(device::fresh_lane_index()),
+        levels_{job.op, grid, own.levels, own.patches, lane_} {}
+
+  MYSCAN_DEVICE void load(int part) {
+    patch own = where_.patch_of(tile_, part);
+    if constexpr (points_to<decltype(Job::in), staged> && cstd::is_pointer_v<decltype(Job::out)> &&
+                  alignof(staged) >= alignof(packet<sizeof(staged)>)) {
+      // Where items are read one by one, they can lie as they do in their vectors, which then move whole.
+      if (lines_of(own).are_one() && !slabs::reads_pieces(where_.shape.length)) {
+        own.skew = static_cast<int>(device::address_of(job_.in + own.first) % vector_bytes);
+      }
+    }
+    if (lane_ == 0) stage_.patches[part] = own;
+    if (own.slices == 0) return;
+    device::load_lines<patch_items, value>(shared_items<staged, 0>{stage_.items[part] + own.skew}, job_.in + own.first,
+                                           lines_of(own), lane_);
+  }
+
+  MYSCAN_DEVICE void prepare(int /*part*/) {}
+
+  /// Summarises the slabs that others follow.
+  MYSCAN_DEVICE void reduce(int part) {
+    device::complete_loads();
+    const patch own = stage_.patches[part];
+    if (own.slices == 0) return;
+    const int followed = own.rows_on > own.rows ? where_.patch_slabs : where_.by_slab_rows.into(own.rows - 1);
+    if (followed == 0) return;
+    for_each_slab(own, [&](const slab& s) {
+      if (s.place >= followed) return;
+      stage_.levels.sums[part][s.number] = words<held_acc>::of(slabs_of(part, own).reduce(s.first, where_.slab_rows));
+    });
+    __syncwarp();
+    levels_.scan_slabs(part, own, followed);
+  }
+
+  MYSCAN_DEVICE void exchange(int warp) { levels_.exchange(warp); }
+
+  /// Scans the slabs, and stores the results.
+  MYSCAN_DEVICE void finish(int part, warp_memory& /*memory*/) {
+    const patch own = stage_.patches[part];
+    if (own.slices == 0) return;
+    const held_acc init = device::hold_init<acc>(job_.init);
+    const auto write_total = [&]([[maybe_unused]] int column, [[maybe_unused]] const held_acc& total) {
+      if constexpr (Job::has_totals) device::write_at(job_.totals, own.column + column, device::object_in(total));
+    };
+    if (where_.shape.length <= where_.slab_rows && slabs_of(part, own).are_short(own.rows)) {
+      const auto first = [&](int i) { return i + where_.by_width.into(i) * (where_.slice_pitch - where_.width); };
+      slabs_of(part, own).scan_short(own.slices * own.width, own.rows, init, lane_, first, write_total);
+    } else {
+      for_each_slab(own, [&](const slab& s) {
+        const int rows_on = own.rows_on - s.place * where_.slab_rows;
+        const held_acc last = slabs_of(part, own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
+                                                       levels_.prefix_of(part, own, s), init);
+        if (rows_on <= where_.slab_rows) write_total(s.slice * where_.width + s.column, last);
+      });
+    }
+    __syncwarp();
+    device::store_lines<patch_items>(job_.out + own.first, shared_items<result, 0>{stage_.items[part] + own.skew},
+                                     lines_of(own), lane_);
+  }
+
+ private:
+  template <class F>
+  MYSCAN_DEVICE void for_each_slab(const patch& own, F f) const {
+#pragma unroll 1
+    for (int number = lane_; number < own.slices * where_.patch_slabs * where_.width; number += warp_lanes) {
+      const int level = where_.by_width.into(number);
+      const int slice = where_.by_patch_slabs.into(level);
+      const int place = level - slice * where_.patch_slabs;
+      const int column = number - level * where_.width;
+      const int row = place * where_.slab_rows;
+      if (column >= own.width || row >= own.rows) continue;
+      f(slab{number, slice, place, column, slice * where_.slice_pitch + row * where_.width + column});
+    }
+  }
+
+  MYSCAN_DEVICE slabs slabs_of(int part, const patch& own) const {
+    return {job_, stage_.items[part] + own.skew, where_.row_bytes, where_.shape.length};
+  }
+
+  MYSCAN_DEVICE line_set lines_of(const patch& own) const {
+    if (where_.strips > 1) return {own.rows, own.width, where_.shape.stride, where_.width};
+    const int slice_items = own.rows * own.width;
+    return {own.slices, slice_items, slice_items, where_.slice_pitch};
+  }
+
+  Job& job_;
+  const column_tiles& where_;
+  stage& stage_;
+  unsigned tile_;
+  int lane_;
+  Levels levels_;
+};
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,121 @@
+// The levels of short rows. A row is a column with a stride of 1 whose slabs are the runs of a plain scan,
+// and its runs and chunks are joined as run_scan.hpp joins them, so it gets the bits that it would get alone. See
+// patch_worker.hpp.
+#pragma once
+
+#include <myscan/detail/device/tile/layout.hpp>
+#include <myscan/detail/device/tile/patch_worker.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+template <class Job>
+struct row_levels {
+  using layout = tile_layout<Job, tuned_for::throughput>;
+  using summary_type = typename Job::summary_type;
+  using held_acc = typename summary_type::value_type;
+  using sum = words<held_acc>;
+  using pieces = cstd::conditional_t<(layout::piece_items > 1), layout, none>;
+
+  static constexpr int warps = detail::smaller(int{layout::chunks}, int{order::tile_patches});
+  static constexpr int patch_chunks = layout::chunks / warps;
+  static constexpr int item_bytes = sizeof(patch_item_t<Job>);
+  static constexpr int chunked_items = patch_chunks * layout::chunk_items;
+
+  /// Where memory allows, a patch has room for more items, and for the runs that short rows leave part empty.
+  static constexpr bool roomy = sizeof(held_acc) <= 8 && chunked_items * item_bytes <= schedule::row_patch_bytes;
+  static constexpr int most_slabs = patch_chunks * warp_lanes * (roomy ? 2 : 1);
+
+  MYSCAN_HOST_DEVICE static constexpr patch_limits limits() {
+    return {item_bytes, roomy ? schedule::row_patch_bytes / item_bytes / warp_lanes * warp_lanes : chunked_items,
+            most_slabs, 1};
+  }
+
+  /// A row that does not fit a patch is cut between chunks.
+  MYSCAN_HOST_DEVICE static constexpr patch_shape full_patch(column_segments shape) {
+    const bool fits = shape.length <= detail::smaller(limits().items, most_slabs * layout::run_items);
+    return {1, fits ? most_slabs : patch_chunks * warp_lanes, layout::run_items};
+  }
+
+  struct memory {
+    sum sums[warps][most_slabs];  // the prefix of each run within its chunk
+    // That of each chunk within its row. A row of several patches goes on into the next one's.
+    sum chunks[warps * most_slabs / warp_lanes];
+  };
+
+  typename Job::op_type& op;
+  const patch_grid<summary_type>& grid;
+  memory& shared;
+  const patch* patches;
+  int lane;
+
+  MYSCAN_DEVICE void scan_slabs(int part, const patch& own, int followed) const {
+    const int runs = grid.where.patch_slabs;
+    scan_by_32(shared.sums[part], own.slices, runs, followed);
+    const int full = followed / warp_lanes;
+    if (lane < own.slices * full) {
+      const int row = lane / full;
+      const int chunk = lane - row * full;
+      chunks_of(part, own, row)[own.place * patch_chunks + chunk] =
+          shared.sums[part][row * runs + chunk * warp_lanes + warp_lanes - 1];
+    }
+  }
+
+  MYSCAN_DEVICE void exchange(int warp) const {
+    const patch own = patches[warp];
+    if (own.slices == 0 || own.place > 0 || followed_chunks() <= 1) return;
+    scan_by_32(chunks_of(warp, own, 0), own.slices, followed_chunks(), followed_chunks());
+  }
+
+  MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const patch& own, const slab& s) const {
+    prefix_t<Job, 2> before;
+    const int chunk = own.place * patch_chunks + s.place / warp_lanes;
+    if (chunk > 0) before.append(op, summary_type{chunks_of(part, own, s.slice)[chunk - 1].get()});
+    if (s.place % warp_lanes > 0) before.append(op, summary_type{shared.sums[part][s.number - 1].get()});
+    return before;
+  }
+
+ private:
+  MYSCAN_DEVICE int followed_chunks() const {
+    return static_cast<int>(grid.where.shape.length - 1) / layout::chunk_items;
+  }
+
+  MYSCAN_DEVICE sum* chunks_of(int part, const patch& own, int row) const {
+    return shared.chunks + (part - own.place) * (most_slabs / warp_lanes) + row * followed_chunks();
+  }
+
+  /// Scans the first `count` summaries of each of some rows, which start `pitch` apart, 32 at a time.
+  MYSCAN_DEVICE void scan_by_32(sum* sums, int rows, int pitch, int count) const {
+    if constexpr (Job::nested) {
+      const int folds = detail::ceil_div(count, int{warp_lanes});
+      for (int i = lane; count > 1 && i < rows * folds; i += warp_lanes) {
+        const int row = i / folds;
+        const int first = (i - row * folds) * warp_lanes;
+        device::fold_in_place(op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
+      }
+    } else {
+      const small_divisor by_pitch(pitch);
+#pragma unroll 1
+      for (int distance = 1; distance < detail::smaller(count, int{warp_lanes}); distance *= 2) {
+        // From the back, so that each step reads what the one before it left.
+#pragma unroll 1
+        for (int i = (rows * pitch - 1) / warp_lanes * warp_lanes + lane; i >= 0; i -= warp_lanes) {
+          const int place = i - by_pitch.into(i) * pitch;
+          const bool joins = i < rows * pitch && place < count && place % warp_lanes >= distance;
+          sum joined{};
+          if (joins) joined = sum::of(device::join(op, sums[i - distance].get(), sums[i].get()));
+          __syncwarp();
+          if (joins) sums[i] = joined;
+        }
+        __syncwarp();
+      }
+    }
+    __syncwarp();
+  }
+};
+
+template <class Job, tuned_for /*Goal*/>
+using row_worker = patch_worker<Job, row_levels<Job>>;
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

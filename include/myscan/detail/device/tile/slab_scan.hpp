@@ -1,0 +1,156 @@
+// How a thread goes down a column in shared memory. Results replace the items.
+#pragma once
+
+#include <myscan/detail/device/tile/run_loop.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// With `Pieces`, columns are rows, which are read in the pieces of that layout if they are made of whole ones.
+template <class Job, class Staged, class Result, class Pieces>
+class slab_scan {
+  using acc = typename Job::accumulator;
+  using held_acc = held<acc>;
+  using unit = packet<sizeof(Staged)>;
+  static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
+  static constexpr int batch = narrow ? schedule::slab_batch : 1;
+
+ public:
+  MYSCAN_DEVICE static bool reads_pieces([[maybe_unused]] index_t length) {
+    if constexpr (is_given<Pieces>) {
+      return length % Pieces::piece_items == 0;
+    } else {
+      return false;
+    }
+  }
+
+  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_bytes, index_t length)
+      : job_(job),
+        items_(items),
+        row_bytes_(is_given<Pieces> ? sizeof(Staged) : row_bytes),
+        in_pieces_(reads_pieces(length)) {}
+
+  MYSCAN_DEVICE bool are_short(int rows) const { return !in_pieces_ && rows <= schedule::short_column_rows; }
+
+  /// Reduces the `rows` from item `first` down.
+  MYSCAN_DEVICE held_acc reduce(int first, int rows) {
+    held_acc sum = device::placeholder<held_acc>();
+    if constexpr (is_given<Pieces>) {
+      if (in_pieces_) return device::reduce_run<Pieces, false>(from<Staged>(first), 0, 0, job_.op);
+    }
+    for_each_batch(first, rows, [&](int row, int count, const unit* items, char* /*top*/) {
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (i < count) sum = device::join_if(i > 0 || row > 0, job_.op, sum, as_accumulator(items[i]));
+        device::cut_chain<typename Job::op_type>(i, sum);
+      }
+    });
+    return sum;
+  }
+
+  /// Scans them, and returns the last inclusive result.
+  template <class Prefix>
+  MYSCAN_DEVICE held_acc scan(int first, int rows, const Prefix& before, const held_acc& init) {
+    auto sum = device::sum_after<Job>(before, job_.op, init, 0);
+    if constexpr (is_given<Pieces>) {
+      if (in_pieces_) {
+        device::for_each_item<Pieces, run_loop::rolled>(
+            from<Staged>(first), 0, rows / Pieces::piece_items * Pieces::piece_items, from<Result>(first), sum, job_.op,
+            [&](int i, const held_acc& item) { return sum.add(job_.op, i, item); });
+        return sum.value;
+      }
+    }
+    for_each_batch(first, rows, [&](int row, int count, const unit* items, char* top) {
+      const auto item =
+          device::take_piece<batch>(sum, job_.op, row, count, [&](int i) { return as_accumulator(items[i]); });
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (i < count) write(top + i * row_bytes_, sum.add(job_.op, i, item(i)));
+      }
+    });
+    return sum.value;
+  }
+
+  /// A whole warp scans `count` columns that are one slab of a few `rows`, with the results that `scan` would give.
+  /// Finding such a column costs more than scanning it, so a lane goes down several together. Column i starts at item
+  /// `first(i)`, and `end(i, total)` follows it.
+  template <class First, class End>
+  MYSCAN_DEVICE void scan_short(int count, int rows, const held_acc& init, int lane, First first, End end) {
+    constexpr int together = narrow ? schedule::short_column_batch : 1;
+    constexpr bool init_encloses = Job::has_init && Job::nested;
+    const auto result_of = [&](const held_acc& sum) { return init_encloses ? device::join(job_.op, init, sum) : sum; };
+#pragma unroll 1
+    for (int column = lane; column < count; column += together * warp_lanes) {
+      const auto exists = [&](int i) { return i * warp_lanes < count - column; };
+      words<held_acc> sums[together] = {};
+      char* places[together];
+#pragma unroll
+      for (int i = 0; i < together; ++i) places[i] = items_ + first(column + i * warp_lanes) * sizeof(Staged);
+
+      const auto scan_row = [&](bool is_first) {
+        words<held_acc> items[together] = {};
+#pragma unroll
+        for (int i = 0; i < together; ++i) {
+          if (exists(i)) items[i] = words<held_acc>::of(as_accumulator(*reinterpret_cast<unit*>(places[i])));
+        }
+#pragma unroll
+        for (int i = 0; i < together; ++i) {
+          const held_acc before = is_first ? init : sums[i].get();
+          const bool joins = exists(i) && (!is_first || (Job::has_init && !init_encloses));
+          const held_acc sum = device::join_if(joins, job_.op, before, items[i].get());
+          sums[i] = words<held_acc>::of(sum);
+          if (exists(i)) write(places[i], Job::exclusive && is_first ? init : result_of(Job::exclusive ? before : sum));
+          places[i] += row_bytes_;
+        }
+      };
+      scan_row(true);
+#pragma unroll 1
+      for (int row = 1; row < rows; ++row) scan_row(false);
+#pragma unroll
+      for (int i = 0; i < together; ++i) {
+        if (Job::has_totals && exists(i)) end(column + i * warp_lanes, result_of(sums[i].get()));
+      }
+    }
+  }
+
+ private:
+  template <class T>
+  MYSCAN_DEVICE shared_items<T, 0> from(int first) const {
+    return {items_ + first * sizeof(T)};
+  }
+
+  MYSCAN_DEVICE static held_acc as_accumulator(unit item) {
+    return device::hold(device::convert<acc>(device::extract<Staged>(item)));
+  }
+  MYSCAN_DEVICE static void write(char* place, const held_acc& sum) {
+    *reinterpret_cast<unit*>(place) =
+        device::extract<unit>(words<Result>::of(device::convert<Result>(device::object_in(sum))));
+  }
+
+  /// Calls `f(row, count, items, top)` for each batch of rows, once all of it is loaded.
+  template <class F>
+  MYSCAN_DEVICE void for_each_batch(int first, int rows, F f) const {
+    char* top = items_ + first * sizeof(Staged);
+    const auto visit = [&](int row, int count) {
+      unit items[batch] = {};
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (i < count) items[i] = *reinterpret_cast<unit*>(top + i * row_bytes_);
+      }
+      f(row, count, items, top);
+      top += batch * row_bytes_;
+    };
+    int row = 0;
+#pragma unroll 1
+    for (; row + batch <= rows; row += batch) visit(row, batch);
+    if (batch > 1 && row < rows) visit(row, rows - row);
+  }
+
+  Job& job_;
+  char* items_;
+  int row_bytes_;
+  bool in_pieces_;
+};
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

@@ -1,0 +1,127 @@
+// Properties of the tiles and patches of a scan along an axis.
+#include <myscan/detail/device/job/column_shapes.hpp>
+#include <myscan/detail/device/job/segment_math.hpp>
+
+#include "../support/data.hpp"
+
+using namespace test;
+namespace detail = myscan::detail;
+namespace device = detail::device;
+namespace order = detail::order;
+
+namespace {
+
+device::column_tiles tiles_of(detail::column_segments shape, index_t slices, device::patch_limits limits) {
+  return device::column_tiles_for(shape, slices * shape.length * shape.stride, limits,
+                                  device::patch_shape::of(shape.stride, limits), order::tile_patches,
+                                  limits.item_bytes);
+}
+
+device::patch_limits random_limits(rng& random) {
+  const auto bytes = static_cast<int>(random() % 2 == 0 ? 1 << below(random, 6) : 1 + below(random, 32));
+  return device::patch_limits::of(1 + static_cast<int>(below(random, bytes)), bytes);
+}
+
+}  // namespace
+
+TEST_CASE("a small divisor is exact") {
+  rng random(5);
+  int faults = 0;
+  for (int divisor = 1; divisor < 1 << 15; ++divisor) {
+    const int multiple = ((1 << 15) - 1) / divisor * divisor;
+    for (const int number : {0, multiple - 1, multiple, (1 << 15) - 1, static_cast<int>(below(random, 1 << 15))}) {
+      faults += detail::small_divisor(divisor).into(number) != number / divisor ? 1 : 0;
+    }
+  }
+  REQUIRE(faults == 0);
+}
+
+TEST_CASE("columns partition the shapes that divide the input") {
+  rng random(4);
+  for (int trial = 0; trial < 300; ++trial) {
+    const detail::column_segments shape{1 + below(random, 9), 1 + below(random, 9)};
+    const index_t size = below(random, 5) * shape.length * shape.stride;
+    std::vector<int> visits(size);
+    for (index_t column = 0; column < size / shape.length; ++column) {
+      for (index_t row = 0; row < shape.length; ++row) ++visits.at(shape.start_of(column) + row * shape.stride);
+    }
+    REQUIRE_SAME(visits, std::vector<int>(size, 1));
+    REQUIRE(shape.divides(size));
+    REQUIRE(shape.divides(size + 1) == (shape.length * shape.stride == 1));
+  }
+  REQUIRE_FALSE(detail::column_segments{index_t{1} << 32, index_t{1} << 32}.divides(index_t{1} << 40));
+}
+
+TEST_CASE("patches fit their memory, and cover every item once") {
+  rng random(6);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const index_t stride = 2 + any_size(random, 12);
+    const detail::column_segments shape{1 + std::min(any_size(random, 14), 20'000 / stride), stride};
+    const index_t slices = 1 + std::min(any_size(random, 10), 20'000 / stride / shape.length);
+    const device::patch_limits limits = random_limits(random);
+    const device::column_tiles tiles = tiles_of(shape, slices, limits);
+    CAPTURE(shape.length, stride, slices, limits.item_bytes, limits.width);
+
+    std::vector<int> visits(slices * shape.length * stride);
+    bool sound = true;
+    for (index_t number = 0; number < tiles.count() * tiles.patches; ++number) {
+      const device::patch p = tiles.patch_of(number / tiles.patches, static_cast<int>(number % tiles.patches));
+      if (p.slices == 0) continue;
+      const index_t row = (index_t{p.band} * tiles.patches + p.place) * tiles.patch_rows();
+      sound &= p.first == shape.start_of(p.column) + row * stride;
+      sound &= (p.rows_on == p.rows) == (row + p.rows == shape.length);
+      sound &= (p.slices - 1) * tiles.slice_pitch + p.rows * tiles.width <= limits.items;
+      sound &= shape.length <= tiles.slab_rows || p.slices * tiles.patch_slabs * tiles.width <= limits.slabs;
+      sound &= tiles.band_patches == 1 || (p.width <= limits.width && p.slices == 1);
+      for (index_t line = 0; line < index_t{p.slices} * p.rows; ++line) {
+        for (int column = 0; column < p.width; ++column) ++visits.at(p.first + line * stride + column);
+      }
+    }
+    REQUIRE(sound);
+    REQUIRE_SAME(visits, std::vector<int>(visits.size(), 1));
+  }
+}
+
+TEST_CASE("slabs and patches end at the same rows, whatever the length and the slices") {
+  rng random(7);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const index_t stride = 2 + any_size(random, 14);
+    const index_t length = 1 + any_size(random, 20);
+    const device::patch_limits limits = random_limits(random);
+    const device::column_tiles endless = tiles_of({index_t{1} << 30, stride}, 1, limits);
+    const device::column_tiles tiles = tiles_of({length, stride}, 1 + any_size(random, 10), limits);
+    CAPTURE(length, stride, limits.item_bytes);
+    REQUIRE((tiles.slab_rows == endless.slab_rows &&
+             (tiles.patch_slabs == endless.patch_slabs || length <= tiles.patch_rows())));
+  }
+}
+
+TEST_CASE("the summaries of columns take no more of their memory than the guarantees state") {
+  for (int bytes = 1; bytes <= order::largest_column_type; ++bytes) {
+    const auto limits = device::patch_limits::of(bytes, bytes);
+    const int node_bytes = 8 * detail::ceil_div(bytes, 4) * limits.width;
+    double largest = 0;
+    for (index_t stride = 2; stride < 300; ++stride) {
+      for (index_t length = 1; length < 1 << 16; length += length / 30 + 1) {
+        const auto scratch = static_cast<double>(tiles_of({length, stride}, 1, limits).count_nodes() * node_bytes);
+        largest = std::max(largest, scratch / static_cast<double>(length * stride * bytes));
+      }
+    }
+    CAPTURE(bytes);
+    REQUIRE(largest < (bytes <= 4 ? 0.04 : (bytes <= 16 ? 0.08 : 0.17)));
+  }
+}
+
+TEST_CASE("the tiles of a batch count from the start of each row") {
+  rng random(8);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const auto tile_items = static_cast<int>(1 + any_size(random, 14));
+    const index_t length = 1 + any_size(random, 24);
+    const device::row_batch batch{length, static_cast<unsigned>(detail::ceil_div<index_t>(length, tile_items))};
+    const index_t item = below(random, 60 * length);
+    const index_t own = item % length / tile_items;
+    const device::tile_place place = batch.place_of(item / length * batch.tiles + own, tile_items);
+    REQUIRE((place.row == item / length && place.tile == own && place.first == item - item % length % tile_items &&
+             place.end == (item / length + 1) * length));
+  }
+}
