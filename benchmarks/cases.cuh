@@ -91,6 +91,9 @@ void for_each_case(Visit visit) {
     inclusive("key/k4v1-run8", keyed_arrays<u32, u8>{{}, 8});
     inclusive("iterator/u8-reverse", reversed<u8>{});
     inclusive("iterator/u8-transform", transformed<u8, halve>{});
+    inclusive("iterator/u16-transform", transformed<std::uint16_t, halve>{});
+    inclusive("iterator/u8-costly-transform", transformed<u8, wave>{});
+    inclusive("output/u8-transform", transformed_output<u8>{});
   }
 }
 

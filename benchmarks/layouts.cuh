@@ -62,9 +62,10 @@ struct halve {
 
 /// Costly, and with branches that no load can be moved across.
 struct wave {
-  __host__ __device__ u32 operator()(u32 x) const {
+  template <class T>
+  __host__ __device__ T operator()(T x) const {
     const auto angle = static_cast<float>(x % 1024);
-    return static_cast<u32>(4096 + 1024 * sinf(angle) * logf(angle + 1) / 8);
+    return static_cast<T>(static_cast<u32>(4096 + 1024 * sinf(angle) * logf(angle + 1) / 8));
   }
 };
 
@@ -72,6 +73,17 @@ template <class T, class F>
 struct transformed : arrays<T> {
   auto in(const arena& a) const { return thrust::make_transform_iterator(as<T>(a.in), F{}); }
   __device__ T item(index_t i) const { return F{}(arrays<T>::item(i)); }
+};
+
+template <class T>
+struct transformed_output : arrays<T> {
+  /// Undoes itself.
+  struct flip {
+    __host__ __device__ T operator()(T x) const { return x ^ x >> 4 * sizeof(T); }
+  };
+
+  auto out(const arena& a) const { return thrust::make_transform_output_iterator(as<T>(a.out), flip{}); }
+  __device__ T found(const arena& a, index_t i) const { return flip{}(as<T>(a.out)[i]); }
 };
 
 template <class T>

@@ -76,7 +76,7 @@ settings parse(const std::vector<std::string>& arguments) {
 }
 
 std::vector<index_t> sizes_for(const workload& w, const settings& s) {
-  if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes};
+  if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes / w.granularity * w.granularity};
   std::vector<index_t> sizes;
   std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes),
                [&](index_t n) { return n % w.granularity == 0 && n * w.value_bytes <= most_bytes; });

@@ -4,12 +4,14 @@
 import argparse
 import csv
 import json
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 COLOURS = {
     "myscan": "#2a7f3f",
@@ -99,9 +101,47 @@ def draw_sizes(axes: Axes, rows: list[Measurement]) -> None:
     axes.set_ylabel("GB/s read and written")
 
 
+def draw_grid(axes: Axes, title: str, cells: dict[str, dict[str, float]]) -> None:
+    """A line of percentages for each key of `cells`, over the lengths of the axis."""
+    lengths = list(dict.fromkeys(length for line in cells.values() for length in line))
+    percents = [[line.get(length, math.nan) for length in lengths] for line in cells.values()]
+    axes.imshow(percents, cmap="RdYlGn", vmin=20, vmax=100, aspect="auto")
+    for y, line in enumerate(percents):
+        for x, percent in enumerate(line):
+            colour = "white" if percent > 88 or percent < 30 else "black"
+            axes.text(x, y, f"{percent:.0f}", ha="center", va="center", fontsize=8, color=colour)
+    axes.set_xticks(range(len(lengths)), lengths, fontsize=8)
+    axes.set_yticks(range(len(cells)), list(cells), fontsize=8)
+    axes.set_title(title, fontsize=10)
+
+
+def draw_grids(rows: list[Measurement]) -> Figure:
+    """One grid for the rows of all types, and one for the columns of each."""
+    grids: dict[str, dict[str, dict[str, float]]] = {}
+    for row in rows:
+        kind, item, shape = row.case.split("/")
+        length, _, stride = shape.partition("x")
+        title = f"columns of {item}, by stride" if stride else kind
+        grids.setdefault(title, {}).setdefault(stride or item, {})[length] = row.percent
+    columns = [title for title in grids if title != "rows"]
+    has_rows = "rows" in grids
+    lines = has_rows + (len(columns) + 2) // 3
+    figure = plt.figure(figsize=(11, 0.6 + 2.3 * lines), layout="constrained")
+    cells = figure.add_gridspec(lines, 3)
+    if has_rows:
+        draw_grid(figure.add_subplot(cells[0, :]), "rows", grids["rows"])
+    for place, title in enumerate(columns, start=3 * has_rows):
+        draw_grid(figure.add_subplot(cells[place]), title, grids[title])
+    figure.suptitle(f"{rows[0].card}: % of a memcpy of the same bytes")
+    figure.supxlabel("length of the axis")
+    return figure
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["bars", "sizes"], help="a bar per case, or bandwidth against size")
+    parser.add_argument(
+        "kind", choices=["bars", "sizes", "axes"], help="a bar per case, bandwidth against size, or a grid of shapes"
+    )
     parser.add_argument("measurements", type=Path, help="a .csv or .json file")
     parser.add_argument("picture", type=Path, help="a .png or .svg file to write")
     parser.add_argument("--filter", default="", help="only the cases that match this regular expression")
@@ -116,6 +156,7 @@ def main() -> None:
             if re.search(arguments.filter, row.case)
             and re.search(arguments.peers, row.peer)
             and not row.case.startswith("call/")
+            and (arguments.kind != "axes" or (row.case.startswith(("rows/", "columns/")) and row.peer == "myscan"))
             and not (arguments.labelled and label_of(row.case) == row.case)
         ]
     except (OSError, KeyError, TypeError, ValueError, re.error) as error:
@@ -124,6 +165,9 @@ def main() -> None:
     if not cases:
         parser.error("no measurement matches")
 
+    if arguments.kind == "axes":
+        draw_grids(rows).savefig(arguments.picture, dpi=110)
+        return
     if arguments.kind == "bars":
         figure = plt.figure(figsize=(8, 1.2 + 0.38 * len(cases)), layout="constrained")
         draw_bars(figure.add_subplot(), rows)

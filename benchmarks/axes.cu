@@ -1,0 +1,111 @@
+// Sums along an axis over a grid of shapes. Columns are timed beside a kernel with one thread for each.
+#include <myscan/myscan.hpp>
+
+#include "values.cuh"
+
+namespace bench {
+namespace {
+
+/// A length of 0 stands for the whole array. Items are numbered in the order of the scan.
+template <class T, bool Reverse>
+struct axis {
+  unsigned length;
+  unsigned stride;
+
+  [[nodiscard]] __host__ __device__ unsigned rows(const arena& a) const {
+    return length > 0 ? length : static_cast<unsigned>(a.size) / stride;
+  }
+  [[nodiscard]] __device__ T& at(char* memory, const arena& a, index_t i) const {
+    return as<T>(memory)[Reverse ? a.size - 1 - i : i];
+  }
+};
+
+template <class T, bool Reverse>
+struct write_item {
+  arena a;
+  axis<T, Reverse> along;
+
+  __device__ void operator()(unsigned i) const {
+    along.at(a.in, a, i) = random_item<T>(i / along.stride + index_t{i % along.stride} * 77777);
+  }
+};
+
+template <class T, bool Reverse>
+struct verify_item {
+  arena a;
+  axis<T, Reverse> along;
+
+  __device__ void operator()(unsigned i) const {
+    T expected = along.at(a.in, a, i);
+    if (i / along.stride % along.rows(a) > 0) expected = along.at(a.out, a, i - along.stride) + expected;
+    if (!(along.at(a.out, a, i) == expected)) atomicAdd(a.wrong, 1);
+  }
+};
+
+template <class T>
+__global__ void column_per_thread_kernel(const T* __restrict__ in, T* __restrict__ out, axis<T, false> along,
+                                         unsigned count) {
+  const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
+  if (column >= count) return;
+  unsigned i = column / along.stride * along.length * along.stride + column % along.stride;
+  T sum = out[i] = in[i];
+#pragma unroll 8
+  for (unsigned row = 1; row < along.length; ++row) {
+    i += along.stride;
+    out[i] = sum = sum + in[i];
+  }
+}
+
+template <class T, bool Reverse>
+void add_shape(const std::string& name, axis<T, Reverse> along) {
+  workloads().push_back({name, sizeof(T), 2 * sizeof(T),
+                         [=](const arena& a) { for_each_index(a, a.size, write_item<T, Reverse>{a, along}); },
+                         [](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * sizeof(T), a.stream)); },
+                         [=](const arena& a) { for_each_index(a, a.size, verify_item<T, Reverse>{a, along}); },
+                         index_t{std::max(along.length, 1U)} * along.stride});
+  const auto scan = [=](const arena& a, auto... options) {
+    myscan::scan(myscan::par_nosync.on(a.stream), as<T>(a.in), as<T>(a.in) + a.size, as<T>(a.out),
+                 myscan::along(along.rows(a), along.stride), options...);
+  };
+  if constexpr (Reverse) {
+    runners().push_back({name, "myscan", [=](const arena& a) { scan(a, myscan::reverse); }});
+  } else {
+    runners().push_back({name, "myscan", scan});
+    if (along.length == 0 || along.stride == 1) return;  // a few threads would take seconds
+    runners().push_back({name, "thread per column", [=](const arena& a) {
+                           const auto count = static_cast<unsigned>(a.size / along.length);
+                           column_per_thread_kernel<<<count / 256 + 1, 256, 0, a.stream>>>(as<T>(a.in), as<T>(a.out),
+                                                                                           along, count);
+                         }});
+  }
+}
+
+template <class T, bool Reverse = false>
+void add_type(const std::string& type) {
+  const auto text = [](unsigned length) { return length > 0 ? std::to_string(length) : "whole"; };
+  for (const unsigned length :
+       {2, 3, 7, 16, 32, 33, 100, 512, 1001, 1024, 2048, 4096, 5001, 8192, 16'384, 50'257, 1 << 20}) {
+    add_shape<T, Reverse>("rows/" + type + "/" + text(length), {length, 1});
+  }
+  for (const unsigned stride : {2, 3, 4, 8, 17, 33, 64, 257, 1000, 4096}) {
+    for (const unsigned length : {2, 3, 7, 16, 100, 300, 2048, 0}) {
+      add_shape<T, Reverse>("columns/" + type + "/" + text(length) + "x" + text(stride), {length, stride});
+    }
+  }
+}
+
+bool register_all() {
+  add_type<std::uint8_t>("u8");
+  add_type<__half>("half");
+  add_type<float>("f32");
+  add_type<float, true>("f32-reverse");
+  add_type<double>("f64");
+  add_type<lanes<double, 2>>("16-bytes");
+  add_type<lanes<double, 3>>("24-bytes");
+  return true;
+}
+
+const bool registered = register_all();
+
+}  // namespace
+}  // namespace bench
