@@ -6,8 +6,12 @@ foreach(architecture 75 80)
   set_target_properties(compute_${architecture} PROPERTIES CUDA_ARCHITECTURES ${architecture}-virtual)
 endforeach()
 
+# Under -G nvcc warns at random (see docs/guarantees.md), so here only ptxas's warnings are errors. The targets above
+# hold the same file to the rest.
 myscan_add_test(device_debug every_kernel.cu)
-target_compile_options(device_debug PRIVATE -G)
+get_target_property(options device_debug COMPILE_OPTIONS)
+list(TRANSFORM options REPLACE -Werror=all-warnings -Xptxas=-Werror)
+set_property(TARGET device_debug PROPERTY COMPILE_OPTIONS ${options} -G)
 
 myscan_add_test(relocatable_per_thread relocatable.cu other_file.cu)
 target_compile_options(relocatable_per_thread PRIVATE --default-stream=per-thread)
