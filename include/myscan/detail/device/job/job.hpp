@@ -70,5 +70,10 @@ using result_type =
     cstd::conditional_t<is_number<typename Job::accumulator> && is_number<Stored> && !Job::has_segment_totals, Stored,
                         typename Job::accumulator>;
 
+/// What a scan leaves in shared memory: that type if it can replace the `Staged` input, else accumulators.
+template <class Job, class Staged>
+using staged_result_t =
+    cstd::conditional_t<sizeof(result_type<Job>) == sizeof(Staged), result_type<Job>, typename Job::accumulator>;
+
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -33,59 +33,55 @@ struct column_levels {
     sum groups[widest];
   };
 
-  typename Job::op_type& op;
-  const patch_grid<summary_type>& grid;
-  memory& shared;
-  const patch* patches;
-  int lane;
+  patch_tile<Job, memory> tile;
 
   MYSCAN_DEVICE void scan_slabs(int part, const patch& own, int followed) const {
-    const column_tiles& where = grid.where;
-    for (int i = lane; followed > 1 && i < own.slices * where.width; i += warp_lanes) {
+    const column_tiles& where = tile.grid.where;
+    for (int i = tile.lane; followed > 1 && i < own.slices * where.width; i += warp_lanes) {
       const int slice = where.by_width.into(i);
       const int column = i - slice * where.width;
       if (column >= own.width) continue;
-      device::fold_in_place(op, &shared.sums[part][slice * where.patch_slabs * where.width + column], where.width,
-                            followed);
+      device::fold_in_place(tile.op, &tile.shared.sums[part][slice * where.patch_slabs * where.width + column],
+                            where.width, followed);
     }
   }
 
   MYSCAN_DEVICE void exchange(int warp) const {
-    if (grid.where.band_patches == 1) return;
+    if (tile.grid.where.band_patches == 1) return;
     if (warp == 0) scan_patches();
-    if (warp == 1) looking_back().close_group(op);
-    if (warp == 2) looking_back().fold_bands(op, shared.bands);
-    if (warp == 3) looking_back().fold_groups(op, shared.groups);
+    if (warp == 1) looking_back().close_group(tile.op);
+    if (warp == 2) looking_back().fold_bands(tile.op, tile.shared.bands);
+    if (warp == 3) looking_back().fold_groups(tile.op, tile.shared.groups);
   }
 
   MYSCAN_DEVICE prefix_t<Job> prefix_of(int part, const patch& own, const slab& s) const {
     prefix_t<Job> before;
-    const auto append = [&](const sum& level) { before.append(op, summary_type{level.get()}); };
-    if (own.band >= order::group_bands) append(shared.groups[s.column]);
-    if (own.band % order::group_bands > 0) append(shared.bands[s.column]);
+    const auto append = [&](const sum& level) { before.append(tile.op, summary_type{level.get()}); };
+    if (own.band >= order::group_bands) append(tile.shared.groups[s.column]);
+    if (own.band % order::group_bands > 0) append(tile.shared.bands[s.column]);
     if (own.place > 0) append(sum_of_patch(part - 1, s.column));
-    if (s.place > 0) append(shared.sums[part][s.number - grid.where.width]);
+    if (s.place > 0) append(tile.shared.sums[part][s.number - tile.grid.where.width]);
     return before;
   }
 
  private:
   MYSCAN_DEVICE column_look_back<summary_type, widest> looking_back() const {
-    return {grid.board, grid.where, patches[0], lane};
+    return {tile.grid.board, tile.grid.where, tile.patches[0], tile.lane};
   }
 
   MYSCAN_DEVICE sum& sum_of_patch(int part, int column) const {
-    return shared.sums[part][(grid.where.patch_slabs - 1) * grid.where.width + column];
+    return tile.shared.sums[part][(tile.grid.where.patch_slabs - 1) * tile.grid.where.width + column];
   }
 
   /// Scans the summaries of the patches that others follow, and publishes the band's if another band does.
   MYSCAN_DEVICE void scan_patches() const {
 #pragma unroll 1
-    for (int part = 0; part + grid.where.band_patches <= warps; part += grid.where.band_patches) {
-      const patch own = patches[part];
-      const int followed = (own.rows_on - 1) / grid.where.patch_rows();
+    for (int part = 0; part + tile.grid.where.band_patches <= warps; part += tile.grid.where.band_patches) {
+      const patch own = tile.patches[part];
+      const int followed = (own.rows_on - 1) / tile.grid.where.patch_rows();
       if (own.slices == 0 || followed == 0) continue;
-      for (int column = lane; column < own.width; column += warp_lanes) {
-        const auto total = device::fold_in_place(op, &sum_of_patch(part, column), most_slabs, followed);
+      for (int column = tile.lane; column < own.width; column += warp_lanes) {
+        const auto total = device::fold_in_place(tile.op, &sum_of_patch(part, column), most_slabs, followed);
         if (followed == warps) looking_back().publish_band(column, total);
       }
     }

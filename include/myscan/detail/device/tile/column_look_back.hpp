@@ -77,7 +77,7 @@ class column_look_back {
       const int start = await(seen, slot_of(last, detail::smaller(column, width_ - 1)), count, first_lane);
 
       value_type sum = device::placeholder<value_type>();
-      [[maybe_unused]] constexpr int copies = is_built_in_number<value_type> && is_standard_function<Op> ? window : 1;
+      [[maybe_unused]] constexpr int copies = is_built_in_join<value_type, Op> ? window : 1;
 #pragma unroll copies
       for (int back = window - 1; back >= 0; --back) {
         words<value_type> node;

@@ -27,10 +27,7 @@ struct tile_layout {
                                          (sizeof(value) == sizeof(acc) || sizeof(acc) <= order::largest_widened_type),
                                      value, acc>;
 
-  /// What the scan leaves in shared memory: the output's own type if it can replace the input, else accumulators.
-  /// The totals of segments are picked from these.
-  using number = result_type<Job>;
-  using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
+  using result = staged_result_t<Job, staged>;  // the totals of segments are picked from these
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.

@@ -7,6 +7,7 @@
 //   warps, limits, full_patch   the shapes of tiles and patches
 //   pieces                      the layout in whose pieces slabs can be read, or `none`
 //   memory                      their share of the stage, with `sums[part]` for the summaries of a patch's slabs
+//   tile                        their only member, a `patch_tile`
 //   scan_slabs                  a warp for each patch, once those are made
 //   exchange                    every warp, after a barrier
 //   prefix_of                   after another: what precedes a slab
@@ -23,6 +24,16 @@ namespace detail::device {
 template <class Summary>
 struct patch_grid : tile_grid<Summary> {
   column_tiles where;
+};
+
+/// What a thread's `Levels` see of its tile.
+template <class Job, class Memory>
+struct patch_tile {
+  typename Job::op_type& op;
+  const patch_grid<typename Job::summary_type>& grid;
+  Memory& shared;
+  const patch* patches;
+  int lane;
 };
 
 /// A patch holds the input and then the output in their own types if these have one size, and else accumulators.
@@ -61,7 +72,7 @@ MYSCAN_DEVICE Held extend_fold(Op& op, Held sum, words<Held>* sums, int pitch, i
 /// Replaces `count` summaries that lie `pitch` apart with their left folds, and returns the last.
 template <class Held, class Op>
 MYSCAN_DEVICE Held fold_in_place(Op& op, words<Held>* sums, int pitch, int count) {
-  constexpr int batch = is_built_in_number<Held> && is_standard_function<Op> ? schedule::fold_batch : 1;
+  constexpr int batch = is_built_in_join<Held, Op> ? schedule::fold_batch : 1;
   return device::extend_fold<batch>(op, sums->get(), sums, pitch, count - 1);
 }
 
@@ -73,8 +84,7 @@ class patch_worker {
   using held_acc = held<acc>;
 
   using staged = patch_item_t<Job>;
-  using number = result_type<Job>;
-  using result = cstd::conditional_t<sizeof(number) == sizeof(staged), number, acc>;
+  using result = staged_result_t<Job, staged>;
   using slabs = slab_scan<Job, staged, result, typename Levels::pieces>;
   static constexpr int patch_items = Levels::limits().items;
 
@@ -110,7 +120,7 @@ class patch_worker {
         stage_(own),
         tile_(tile),
         lane_(device::fresh_lane_index()),
-        levels_{job.op, grid, own.levels, own.patches, lane_} {}
+        levels_{{job.op, grid, own.levels, own.patches, lane_}} {}
 
   MYSCAN_DEVICE void load(int part) {
     patch own = where_.patch_of(tile_, part);

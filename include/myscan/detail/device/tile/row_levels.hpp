@@ -43,26 +43,22 @@ struct row_levels {
     sum chunks[warps * most_slabs / warp_lanes];
   };
 
-  typename Job::op_type& op;
-  const patch_grid<summary_type>& grid;
-  memory& shared;
-  const patch* patches;
-  int lane;
+  patch_tile<Job, memory> tile;
 
   MYSCAN_DEVICE void scan_slabs(int part, const patch& own, int followed) const {
-    const int runs = grid.where.patch_slabs;
-    scan_by_32(shared.sums[part], own.slices, runs, followed);
+    const int runs = tile.grid.where.patch_slabs;
+    scan_by_32(tile.shared.sums[part], own.slices, runs, followed);
     const int full = followed / warp_lanes;
-    if (lane < own.slices * full) {
-      const int row = lane / full;
-      const int chunk = lane - row * full;
+    if (tile.lane < own.slices * full) {
+      const int row = tile.lane / full;
+      const int chunk = tile.lane - row * full;
       chunks_of(part, own, row)[own.place * patch_chunks + chunk] =
-          shared.sums[part][row * runs + chunk * warp_lanes + warp_lanes - 1];
+          tile.shared.sums[part][row * runs + chunk * warp_lanes + warp_lanes - 1];
     }
   }
 
   MYSCAN_DEVICE void exchange(int warp) const {
-    const patch own = patches[warp];
+    const patch own = tile.patches[warp];
     if (own.slices == 0 || own.place > 0 || followed_chunks() <= 1) return;
     scan_by_32(chunks_of(warp, own, 0), own.slices, followed_chunks(), followed_chunks());
   }
@@ -70,28 +66,28 @@ struct row_levels {
   MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const patch& own, const slab& s) const {
     prefix_t<Job, 2> before;
     const int chunk = own.place * patch_chunks + s.place / warp_lanes;
-    if (chunk > 0) before.append(op, summary_type{chunks_of(part, own, s.slice)[chunk - 1].get()});
-    if (s.place % warp_lanes > 0) before.append(op, summary_type{shared.sums[part][s.number - 1].get()});
+    if (chunk > 0) before.append(tile.op, summary_type{chunks_of(part, own, s.slice)[chunk - 1].get()});
+    if (s.place % warp_lanes > 0) before.append(tile.op, summary_type{tile.shared.sums[part][s.number - 1].get()});
     return before;
   }
 
  private:
   MYSCAN_DEVICE int followed_chunks() const {
-    return static_cast<int>(grid.where.shape.length - 1) / layout::chunk_items;
+    return static_cast<int>(tile.grid.where.shape.length - 1) / layout::chunk_items;
   }
 
   MYSCAN_DEVICE sum* chunks_of(int part, const patch& own, int row) const {
-    return shared.chunks + (part - own.place) * (most_slabs / warp_lanes) + row * followed_chunks();
+    return tile.shared.chunks + (part - own.place) * (most_slabs / warp_lanes) + row * followed_chunks();
   }
 
   /// Scans the first `count` summaries of each of some rows, which start `pitch` apart, 32 at a time.
   MYSCAN_DEVICE void scan_by_32(sum* sums, int rows, int pitch, int count) const {
     if constexpr (Job::nested) {
       const int folds = detail::ceil_div(count, int{warp_lanes});
-      for (int i = lane; count > 1 && i < rows * folds; i += warp_lanes) {
+      for (int i = tile.lane; count > 1 && i < rows * folds; i += warp_lanes) {
         const int row = i / folds;
         const int first = (i - row * folds) * warp_lanes;
-        device::fold_in_place(op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
+        device::fold_in_place(tile.op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
       }
     } else {
       const small_divisor by_pitch(pitch);
@@ -99,11 +95,11 @@ struct row_levels {
       for (int distance = 1; distance < detail::smaller(count, int{warp_lanes}); distance *= 2) {
         // From the back, so that each step reads what the one before it left.
 #pragma unroll 1
-        for (int i = (rows * pitch - 1) / warp_lanes * warp_lanes + lane; i >= 0; i -= warp_lanes) {
+        for (int i = (rows * pitch - 1) / warp_lanes * warp_lanes + tile.lane; i >= 0; i -= warp_lanes) {
           const int place = i - by_pitch.into(i) * pitch;
           const bool joins = i < rows * pitch && place < count && place % warp_lanes >= distance;
           sum joined{};
-          if (joins) joined = sum::of(device::join(op, sums[i - distance].get(), sums[i].get()));
+          if (joins) joined = sum::of(device::join(tile.op, sums[i - distance].get(), sums[i].get()));
           __syncwarp();
           if (joins) sums[i] = joined;
         }

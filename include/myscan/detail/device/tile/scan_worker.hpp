@@ -30,9 +30,8 @@ class scan_worker {
 
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
   /// would see the stale items, and no result that is stored depends on them.
-  static constexpr bool overruns = is_standard_function<typename Job::op_type> && is_built_in_number<acc> &&
-                                   is_built_in_number<staged> && is_built_in_number<result> &&
-                                   (Job::segmented || !Job::has_totals);
+  static constexpr bool overruns = is_built_in_join<acc, typename Job::op_type> && is_built_in_number<staged> &&
+                                   is_built_in_number<result> && (Job::segmented || !Job::has_totals);
 
  public:
   using job_type = Job;

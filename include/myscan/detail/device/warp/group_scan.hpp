@@ -12,8 +12,8 @@ namespace detail::device {
 /// an order that does not depend on the threads after it.
 template <int Threads, tuned_for Goal = tuned_for::latency, class Held, class Op, class ValueBefore>
 MYSCAN_DEVICE Held scan_by_doubling(Op& op, Held value, int spacing, int reach, ValueBefore value_before) {
-  constexpr bool short_code = (is_built_in_number<Held> && is_standard_function<Op>) ||
-                              (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
+  constexpr bool short_code =
+      is_built_in_join<Held, Op> || (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
   [[maybe_unused]] constexpr int copies = short_code ? Threads : 1;
 #pragma unroll copies
   for (int distance = 1; distance < Threads; distance *= 2) {

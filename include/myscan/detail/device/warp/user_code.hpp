@@ -67,10 +67,14 @@ MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& r
   }
 }
 
+/// Whether joining two values runs none of the user's code.
+template <class Held, class Op>
+inline constexpr bool is_built_in_join = is_built_in_number<Held> && is_standard_function<Op>;
+
 /// `right` if the two are not to be joined. Only user code needs a branch for that.
 template <class Held, class Op>
 MYSCAN_DEVICE Held join_if(bool joins, Op& op, const Held& left, const Held& right) {
-  if constexpr (is_built_in_number<Held> && is_standard_function<Op>) {
+  if constexpr (is_built_in_join<Held, Op>) {
     const Held both = device::join(op, left, right);
     return joins ? both : right;
   } else {
@@ -82,7 +86,7 @@ MYSCAN_DEVICE Held join_if(bool joins, Op& op, const Held& left, const Held& rig
 /// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
 template <class Op, class Held>
 MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
-  if constexpr (!cstd::is_floating_point_v<Held> && !(is_built_in_number<Held> && is_standard_function<Op>)) {
+  if constexpr (!cstd::is_floating_point_v<Held> && !is_built_in_join<Held, Op>) {
     if ((i + 1) % schedule::longest_chain != 0) return;
     auto bits = words<Held>::of(value);
 #pragma unroll
