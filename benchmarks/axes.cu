@@ -6,6 +6,8 @@
 namespace bench {
 namespace {
 
+constexpr unsigned longest_for_a_thread = 2048;  // longer columns are so few that their threads would take seconds
+
 /// A length of 0 stands for the whole array. Items are numbered in the order of the scan.
 template <class T, bool Reverse>
 struct axis {
@@ -15,6 +17,7 @@ struct axis {
   [[nodiscard]] __host__ __device__ unsigned rows(const arena& a) const {
     return length > 0 ? length : static_cast<unsigned>(a.size) / stride;
   }
+  [[nodiscard]] __device__ T item(unsigned i) const { return random_item<T>(i / stride + index_t{i % stride} * 77777); }
   [[nodiscard]] __device__ T& at(char* memory, const arena& a, index_t i) const {
     return as<T>(memory)[Reverse ? a.size - 1 - i : i];
   }
@@ -25,9 +28,7 @@ struct write_item {
   arena a;
   axis<T, Reverse> along;
 
-  __device__ void operator()(unsigned i) const {
-    along.at(a.in, a, i) = random_item<T>(i / along.stride + index_t{i % along.stride} * 77777);
-  }
+  __device__ void operator()(unsigned i) const { along.at(a.in, a, i) = along.item(i); }
 };
 
 template <class T, bool Reverse>
@@ -36,7 +37,7 @@ struct verify_item {
   axis<T, Reverse> along;
 
   __device__ void operator()(unsigned i) const {
-    T expected = along.at(a.in, a, i);
+    T expected = along.item(i);
     if (i / along.stride % along.rows(a) > 0) expected = along.at(a.out, a, i - along.stride) + expected;
     if (!(along.at(a.out, a, i) == expected)) atomicAdd(a.wrong, 1);
   }
@@ -71,7 +72,7 @@ void add_shape(const std::string& name, axis<T, Reverse> along) {
     runners().push_back({name, "myscan", [=](const arena& a) { scan(a, myscan::reverse); }});
   } else {
     runners().push_back({name, "myscan", scan});
-    if (along.length == 0 || along.stride == 1) return;  // a few threads would take seconds
+    if (along.length == 0 || along.length > longest_for_a_thread || along.stride == 1) return;
     runners().push_back({name, "thread per column", [=](const arena& a) {
                            const auto count = static_cast<unsigned>(a.size / along.length);
                            column_per_thread_kernel<<<count / 256 + 1, 256, 0, a.stream>>>(as<T>(a.in), as<T>(a.out),
@@ -95,6 +96,13 @@ void add_type(const std::string& type) {
 }
 
 bool register_all() {
+  for (const unsigned length : {32, 1024, 65536, 1 << 24}) {
+    add_shape<float, false>("axis/rows-of-" + std::to_string(length), {length, 1});
+  }
+  for (const unsigned width : {16384, 64}) {
+    const unsigned height = (1U << 28) / width;
+    add_shape<float, false>("axis/columns-" + std::to_string(height) + "x" + std::to_string(width), {height, width});
+  }
   add_type<std::uint8_t>("u8");
   add_type<__half>("half");
   add_type<float>("f32");

@@ -15,28 +15,21 @@ void scan(const arena& a, Options... options) {
 
 void poison(const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, (a.size + 1) * sizeof(float), a.stream)); }
 
-/// Which item comes before which in a scan, and the input whose sums are then exact.
+/// Which item comes before which in a scan.
 struct order {
-  index_t step = 1;    // from an item to the next; negative in reverse
-  index_t length = 0;  // of an axis, if the scan follows one
-  index_t mean = 0;    // of the lengths of random segments, if there are any
-  index_t tiny = 0;    // if not zero, only this many items are in random segments, and the rest in one
+  index_t step = 1;  // from an item to the next; negative in reverse
+  index_t mean = 0;  // of the lengths of random segments, if there are any
+  index_t tiny = 0;  // if not zero, only this many items are in random segments, and the rest in one
 
   __device__ bool is_head(index_t i, index_t size) const {
-    if (length != 0) return i / step % length == 0;
     if (mean != 0) return tiny != 0 && i >= tiny ? i == tiny : starts_segment(i, mean);
     return i == (step < 0 ? size - 1 : 0);
-  }
-  __device__ float item(index_t i) const {
-    const index_t stride = step < 0 ? 1 : step;
-    return random_item<float>(i / stride + i % stride * 77777);
   }
 };
 
 struct write_item {
   arena a;
-  order o;
-  __device__ void operator()(index_t i) const { as<float>(a.in)[i] = o.item(i); }
+  __device__ void operator()(index_t i) const { as<float>(a.in)[i] = random_item<float>(i); }
 };
 
 struct verify_item {
@@ -46,20 +39,19 @@ struct verify_item {
 
   __device__ void operator()(index_t i) const {
     const float* out = as<float>(a.out);
-    const float expected = o.item(i) + (o.is_head(i, a.size) ? 0 : out[i - o.step]);
+    const float expected = random_item<float>(i) + (o.is_head(i, a.size) ? 0 : out[i - o.step]);
     if (out[i] != expected || (has_total && i == a.size - 1 && out[a.size] != expected)) atomicAdd(a.wrong, 1);
   }
 };
 
 void add(const std::string& name, order o, double extra_bytes, const step& fill_segments, const step& run) {
   const step fill = [=](const arena& a) {
-    for_each_index(a, a.size, write_item{a, o});
+    for_each_index(a, a.size, write_item{a});
     if (fill_segments) fill_segments(a);
   };
   const bool has_total = name == "option/total_to";
   const step verify = [=](const arena& a) { for_each_index(a, a.size, verify_item{a, o, has_total}); };
-  const index_t granularity = o.length != 0 ? o.length * o.step : 1;
-  workloads().push_back({name, sizeof(float), 2 * sizeof(float) + extra_bytes, fill, poison, verify, granularity});
+  workloads().push_back({name, sizeof(float), 2 * sizeof(float) + extra_bytes, fill, poison, verify});
   runners().push_back({name, "myscan", run});
 }
 
@@ -119,23 +111,13 @@ bool register_all() {
   add("option/total_to", {}, 0, {}, [](const arena& a) { scan(a, myscan::total_to(as<float>(a.out) + a.size)); });
   add_offsets();
   add(
-      "segments/flags", {1, 0, 32}, sizeof(bool), [](const arena& a) { for_each_index(a, a.size, write_flag{a, 32}); },
+      "segments/flags", {1, 32}, sizeof(bool), [](const arena& a) { for_each_index(a, a.size, write_flag{a, 32}); },
       [](const arena& a) { scan(a, myscan::by_flags(as<bool>(a.aux))); });
   for (const index_t mean : {32, 1000, 1'000'000}) {
-    add_by_offsets("offsets-mean" + std::to_string(mean), {1, 0, mean}, 1.0 / static_cast<double>(mean));
+    add_by_offsets("offsets-mean" + std::to_string(mean), {1, mean}, 1.0 / static_cast<double>(mean));
   }
-  add_by_offsets("offsets-skewed", {1, 0, 4, 1 << 24}, 1.0 / 32);
+  add_by_offsets("offsets-skewed", {1, 4, 1 << 24}, 1.0 / 32);
   workloads().back().granularity = 1 << 28;
-
-  for (const index_t length : {32, 1024, 65536, 1 << 24}) {
-    add("axis/rows-of-" + std::to_string(length), {1, length}, 0, {},
-        [=](const arena& a) { scan(a, myscan::along(length)); });
-  }
-  for (const index_t width : {16384, 64}) {
-    const index_t height = (index_t{1} << 28) / width;
-    add("axis/columns-" + std::to_string(height) + "x" + std::to_string(width), {width, height}, 0, {},
-        [=](const arena& a) { scan(a, myscan::along(height, width)); });
-  }
   return true;
 }
 
