@@ -15,3 +15,15 @@ endif()
 if(BUILD_TESTING)
   myscan_add_mpi_test("example: global_ids" 2 global_ids)
 endif()
+
+# PyTorch's own builder compiles this one, when it runs.
+if(BUILD_TESTING)
+  find_package(Python3 QUIET)
+  if(Python3_FOUND)
+    add_test(NAME "example: pytorch" COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/pytorch/run.py)
+    set_tests_properties("example: pytorch" PROPERTIES ${MYSCAN_ON_SKIP} TIMEOUT 900
+                         ENVIRONMENT TORCH_EXTENSIONS_DIR=${CMAKE_CURRENT_BINARY_DIR}/pytorch)
+  else()
+    myscan_add_skipped_test("example: pytorch" "Python was not found")
+  endif()
+endif()

@@ -1,7 +1,8 @@
 set(CMAKE_CXX_FLAGS_RELEASE ${MYSCAN_TEST_CXX_FLAGS})
 set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
 
-myscan_add_test(host host/accumulators.cpp host/arithmetic.cpp host/axes.cpp host/containers.cpp host/options.cpp)
+myscan_add_test(host host/accumulators.cpp host/arithmetic.cpp host/axes.cpp host/containers.cpp host/options.cpp
+                host/tensors.cpp)
 myscan_add_test(host_cpp_system host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)

@@ -5,6 +5,7 @@
 #include <myscan/execution_policy.hpp>
 #include <myscan/offsets.hpp>
 #include <myscan/options.hpp>
+#include <myscan/recurrence.hpp>
 #include <myscan/scan.hpp>
 #include <myscan/version.hpp>
 #include <myscan/warp_scan.hpp>

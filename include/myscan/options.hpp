@@ -36,8 +36,16 @@ MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_iterator<It>>
   return detail::init_iterator<It>(source);
 }
 
+/// As `init_from`, with a value for each segment of `by_offsets`, `along` or `axis`, laid out as totals are.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_sequence<It>> init_each(It first) {
+  return detail::init_sequence<It>(first);
+}
+
 /// Also writes the reduction, init included: one value, or one per segment with `by_offsets` or `along`. An empty input
-/// or segment gives the init, or else a value-initialised accumulator. `target` may point where `init_from` does.
+/// or segment gives the init, or else a value-initialised accumulator. `target` may point where `init_from` or
+/// `init_each` does.
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::totals, It> total_to(It target) {
@@ -78,6 +86,12 @@ MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::row_seg
 MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::column_segments> along(
     ::cuda::std::int64_t length, ::cuda::std::int64_t stride) {
   return detail::column_segments{length, stride};
+}
+
+/// Scans that dimension of an mdspan. Totals are laid out in row-major order of the others, whatever the layout.
+MYSCAN_HOST_DEVICE inline detail::option<detail::role::segments, detail::axis_number> axis(
+    ::cuda::std::int64_t dimension) {
+  return detail::axis_number{dimension};
 }
 
 MYSCAN_END_NAMESPACE

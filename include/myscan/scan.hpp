@@ -1,7 +1,7 @@
 // One scan with options: totals, direction, segments and axes.
 #pragma once
 
-#include <myscan/detail/front/scan_problem.hpp>
+#include <myscan/detail/front/tensor_problem.hpp>
 #include <myscan/execution_policy.hpp>
 #include <myscan/options.hpp>
 
@@ -16,15 +16,30 @@ MYSCAN_BEGIN_NAMESPACE
 /// Throws `std::invalid_argument`, before writing anything, if the segments do not fit the input.
 MYSCAN_ANY_SPACE
 template <class Derived, class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE Out scan(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out,
+MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> scan(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out,
                             Options... options) {
   return detail::front::run("myscan::scan", detail::front::derived_policy(policy),
                             detail::front::scan_problem(first, last, out, options...));
 }
 
+/// Scans the mdspan `in` into `out`, along the dimension that `myscan::axis` names. Either may have any strides, and
+/// they may be the same view. Nothing outside `out` is written.
+///
+/// Throws `std::invalid_argument`, before writing anything, if their extents differ or the axis is out of range.
+MYSCAN_ANY_SPACE
+template <class Derived, class In, class Out, class... Options>
+MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<detail::front::is_tensor<In>> scan(
+    [[maybe_unused]] const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, [[maybe_unused]] const In& in,
+    [[maybe_unused]] const Out& out, [[maybe_unused]] Options... options) {
+  if constexpr (detail::front::check_tensors<In, Out, typename detail::scan_options<Options...>::segments>()) {
+    detail::front::run("myscan::scan", detail::front::derived_policy(policy),
+                       detail::front::tensor_problem(in, out, options...));
+  }
+}
+
 #if MYSCAN_CUDA_SYSTEM
-template <class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE auto scan(cudaStream_t /*stream*/, In /*first*/, In /*last*/, Out out, Options... /*options*/) {
+template <class In, class Next, class Out, class... Options>
+MYSCAN_HOST_DEVICE auto scan(cudaStream_t /*stream*/, In /*first*/, Next /*last*/, Out out, Options... /*options*/) {
   return detail::front::refuse_stream(out);
 }
 #endif

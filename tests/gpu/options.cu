@@ -113,6 +113,43 @@ TEST_CASE("rows and columns") {
   check_on_gpu<cut::columns, true, true, start::iterator, true>();
 }
 
+TEST_CASE("each segment may have its own init, which its total may replace") {
+  require_gpu();
+  check_on_gpu<cut::slice, true, false, start::each, true>();
+  check_on_gpu<cut::offsets, false, true, start::each, false>();
+  check_on_gpu<cut::columns, true, true, start::each, true>();
+}
+
+TEST_CASE("an init for each row of integers, or segment of floats, encloses what the segment has without it") {
+  require_gpu();
+  rng random(53);
+  const auto require_enclosed = [&](auto item, const segmentation& shape, cut kind, auto segments) {
+    using T = decltype(item(0));
+    const auto lines = shape.lines(kind);
+    const std::vector<T> starts = tabulate(static_cast<index_t>(lines.size()), [&](index_t s) { return item(-1 - s); });
+    const gpu_array<T> in(tabulate(shape.size, item));
+    const gpu_array<T> out(shape.size);
+    const auto scan = [&](const std::vector<T>& inits) {
+      const gpu_array<T> each(inits);
+      myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), segments, myscan::init_each(each.begin()));
+      return out.read();
+    };
+    std::vector<T> expected = scan(std::vector<T>(starts.size()));
+    for (std::size_t s = 0; s < lines.size(); ++s) {
+      if (lines[s].count > 0) REQUIRE(expected[lines[s].first] == item(lines[s].first));
+      for (index_t k = 0; k < lines[s].count; ++k) expected[lines[s].first + k] += starts[s];
+    }
+    REQUIRE_SAME(scan(starts), expected);
+  };
+  for (const index_t size : {10, 5000, 5000, 100'000, 100'000, 100'000}) {
+    const segmentation rows(cut::rows, random, size);
+    require_enclosed([](index_t i) { return static_cast<unsigned>(noise(i)); }, rows, cut::rows, myscan::along(rows.length));
+    const segmentation ragged(cut::offsets, random, size);
+    const gpu_array<index_t> offsets(ragged.offsets);
+    require_enclosed(rough_float, ragged, cut::offsets, myscan::by_offsets(offsets.begin(), offsets.end()));
+  }
+}
+
 TEST_CASE("bad offsets write nothing outside the output and the totals") {
   require_gpu();
   constexpr index_t margin = 1000;
@@ -126,6 +163,9 @@ TEST_CASE("bad offsets write nothing outside the output and the totals") {
     const std::vector<affine> untouched = out.read(0, margin);
     myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + margin, myscan::op(compose{}),
                  myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(out.begin() + size + 2 * margin));
+    myscan::scan(myscan::par, in.begin(), in.end(), out.begin() + margin, myscan::op(compose{}), myscan::exclusive,
+                 myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(out.begin() + size + 2 * margin),
+                 myscan::init_each(out.begin() + size + 2 * margin));
     for (const index_t gap : {index_t{0}, size + margin, size + count + 2 * margin})
       REQUIRE_SAME(out.read(gap, margin), untouched);
   }

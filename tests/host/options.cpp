@@ -19,6 +19,7 @@ void check_every_start() {
   check_options<host_array, Cut, false, Reverse, start::none, totals>(sizes);
   check_options<host_array, Cut, false, Reverse, start::iterator, totals>(sizes);
   check_options<host_array, Cut, true, Reverse, start::value, false>(sizes);
+  if constexpr (totals && Cut != cut::none) check_options<host_array, Cut, Reverse, Reverse, start::each, true>(sizes);
 }
 
 template <cut... Cuts>

@@ -29,6 +29,10 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   scan(myscan::accumulate_as<int*>);
   // REFUSAL: total_to cannot be combined with by_keys
   scan(myscan::by_keys(v.begin()), myscan::total_to(v.begin()));
+  // REFUSAL: init_each needs segments that are numbered
+  scan(myscan::by_keys(v.begin()), myscan::init_each(v.begin()));
+  // REFUSAL: init_each needs segments that are numbered
+  scan(myscan::init_each(v.begin()));
   // REFUSAL: cannot be an inserter
   myscan::scan(myscan::par, v.begin(), v.end(), std::back_inserter(v), myscan::reverse);
   // REFUSAL: no default constructor needs myscan::init
@@ -39,6 +43,27 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), device);
   // REFUSAL: must be compiled by nvcc
   thrust::inclusive_scan(myscan::par, device, device + 1, device);
+}
+
+void tensors(std::vector<int>& v) {
+  const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 1>> line(v.data(), 6);
+  const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 2>> image(v.data(), 2, 3);
+  const ::cuda::std::mdspan<const int, ::cuda::std::dextents<int, 2>> constant(v.data(), 2, 3);
+
+  // REFUSAL: myscan::axis is for a scan of mdspans
+  myscan::scan(myscan::par, v.begin(), v.end(), v.begin(), myscan::axis(0));
+  // REFUSAL: needs myscan::axis
+  myscan::scan(myscan::par, image, image, myscan::along(3));
+  // REFUSAL: is written to an mdspan
+  myscan::scan(myscan::par, image, v.begin(), myscan::axis(0));
+  // REFUSAL: of the same rank
+  myscan::scan(myscan::par, image, line, myscan::axis(0));
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::scan(myscan::par, image, constant, myscan::axis(0));
+  // REFUSAL: takes no myscan::op
+  myscan::linear_recurrence(myscan::par, v.begin(), v.end(), v.begin(), v.begin(), myscan::op(std::plus<>{}));
+  // REFUSAL: The input must be given by iterators
+  myscan::linear_recurrence(myscan::par, v.begin(), v.end(), v, v.begin());
 }
 
 struct no_plus {};

@@ -84,18 +84,12 @@ void check_monotonic(const Sizes& sizes) {
     const T start = T(Init ? 0.7F : (is_product<Op> ? 1.0F : 0.0F));
 
     Array<T> totals(std::vector<T>(has_totals ? lines.size() : 0, start));
-    Array<int> keys(shape.keys);
-    Array<unsigned char> flags(shape.flags);
-    Array<index_t> offsets(shape.offsets);
+    segment_arrays<Array, Cut> segments{shape};
     const auto scan = [&](const auto& further) {
       Array<T> data(items);
       const auto options = std::tuple_cat(
           further, std::tuple(myscan::op(Op{}), myscan::accumulate_as<T>),
-          option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-          option_if<(Cut == cut::flags)>([&](auto) { return myscan::by_flags(flags.begin()); }),
-          option_if<(Cut == cut::offsets)>([&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
-          option_if<(Cut == cut::rows)>([&](auto) { return myscan::along(shape.length); }),
-          option_if<(Cut == cut::columns)>([&](auto) { return myscan::along(shape.length, shape.stride); }),
+          segments.options(),
           option_if<Reverse>([](auto) { return myscan::reverse; }));
       std::apply([&](auto... o) { myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), o...); }, options);
       return std::vector<T>(data.read());

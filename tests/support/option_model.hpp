@@ -10,7 +10,7 @@
 
 namespace test {
 
-enum class start { none, value, iterator };
+enum class start { none, value, iterator, each };
 enum class cut { none, keys, flags, offsets, slice, rows, columns };
 
 /// The input's segments in every form. Keys rise within a segment, so the predicate's operands cannot be swapped.
@@ -45,6 +45,15 @@ struct segmentation {
     }
   }
 
+  /// Rounds an axis up, so that its rows can move as vectors.
+  void align(cut kind, index_t items) {
+    if (kind != cut::rows && kind != cut::columns) return;
+    index_t& inner = stride > 1 ? stride : length;
+    size /= inner;
+    inner = (inner + items - 1) / items * items;
+    size *= inner;
+  }
+
   struct line {
     index_t first;
     index_t count;
@@ -71,12 +80,13 @@ struct expectation {
   std::vector<std::optional<T>> totals;  // none for an empty segment with no init
 };
 
+/// Unless `each` is empty, it replaces `init`.
 template <class T, class Op>
 expectation<T> model_scan(const std::vector<T>& in, const std::vector<segmentation::line>& lines, index_t stride, Op op,
-                          const std::optional<T>& init, bool exclusive, bool reverse) {
+                          const std::optional<T>& init, bool exclusive, bool reverse, const std::vector<T>& each = {}) {
   expectation<T> e{in, {}};
   for (const segmentation::line line : lines) {
-    std::optional<T> sum = init;
+    std::optional<T> sum = each.empty() ? init : each[e.totals.size()];
     for (index_t k = 0; k < line.count; ++k) {
       const index_t i = line.first + (reverse ? line.count - 1 - k : k) * stride;
       const T next = !sum ? in[i] : (reverse ? op(in[i], *sum) : op(*sum, in[i]));
@@ -104,6 +114,36 @@ auto option_if([[maybe_unused]] Make make) {
   }
 }
 
+/// The segments of a `shape` in `Array`s, for as long as a scan needs them.
+template <template <class> class Array, cut Cut>
+struct segment_arrays {
+  const segmentation& shape;
+  Array<int> keys{shape.keys};
+  Array<unsigned char> flags{shape.flags};
+  Array<index_t> offsets{shape.offsets};
+
+  auto options() {
+    return std::tuple_cat(
+        option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
+        option_if<(Cut == cut::flags)>([&](auto) { return myscan::by_flags(flags.begin()); }),
+        option_if<(Cut == cut::offsets || Cut == cut::slice)>(
+            [&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
+        option_if<(Cut == cut::rows)>([&](auto) { return myscan::along(shape.length); }),
+        option_if<(Cut == cut::columns)>([&](auto) { return myscan::along(shape.length, shape.stride); }));
+  }
+};
+
+/// The other options. Inits are read from where the totals go, in `slots`, unless there is one `init` for all.
+template <bool Exclusive, bool Reverse, start Start, bool Totals, class T, class It>
+auto options_for(const T& init, It slots) {
+  return std::tuple_cat(option_if<Totals>([&](auto) { return myscan::total_to(slots); }),
+                        option_if<Exclusive>([](auto) { return myscan::exclusive; }),
+                        option_if<(Start == start::value)>([&](auto) { return myscan::init(init); }),
+                        option_if<(Start == start::iterator)>([&](auto) { return myscan::init_from(slots); }),
+                        option_if<(Start == start::each)>([&](auto) { return myscan::init_each(slots); }),
+                        option_if<Reverse>([](auto) { return myscan::reverse; }));
+}
+
 /// Checks one combination of options on random shapes, in place and not, with the data in an `Array`.
 template <template <class> class Array, cut Cut, bool Exclusive, bool Reverse, start Start, bool Totals,
           class T = affine, class Op = compose>
@@ -117,8 +157,10 @@ void check_options(const std::vector<index_t>& sizes) {
 
     const std::vector<T> items = tabulate(shape.size, T::at);
     const T init = T::at(-5);
-    auto expected = model_scan(items, shape.lines(Cut), shape.stride, Op{},
-                               Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse);
+    const auto lines = shape.lines(Cut);
+    std::vector<T> slots = tabulate(static_cast<index_t>(lines.size()) + 1, [](index_t s) { return T::at(-5 - s); });
+    auto expected = model_scan(items, lines, shape.stride, Op{},
+                               Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse, Start == start::each ? slots : std::vector<T>{});
 
     if (Cut == cut::slice && !in_place) {
       std::fill(expected.out.begin(), expected.out.begin() + shape.offsets.front(), init);
@@ -128,26 +170,11 @@ void check_options(const std::vector<index_t>& sizes) {
     Array<T> in(items);
     Array<T> other(std::vector<T>(shape.size, init));
     Array<T>& out = in_place ? in : other;
-    // The init is read from where the first total goes.
-    std::vector<T> slots(expected.totals.size() + 1, T::at(-6));
-    slots[0] = init;
     Array<T> totals(slots);
-    Array<int> keys(shape.keys);
-    Array<unsigned char> flags(shape.flags);
-    Array<index_t> offsets(shape.offsets);
+    segment_arrays<Array, Cut> segments{shape};
 
-    const auto options = std::tuple_cat(
-        option_if<Totals>([&](auto) { return myscan::total_to(totals.begin()); }),
-        option_if<(Cut == cut::keys)>([&](auto) { return myscan::by_keys(keys.begin(), rises{}); }),
-        option_if<(Cut == cut::flags)>([&](auto) { return myscan::by_flags(flags.begin()); }),
-        option_if<Exclusive>([](auto) { return myscan::exclusive; }), std::tuple(myscan::op(Op{})),
-        option_if<(Cut == cut::offsets || Cut == cut::slice)>(
-            [&](auto) { return myscan::by_offsets(offsets.begin(), offsets.end()); }),
-        option_if<(Cut == cut::rows)>([&](auto) { return myscan::along(shape.length); }),
-        option_if<(Cut == cut::columns)>([&](auto) { return myscan::along(shape.length, shape.stride); }),
-        option_if<(Start == start::value)>([&](auto) { return myscan::init(init); }),
-        option_if<(Start == start::iterator)>([&](auto) { return myscan::init_from(totals.begin()); }),
-        option_if<Reverse>([](auto) { return myscan::reverse; }));
+    const auto options = std::tuple_cat(options_for<Exclusive, Reverse, Start, Totals>(init, totals.begin()),
+                                        std::tuple(myscan::op(Op{})), segments.options());
     const auto end = std::apply(
         [&](auto... o) { return myscan::scan(myscan::par, in.begin(), in.end(), out.begin(), o...); }, options);
 

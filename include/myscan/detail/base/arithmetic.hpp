@@ -51,5 +51,37 @@ class small_divisor {
   unsigned factor_ = 0;
 };
 
+/// The same for numbers below 2^63.
+class long_divisor {
+ public:
+  long_divisor() = default;
+  MYSCAN_HOST_DEVICE constexpr explicit long_divisor(index_t divisor) {
+    while ((divisor - 1) >> shift_ > 0) ++shift_;
+    factor_ = 1ULL << 63;
+    // 2^(63 + shift) / divisor, rounded up, by long division.
+    cstd::uint64_t rest = factor_ % divisor;
+    factor_ /= divisor;
+    for (int i = 0; i < shift_; ++i) {
+      const bool fits = 2 * rest >= static_cast<cstd::uint64_t>(divisor);
+      factor_ = 2 * factor_ + (fits ? 1 : 0);
+      rest = 2 * rest - (fits ? divisor : 0);
+    }
+    factor_ += rest != 0 ? 1 : 0;
+  }
+
+  MYSCAN_HOST_DEVICE index_t into(index_t number) const {
+    const cstd::uint64_t twice = 2 * static_cast<cstd::uint64_t>(number);
+#ifdef __CUDA_ARCH__
+    return static_cast<index_t>(__umul64hi(twice, factor_) >> shift_);
+#else
+    return static_cast<index_t>(static_cast<cstd::uint64_t>(static_cast<__uint128_t>(twice) * factor_ >> 64) >> shift_);
+#endif
+  }
+
+ private:
+  cstd::uint64_t factor_ = 0;
+  int shift_ = 0;
+};
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

@@ -49,6 +49,17 @@ inline constexpr bool is_built_in_number =
 template <class T>
 inline constexpr bool is_number = is_built_in_number<T> || is_narrow_float<T>;
 
+template <class T>
+using widened_t = cstd::conditional_t<is_narrow_float<T>, float, T>;
+
+template <class T, class Real = typename T::value_type>
+using complex_part_t = cstd::enable_if_t<cstd::is_floating_point_v<Real> && sizeof(T) == 2 * sizeof(Real),
+                                         decltype(cstd::declval<const T&>().imag(), Real{})>;
+
+/// That of `std`, libcu++, Thrust or a framework: a real part, and then an imaginary one.
+template <class T>
+inline constexpr bool is_complex = is_valid<complex_part_t, T>;
+
 /// A `Wide` whose type names `Half`, so that a call with it finds the functions which are declared beside `Half`.
 template <class Half, class Wide>
 struct argument_for {
@@ -88,6 +99,10 @@ struct any_number {
   }
 };
 
+/// Whether a `T` holds more than outputs get of it, which is its `result()`.
+template <class T>
+inline constexpr bool wraps_result = false;
+
 // These two convert only where the language cannot, so that the compiler checks the user's own conversion or assignment
 // on the caller's side.
 
@@ -103,11 +118,15 @@ MYSCAN_HOST_DEVICE constexpr decltype(auto) castable(From&& from) {
 }
 
 /// What to assign to a `Reference` for `from`.
+MYSCAN_ANY_SPACE
 template <class Reference, class From>
 MYSCAN_HOST_DEVICE constexpr decltype(auto) assignable(From& from) {
   using number = cstd::remove_const_t<From>;
   using target = cstd::remove_cvref_t<Reference>;
-  if constexpr (cstd::disjunction_v<cstd::bool_constant<!is_number<number>>, cstd::is_assignable<Reference, From&>>) {
+  if constexpr (wraps_result<number>) {
+    auto result = from.result();
+    return cstd::decay_t<decltype(detail::assignable<Reference>(result))>(detail::assignable<Reference>(result));
+  } else if constexpr (cstd::disjunction_v<cstd::bool_constant<!is_number<number>>, cstd::is_assignable<Reference, From&>>) {
     return from;
   } else if constexpr (is_number<target>) {
     return detail::convert_number<target>(from);

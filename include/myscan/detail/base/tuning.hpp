@@ -57,6 +57,7 @@ inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers,
 inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
 inline constexpr int largest_prefetched_type = 64;
 inline constexpr int batch_bytes = 144;          // loads that a thread keeps in flight
+inline constexpr int strided_place_bytes = 28;   // what finding an item of a strided view counts as among them
 inline constexpr int largest_shuffled_key = 16;  // larger keys are loaded twice
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
@@ -100,6 +101,7 @@ MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
   return accumulator_bytes <= order::largest_column_type ? 7 : 4;
 }
 inline constexpr int line_batch = 7;          // units of lines that a lane moves together
+inline constexpr int quad_line_batch = 14;    // and quads that it loads
 inline constexpr int slab_batch = 7;          // rows that it scans together
 inline constexpr int fold_batch = 10;         // summaries that it folds together
 inline constexpr int row_patch_bytes = 8192;  // so that rows whose length is a power of two fill it

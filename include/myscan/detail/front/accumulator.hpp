@@ -6,9 +6,6 @@
 
 MYSCAN_BEGIN_HOST_LAYER(front)
 
-template <class T>
-using widened_t = cstd::conditional_t<is_narrow_float<T>, float, T>;
-
 template <class A, class B>
 using common_number_t = std::common_type_t<widened_t<A>, widened_t<B>>;
 
@@ -77,6 +74,10 @@ struct stored_by<Inserter, cstd::void_t<typename Inserter::container_type::value
 template <class It>
 using stored_t = typename stored_by<It>::type;
 
+/// Where the results are discarded, the total is the output.
+template <class Out, class Totals>
+using output_t = cstd::conditional_t<is_number<stored_t<Out>>, stored_t<Out>, value_t<Totals>>;
+
 template <class Init>
 struct init_type : type_is<typename Init::value_type> {};
 template <>
@@ -85,10 +86,8 @@ struct init_type<none> : type_is<void> {};
 /// `Named` is a `type_is` with the type that `myscan::accumulate_as` gave, or `none`.
 template <class In, class Out, class Op, class Init, class Totals, class Named = none>
 struct scan_accumulator {
-  // Where the results are discarded, the total is the output.
-  using output = cstd::conditional_t<is_number<stored_t<Out>>, stored_t<Out>, value_t<Totals>>;
   using type =
-      typename decltype(front::accumulator_for<Op, value_t<In>, typename init_type<Init>::type, output>())::type;
+      typename decltype(front::accumulator_for<Op, value_t<In>, typename init_type<Init>::type, output_t<Out, Totals>>())::type;
 };
 
 template <class From, class To>

@@ -54,6 +54,15 @@ Tuple members_of(const thrust::zip_iterator<Tuple>& zip) {
   return zip.get_iterator_tuple();
 }
 
+template <class A, class B>
+cstd::tuple<A, B> members_of(const paired_iterator<A, B>& pair) {
+  return {pair.a, pair.b};
+}
+template <class It, class Map>
+cstd::tuple<It> members_of(const strided_iterator<It, Map>& strided) {
+  return cstd::tuple<It>(strided.origin);
+}
+
 #if CCCL_VERSION >= 3001000
 template <class T>
 inline constexpr bool is_generator<::cuda::counting_iterator<T>> = true;
@@ -75,7 +84,7 @@ cstd::tuple<Members...> members_of(const ::cuda::zip_iterator<Members...>& zip) 
 }
 #endif
 
-/// The tuple of iterators in a zip iterator.
+/// The tuple of iterators in a zip iterator, or in one of ours.
 template <class It>
 using members_t = decltype(front::members_of(cstd::declval<const It&>()));
 

@@ -22,6 +22,10 @@ template <class It>
 It iterator_in(const init_iterator<It>& init) {
   return init.source;
 }
+template <class It>
+It iterator_in(const init_sequence<It>& init) {
+  return init.source;
+}
 template <class Keys, class Predicate>
 Keys iterator_in(const key_segments<Keys, Predicate>& segments) {
   return segments.keys;

@@ -17,16 +17,14 @@ MYSCAN_HOST_DEVICE inline void require([[maybe_unused]] bool holds, [[maybe_unus
 }
 
 /// Rejects what can be known to be wrong without reading any data.
-MYSCAN_ANY_SPACE
-template <class In, class Segments>
-MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] In first, [[maybe_unused]] In last,
-                                       [[maybe_unused]] const Segments& segments) {
+template <class Problem, class Segments>
+MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] const Problem& p, [[maybe_unused]] const Segments& segments) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
     front::require(segments.count >= 0, "myscan::by_offsets: m segments need m + 1 offsets");
   } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
-    front::check_segments(first, last, column_segments{segments.length, 1});
+    front::check_segments(p, column_segments{segments.length, 1});
   } else if constexpr (cstd::is_same_v<Segments, column_segments>) {
-    front::require(segments.divides(detail::length_of(first, last)),
+    front::require(segments.divides(p.size()),
                    "myscan::along: length times stride must be positive and divide the number of items");
   }
 }
@@ -53,25 +51,40 @@ MYSCAN_HOST_DEVICE auto init_for([[maybe_unused]] const Given& given) {
   }
 }
 
+/// The problem for a front end that has settled the accumulator and the operator.
 MYSCAN_ANY_SPACE
-template <class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE auto scan_problem(In first, In last, Out out, const Options&... options) {
+template <class Acc, class In, class End, class Out, class Op, class... Options>
+MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Options&... options) {
   using given = scan_options<Options...>;
-  using start = typename scan_start<typename given::init>::type;
-  using acc = typename scan_accumulator<In, Out, typename given::op, start, typename given::totals,
-                                        typename given::accumulator>::type;
-  static_assert(!is_given<typename given::totals> || !is_instance_of<key_segments, typename given::segments>,
+  using segments = typename given::segments;
+  static_assert(!cstd::is_same_v<segments, axis_number>,
+                "myscan::axis is for a scan of mdspans. With iterators, use myscan::along.");
+  static_assert(!is_given<typename given::totals> || !is_instance_of<key_segments, segments>,
                 "myscan::total_to cannot be combined with by_keys or by_flags, whose number of segments is not known "
                 "beforehand. Use by_offsets, or thrust::reduce_by_key.");
+  constexpr bool inits_fit = !is_init_sequence<typename given::init> || is_numbered<segments>;
+  static_assert(inits_fit, "myscan::init_each needs segments that are numbered: by_offsets, along or axis.");
   static_assert(given::way == direction::forward || !cstd::is_void_v<value_t<Out>> || is_random_access<Out>,
                 "myscan::reverse writes from the end, so the output cannot be an inserter.");
 
-  const auto segments = detail::find_option<role::segments>(none{}, options...);
-  front::check_segments(first, last, segments);
-  return detail::make_problem<scan_mode<value_t<In>, acc, given::kind, given::way>>(
-      first, last, out, detail::find_option<role::op>(cstd::plus<>{}, options...),
-      front::init_for<acc, given::kind>(detail::find_option<role::init>(none{}, options...)), segments,
-      detail::find_option<role::totals>(none{}, options...));
+  if constexpr (inits_fit && !cstd::is_same_v<segments, axis_number>) {
+    const auto p = detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
+        first, end, out, op, front::init_for<Acc, given::kind>(detail::find_option<role::init>(none{}, options...)),
+        detail::find_option<role::segments>(none{}, options...), detail::find_option<role::totals>(none{}, options...));
+    front::check_segments(p, p.segments);
+    return p;
+  } else {
+    return front::problem_with<Acc>(first, end, out, op);  // so that no second error follows
+  }
+}
+
+MYSCAN_ANY_SPACE
+template <class In, class End, class Out, class... Options>
+MYSCAN_HOST_DEVICE auto scan_problem(In first, End end, Out out, const Options&... options) {
+  using given = scan_options<Options...>;
+  using acc = typename scan_accumulator<In, Out, typename given::op, typename scan_start<typename given::init>::type,
+                                        typename given::totals, typename given::accumulator>::type;
+  return front::problem_with<acc>(first, end, out, detail::find_option<role::op>(cstd::plus<>{}, options...), options...);
 }
 
 MYSCAN_END_HOST_LAYER

@@ -168,7 +168,7 @@ void enqueue_marks(queue& q, Job& job) {
     }
   }();
   auto& ends = job.ends;
-  const index_t hints = Job::has_totals ? detail::ceil_div<index_t>(job.size, chunk_items) + 1 : 0;
+  const index_t hints = Job::numbers_segments ? detail::ceil_div<index_t>(job.size, chunk_items) + 1 : 0;
   ends.hints = q.scratch.take_plain<index_t>(hints);
   const index_t vectors = device::mark_words(job.size) / 4;
   q.launch_over(detail::larger(vectors, hints), schedule::clear_threads,

@@ -15,14 +15,6 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-struct empty_footprint {
-  static constexpr bool gathers = false;
-  static constexpr bool calls = false;
-
-  template <class It, class F>
-  MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
-};
-
 /// That of an adaptor which steps with its `base()`.
 template <class It, class Function = none>
 struct base_footprint : adapted_footprint<base_t<It>, Function> {

@@ -6,6 +6,9 @@
 #include <myscan/detail/launch/listed.hpp>
 #include <myscan/detail/launch/unwrap.hpp>
 
+#ifndef BATCH_INTS
+#define BATCH_INTS 0
+#endif
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
 template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
@@ -25,9 +28,10 @@ void enqueue_job(queue& q, const Job& job) {
   }
 }
 
-/// A row must not depend on its place. Integers are exact in any order, so their rows can be mere segments.
-template <class Acc>
-using rows_of = cstd::conditional_t<cstd::is_integral_v<Acc>, device::row_ends, device::row_batch>;
+/// A row must not depend on its place. Integers are exact in any order, so their rows can be mere segments,
+/// unless there may be gaps between them.
+template <class Acc, class In>
+using rows_of = cstd::conditional_t<cstd::is_integral_v<Acc> && !is_instance_of<strided_iterator, In> && !BATCH_INTS, device::row_ends, device::row_batch>;
 
 template <class Mode, class In, class Transform>
 auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform) {
@@ -51,12 +55,24 @@ auto lower_function(const F& f) {
   }
 }
 
+template <class Problem>
+auto lower_init(const Problem& p) {
+  if constexpr (is_init_sequence<decltype(p.init)>) {
+    const index_t count = detail::count_segments(p.segments, p.size());
+    auto source = launch::lower_input<typename Problem::mode>(p.init.source, count, none{});
+    return init_sequence<decltype(source), typename decltype(p.init)::value_type>(source);
+  } else {
+    return p.init;
+  }
+}
+
 /// Enqueues a problem, with `init` in place of its own.
 template <class Problem, class Init>
 void enqueue_from(queue& q, const Problem& p, Init init) {
   using mode = typename Problem::mode;
   using acc = typename mode::accumulator;
   using segments = decltype(p.segments);
+  using rows = rows_of<acc, decltype(p.first)>;
   const index_t size = p.size();
   auto in = launch::lower_input<mode>(p.first, size, p.transform);
   auto out = launch::in_scan_order<mode::reverse>(p.out, size);
@@ -87,18 +103,17 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     using lowered = listed_segments<typename segments::offset, decltype(begins), decltype(ends), decltype(targets)>;
     launch::enqueue_listed(q, job_with(device::listed_ends{}), lowered{begins, ends, targets, p.segments.count});
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
-    launch::enqueue_job(q, job_with(rows_of<acc>{p.segments.length}));
+    launch::enqueue_job(q, job_with(rows{p.segments.length}));
   } else if constexpr (device::fits_columns<acc>) {
     if (p.segments.stride == 1) {
-      launch::enqueue_job(q, job_with(rows_of<acc>{p.segments.length}));
+      launch::enqueue_job(q, job_with(rows{p.segments.length}));
     } else if (size > 0) {
       launch::enqueue_patches<device::column_worker>(q, job_with(none{}), p.segments);
     }
   } else {
     const device::transposed_view<decltype(in)> rows_in{in, p.segments};
     const device::transposed_view<decltype(out)> rows_out{out, p.segments};
-    const rows_of<acc> ends{p.segments.length};
-    launch::enqueue_job(q, launch::make_job<mode>(rows_in, rows_out, size, op, init, ends, totals));
+    launch::enqueue_job(q, launch::make_job<mode>(rows_in, rows_out, size, op, init, rows{p.segments.length}, totals));
   }
 }
 
@@ -110,17 +125,21 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
   // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
   constexpr bool has_one_first_tile =
       !cstd::is_same_v<Segments, column_segments> &&
-      (!cstd::is_same_v<Segments, row_segments> || cstd::is_same_v<rows_of<acc>, device::row_ends>);
+      (!cstd::is_same_v<Segments, row_segments> || cstd::is_same_v<rows_of<acc, In>, device::row_ends>);
   constexpr bool only_tiles_read_init = device::fits_tiles<acc> && has_one_first_tile &&
                                         !is_instance_of<listed_segments, Segments> &&
                                         !(is_instance_of<offset_segments, Segments> && is_given<Totals>);
-  if constexpr (is_in_memory<Init> && !only_tiles_read_init) {
-    acc* const copy = q.scratch.take_plain<acc>(1);
-    q.launch_over(1, 1, device::copy_init_kernel<acc, Init>, copy, p.init);
-    launch::enqueue_from(q, p, init_iterator<const acc*>{copy});
-    launch::destroy(q, copy, 1);
+  constexpr bool each = is_init_sequence<Init>;
+  const auto init = launch::lower_init(p);
+  if constexpr (each ? is_given<Totals> : is_in_memory<Init> && !only_tiles_read_init) {
+    using copied = cstd::conditional_t<each, init_sequence<const acc*>, init_iterator<const acc*>>;
+    const index_t count = each ? detail::count_segments(p.segments, p.size()) : 1;
+    acc* const copies = q.scratch.take_plain<acc>(count);
+    q.launch_over(count, schedule::three_pass_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>, copies, init, count);
+    launch::enqueue_from(q, p, copied(copies));
+    launch::destroy(q, copies, count);
   } else {
-    launch::enqueue_from(q, p, p.init);
+    launch::enqueue_from(q, p, init);
   }
 }
 

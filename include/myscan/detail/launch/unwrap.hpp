@@ -8,7 +8,7 @@
 #  include <thrust/type_traits/unwrap_contiguous_iterator.h>
 #endif
 
-#include <myscan/detail/model/problem.hpp>
+#include <myscan/detail/model/iterators.hpp>
 
 #if MYSCAN_HAS_KERNELS
 #  include <myscan/detail/device/warp/views.hpp>
@@ -44,7 +44,15 @@ auto unwrap(It it) {
 /// The `size` items from `it` on, in the order in which the scan visits them.
 template <bool Reverse, class It>
 auto in_scan_order(It it, [[maybe_unused]] index_t size) {
-  if constexpr (Reverse && is_given<It>) {
+  if constexpr (is_instance_of<paired_iterator, It>) {
+    auto a = launch::in_scan_order<Reverse>(it.a, size);
+    auto b = launch::in_scan_order<Reverse>(it.b, size);
+    return device::paired_view<value_t<It>, decltype(a), decltype(b)>{a, b};
+  } else if constexpr (is_instance_of<strided_iterator, It>) {
+    // From its last item backwards, a tensor has the same gaps.
+    auto origin = launch::in_scan_order<Reverse>(it.origin, size > 0 ? it.map(size - 1) + 1 : 0);
+    return device::strided_view<decltype(origin), decltype(it.map)>{origin, it.map};
+  } else if constexpr (Reverse && is_given<It>) {
     auto last = launch::unwrap(it + detail::larger<index_t>(size - 1, 0));
     return device::reversed_view<decltype(last)>{last};
   } else {

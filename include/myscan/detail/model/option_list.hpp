@@ -58,9 +58,10 @@ struct scan_options {
                     sizeof...(Options),
                 "The arguments after the output must be options: write myscan::op(f) for an operator and "
                 "myscan::init(v) for a start value.");
-  static_assert(count<role::init> <= 1, "A scan has one start value: give one of myscan::init and myscan::init_from.");
+  static_assert(count<role::init> <= 1,
+                "A segment has one start value: give one of myscan::init, init_from and init_each.");
   static_assert(count<role::segments> <= 1,
-                "A scan has one kind of segment: give one of myscan::by_keys, by_flags, by_offsets and along.");
+                "A scan has one kind of segment: give one of myscan::by_keys, by_flags, by_offsets, along and axis.");
   static_assert(count<role::exclusive> <= 1 && count<role::reverse> <= 1 && count<role::op> <= 1 &&
                     count<role::totals> <= 1 && count<role::accumulator> <= 1,
                 "An option of myscan::scan was given twice.");

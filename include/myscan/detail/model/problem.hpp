@@ -38,6 +38,21 @@ struct init_iterator {
 template <class Init>
 inline constexpr bool is_init_iterator = is_instance_of<init_iterator, Init>;
 
+/// A start value for each segment, laid out as totals are. Only its segment's total may replace one.
+template <class It, class Value = value_t<It>>
+struct init_sequence {
+  using value_type = Value;
+  static constexpr bool in_memory = false;
+  It source;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE explicit init_sequence(const It& source) : source(source) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(init_sequence);
+};
+
+template <class Init>
+inline constexpr bool is_init_sequence = is_instance_of<init_sequence, Init>;
+
 MYSCAN_ANY_SPACE
 template <class Acc, class Init>
 MYSCAN_HOST_DEVICE Acc read_init(Init& init) {

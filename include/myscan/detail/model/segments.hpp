@@ -84,6 +84,15 @@ struct column_segments {
   }
 };
 
+/// A dimension of an mdspan, which the front end turns into `column_segments`.
+struct axis_number {
+  index_t dimension;
+};
+
+template <class Segments>
+inline constexpr bool is_numbered =
+    is_instance_of<offset_segments, Segments> || is_one_of<Segments, row_segments, column_segments>;
+
 /// The number of totals that a scan of `size` items has.
 template <class Segments>
 MYSCAN_HOST_DEVICE index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {

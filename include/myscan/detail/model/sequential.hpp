@@ -126,6 +126,7 @@ class engine {
   using value = typename Mode::value_type;
   using operand = typename decltype(sequential::operand_for<Op, value, acc, is_given<Init>>())::type;
   using start = cstd::conditional_t<is_given<Init>, acc, none>;
+  using common_start = cstd::conditional_t<is_init_sequence<Init>, none, start>;
   static constexpr bool reverse = Mode::reverse;
 
  public:
@@ -133,7 +134,7 @@ class engine {
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static Out run(problem_type& p) {
-    const start init = read_start(p);  // once, since a result may overwrite it
+    const common_start init = read_common_start(p);  // once, since a result may overwrite it
     if constexpr (cstd::is_same_v<Segments, column_segments>) {
       return scan_columns(p, init);
     } else if constexpr (reverse) {
@@ -153,11 +154,23 @@ class engine {
 
  private:
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static start read_start([[maybe_unused]] problem_type& p) {
-    if constexpr (is_given<Init>) {
+  MYSCAN_HOST_DEVICE static common_start read_common_start([[maybe_unused]] problem_type& p) {
+    if constexpr (is_given<common_start>) {
       return detail::read_init<acc>(p.init);
     } else {
       return {};
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static decltype(auto) start_of([[maybe_unused]] problem_type& p,
+                                                    [[maybe_unused]] const common_start& common,
+                                                    [[maybe_unused]] index_t segment) {
+    if constexpr (is_init_sequence<Init>) {
+      init_iterator<decltype(p.init.source)> own(detail::advanced(p.init.source, segment));
+      return detail::read_init<acc>(own);
+    } else {
+      return common;
     }
   }
 
@@ -211,8 +224,9 @@ class engine {
   /// Scans segment number `segment`, which may be empty, and writes its total.
   MYSCAN_ANY_SPACE
   template <class Source, class Sink, class Boundary>
-  MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const start& init, Source& in, Sink& out, bool empty,
-                                                 Boundary boundary, [[maybe_unused]] index_t segment) {
+  MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const common_start& common, Source& in, Sink& out, bool empty,
+                                                 Boundary boundary, index_t segment) {
+    const start& init = start_of(p, common, segment);
     if constexpr (is_given<Totals>) {
       Totals total = detail::advanced(p.totals, segment);
       if (!empty) {
@@ -228,7 +242,7 @@ class engine {
   }
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static void scan_in_order(problem_type& p, const start& init, cursor<In, reverse>& in, In& stop,
+  MYSCAN_HOST_DEVICE static void scan_in_order(problem_type& p, const common_start& init, cursor<In, reverse>& in, In& stop,
                                                cursor<Out, reverse>& out) {
     [[maybe_unused]] range_boundary<In> range{in.it, stop};
     if constexpr (!is_given<Segments>) {
@@ -252,7 +266,7 @@ class engine {
   }
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static void scan_by_offsets(problem_type& p, const start& init, cursor<In, reverse>& in,
+  MYSCAN_HOST_DEVICE static void scan_by_offsets(problem_type& p, const common_start& init, cursor<In, reverse>& in,
                                                  cursor<Out, reverse>& out) {
     const index_t count = p.segments.count;
     const index_t size = p.size();
@@ -275,7 +289,7 @@ class engine {
   }
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const start& init) {
+  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const common_start& init) {
     const column_segments shape = p.segments;
     const index_t size = p.size();
     const index_t stride = reverse ? -shape.stride : shape.stride;

@@ -22,6 +22,8 @@ struct job {
   static constexpr bool init_in_memory = is_in_memory<Init>;
   static constexpr bool has_totals = is_given<Totals>;
   static constexpr bool has_segment_totals = has_totals && segmented;
+  static constexpr bool has_segment_inits = is_init_sequence<Init> && segmented;
+  static constexpr bool numbers_segments = has_segment_totals || has_segment_inits;
   static constexpr bool nested = nests<Op, accumulator>;
   using summary_type = summary<held<accumulator>, segmented>;
 
@@ -64,11 +66,22 @@ struct job {
   }
 };
 
+/// A number, in the room of the `Item` that it replaces.
+template <class Number, class Item>
+struct alignas(detail::larger<int>(sizeof(Item) & -sizeof(Item), alignof(Number))) padded_result {
+  Number number;
+
+  template <class Acc>
+  MYSCAN_DEVICE explicit padded_result(const Acc& sum) : number(device::convert<Number>(sum.result())) {}
+  MYSCAN_HOST_DEVICE Number result() const { return number; }
+};
+
 /// What a job's results may become before they are stored: the output's own type, if it is an array of numbers.
-template <class Job, class Stored = typename array_element<decltype(Job::out)>::type>
-using result_type =
-    cstd::conditional_t<is_number<typename Job::accumulator> && is_number<Stored> && !Job::has_segment_totals, Stored,
-                        typename Job::accumulator>;
+template <class Job, class Acc = typename Job::accumulator, class Stored = typename array_element<decltype(Job::out)>::type>
+using result_type = cstd::conditional_t<
+    !is_number<Stored> || Job::has_segment_totals, Acc,
+    cstd::conditional_t<wraps_result<Acc>, padded_result<Stored, typename Job::value_type>,
+                        cstd::conditional_t<is_number<Acc>, Stored, Acc>>>;
 
 /// What a scan leaves in shared memory: that type if it can replace the `Staged` input, else accumulators.
 template <class Job, class Staged>
@@ -76,4 +89,9 @@ using staged_result_t =
     cstd::conditional_t<sizeof(result_type<Job>) == sizeof(Staged), result_type<Job>, typename Job::accumulator>;
 
 }  // namespace detail::device
+
+namespace detail {
+template <class Number, class Item>
+inline constexpr bool wraps_result<device::padded_result<Number, Item>> = true;
+}  // namespace detail
 MYSCAN_END_NAMESPACE

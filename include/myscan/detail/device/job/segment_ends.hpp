@@ -4,8 +4,9 @@
 // Tails rather than heads let the output overwrite the keys: a tile reads the next tile's first key before it
 // publishes its summary, and the next tile stores nothing until it has seen that summary.
 //
-// Kinds that number their segments also answer, for totals.hpp, `ending_in<ChunkItems>(first, count)` with the segments
-// that end in a chunk, `end_of(segment)`, and `segment_of(item, range)` for an item of that chunk.
+// Kinds that number their segments also answer `ending_in<ChunkItems>(first, count)` with the segments that end in a
+// chunk, `end_of(segment)`, `segment_of(item, range)` for an item of that chunk or the one after it, and
+// `segment_after(segment, item, range)` for such an item that follows a segment's last.
 //
 // Where only memory tells which items a scan has, a kernel first calls `settle()`, which returns their number.
 #pragma once
@@ -143,6 +144,7 @@ struct row_ends {
   }
   MYSCAN_DEVICE index_t end_of(index_t segment) const { return (segment + 1) * length; }
   MYSCAN_DEVICE index_t segment_of(index_t item, segment_range /*range*/) const { return item / length; }
+  MYSCAN_DEVICE index_t segment_after(index_t segment, index_t /*item*/, segment_range /*range*/) const { return segment + 1; }
 };
 
 /// Segments from offsets, which an earlier kernel has turned into one bit per item. See offset_marks.hpp.
@@ -151,7 +153,7 @@ struct marked_ends {
   static constexpr bool may_be_empty = true;
   OrderedOffsets offsets;
   unsigned* marks;
-  index_t* hints;       // for each chunk, the first segment that ends in it or later; only for scans with totals
+  index_t* hints;       // for each chunk, the first segment that ends in it or later; only if the job numbers segments
   index_t skipped = 0;  // the items before the first segment
 
   MYSCAN_DEVICE index_t settle() {
@@ -171,7 +173,11 @@ struct marked_ends {
   }
   MYSCAN_DEVICE index_t end_of(index_t segment) { return offsets[segment + 1]; }
   MYSCAN_DEVICE index_t segment_of(index_t item, segment_range range) {
-    return detail::smaller(offsets.segment_of(item, range.first, range.end - 1), offsets.count - 1);
+    return detail::smaller(offsets.segment_of(item, range.first, range.end), offsets.count - 1);
+  }
+  MYSCAN_DEVICE index_t segment_after(index_t segment, index_t item, segment_range range) {
+    const index_t next = detail::smaller(segment + 1, offsets.count - 1);
+    return end_of(next) > item ? next : segment_of(item, {next, range.end});
   }
 };
 

@@ -12,7 +12,7 @@ template <class Acc, class Totals, class Init>
 MYSCAN_DEVICE void write_empty_total([[maybe_unused]] Totals& totals, [[maybe_unused]] index_t segment,
                                      [[maybe_unused]] Init& init) {
   if constexpr (is_given<Totals> && is_given<Init>) {
-    device::write_at(totals, segment, detail::read_init<Acc>(init));
+    device::write_at(totals, segment, device::init_of<Acc>(init, segment));
   } else if constexpr (is_given<Totals> && cstd::is_default_constructible_v<Acc>) {
     device::write_at(totals, segment, Acc{});
   }

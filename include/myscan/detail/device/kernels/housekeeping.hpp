@@ -29,8 +29,9 @@ __global__ void empty_total_kernel(Totals totals, Init init) {
 }
 
 template <class Acc, class Init>
-__global__ void copy_init_kernel(Acc* copy, Init init) {
-  ::new (static_cast<void*>(copy)) Acc(detail::read_init<Acc>(init));
+__global__ void copy_init_kernel(Acc* copies, Init init, index_t count) {
+  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) ::new (static_cast<void*>(copies + i)) Acc(device::init_of<Acc>(init, i));
 }
 
 template <class T>

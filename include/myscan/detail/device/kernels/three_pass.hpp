@@ -151,12 +151,20 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
 
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;
   auto op = job.op;
-  const auto construct_init = [&]([[maybe_unused]] acc* place) {
-    if constexpr (Job::has_init) ::new (static_cast<void*>(place)) acc(detail::read_init<acc>(job.init));
+  const auto segment_of = [&]([[maybe_unused]] int i) {
+    if constexpr (Job::numbers_segments) {
+      const index_t item = run * run_items + i;
+      return job.ends.segment_of(item, job.ends.template ending_in<chunk_items>(item - item % chunk_items, chunk_items));
+    } else {
+      return row;
+    }
+  };
+  const auto construct_init = [&]([[maybe_unused]] acc* place, [[maybe_unused]] int i) {
+    if constexpr (Job::has_init) ::new (static_cast<void*>(place)) acc(device::init_of<acc>(job.init, segment_of(i)));
   };
   const objects::variable<acc> running(spare, three_pass::thread_index(), 0, [&](acc* place) {
     if (Job::has_init) {
-      construct_init(place);
+      construct_init(place, 0);
     } else if (open) {
       objects::construct(place, runs.values[run - 1]);
     } else {
@@ -176,14 +184,10 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
     if constexpr (!Job::exclusive) objects::write(out, i, sum);
     open = (tails >> i & 1) == 0;
     if (Job::segmented && !open) {
-      if constexpr (Job::has_segment_totals) {
-        const index_t last = run * run_items + i;
-        const segment_range range = job.ends.template ending_in<chunk_items>(last - last % chunk_items, chunk_items);
-        objects::write(job.totals, job.ends.segment_of(last, range), sum);
-      }
-      if constexpr (Job::has_init) {
+      if constexpr (Job::has_segment_totals) objects::write(job.totals, segment_of(i), sum);
+      if (Job::has_init && i + 1 < count) {
         sum.~acc();
-        construct_init(__builtin_addressof(sum));
+        construct_init(__builtin_addressof(sum), i + 1);
       }
     }
   }

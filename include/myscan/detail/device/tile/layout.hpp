@@ -33,8 +33,9 @@ struct tile_layout {
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
   static constexpr bool wide_in_registers = in_place && cstd::is_integral_v<acc>;
 
-  /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs.
-  static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<acc> &&
+  /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs. A
+  /// batch has counted its rows' tiles before a kernel is chosen.
+  static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<acc> && !Job::batched &&
                                     (sizeof(acc) == 1 || is_standard_function<typename Job::op_type>);
 
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {

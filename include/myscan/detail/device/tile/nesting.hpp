@@ -42,7 +42,8 @@ struct nested_prefix {
   }
 };
 
-/// As `running_sum`, in the nested order. It takes a piece of items at once, and `add` then gets their results.
+/// As `running_sum`, in the nested order. It takes a piece of items at once, and `add` then gets their results, which
+/// lack only the init.
 template <class Job, class Prefix>
 class nested_sum {
   using acc = typename Job::accumulator;
@@ -79,25 +80,23 @@ class nested_sum {
       device::cut_chain<op_type>(first + j, own_);
       results[j] = words<held<acc>>::of(own_);
     }
-    const auto enclose = [&](const held<acc>& level, unsigned stops) {
+    before_.for_each_level([&](const held<acc>& level) {
 #pragma unroll
       for (int j = 0; j < Capacity; ++j) {
-        if (j >= count || (Job::segmented && (stops & ((1U << (first + j)) - 1)) != 0)) continue;
+        if (j >= count || (Job::segmented && (tails_ & ((1U << (first + j)) - 1)) != 0)) continue;
         results[j] = words<held<acc>>::of(device::join(op, level, results[j].get()));
       }
-    };
-    before_.for_each_level([&](const held<acc>& level) { enclose(level, tails_); });
-    if constexpr (Job::has_init) enclose(init_, 0);
+    });
     return [=](int j) { return results[j].get(); };
   }
 
-  MYSCAN_DEVICE held<acc> add(op_type& /*op*/, int /*i*/, const held<acc>& result) {
+  MYSCAN_DEVICE held<acc> add(op_type& op, int /*i*/, const held<acc>& result) {
     const held<acc> previous = value;
-    value = result;
+    value = Job::has_init ? device::join(op, init_, result) : result;
     return Job::exclusive ? previous : value;
   }
 
-  MYSCAN_DEVICE void restart(const held<acc>& init) { value = init; }
+  MYSCAN_DEVICE void restart(const held<acc>& init) { value = init_ = init; }
 
  private:
   Prefix before_;

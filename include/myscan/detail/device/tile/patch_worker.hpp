@@ -160,19 +160,20 @@ class patch_worker {
   MYSCAN_DEVICE void finish(int part, warp_memory& /*memory*/) {
     const patch own = stage_.patches[part];
     if (own.slices == 0) return;
-    const held_acc init = device::hold_init<acc>(job_.init);
+    const auto init_of = [&](int column) { return device::hold_init<acc>(job_.init, own.column + column); };
     const auto write_total = [&]([[maybe_unused]] int column, [[maybe_unused]] const held_acc& total) {
       if constexpr (Job::has_totals) device::write_at(job_.totals, own.column + column, device::object_in(total));
     };
     if (where_.shape.length <= where_.slab_rows && slabs_of(part, own).are_short(own.rows)) {
       const auto first = [&](int i) { return i + where_.by_width.into(i) * (where_.slice_pitch - where_.width); };
-      slabs_of(part, own).scan_short(own.slices * own.width, own.rows, init, lane_, first, write_total);
+      slabs_of(part, own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
     } else {
       for_each_slab(own, [&](const slab& s) {
         const int rows_on = own.rows_on - s.place * where_.slab_rows;
+        const int column = s.slice * where_.width + s.column;
         const held_acc last = slabs_of(part, own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
-                                                       levels_.prefix_of(part, own, s), init);
-        if (rows_on <= where_.slab_rows) write_total(s.slice * where_.width + s.column, last);
+                                                       levels_.prefix_of(part, own, s), init_of(column));
+        if (rows_on <= where_.slab_rows) write_total(column, last);
       });
     }
     __syncwarp();

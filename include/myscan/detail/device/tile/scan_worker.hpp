@@ -3,6 +3,7 @@
 #pragma once
 
 #include <myscan/detail/device/job/built_in.hpp>
+#include <myscan/detail/device/job/run_inits.hpp>
 #include <myscan/detail/device/job/totals.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
 #include <myscan/detail/device/tile/run_loop.hpp>
@@ -26,12 +27,13 @@ class scan_worker {
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
   static constexpr bool resumes = !Job::listed && !Job::batched;  // the fold over groups, from tile to tile
+  static constexpr bool has_common_init = Job::has_init && !Job::has_segment_inits;  // to the whole tile
   static constexpr bool stores_parts = layout::in_place && !Job::listed;
 
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
   /// would see the stale items, and no result that is stored depends on them.
   static constexpr bool overruns = is_built_in_join<acc, typename Job::op_type> && is_built_in_number<staged> &&
-                                   is_built_in_number<result> && (Job::segmented || !Job::has_totals);
+                                   is_built_in_number<result> && (Job::segmented || !Job::has_totals) && !Job::has_segment_inits;
 
  public:
   using job_type = Job;
@@ -89,9 +91,9 @@ class scan_worker {
   /// Reads the init, and finds where segments end.
   MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
     // Results may replace an init in memory, so only the first tile reads it there, and passes it on.
-    if constexpr (Job::has_init) {
+    if constexpr (has_common_init) {
       if ((tile_ == 0 || !Job::init_in_memory) && part == 1 && lane_ == 0) {
-        stage_.init = device::hold_init<acc>(job_.init);
+        stage_.init = device::hold_init<acc>(job_.init, row_);
         if (Job::init_in_memory && grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(stage_.init, 0));
       }
     }
@@ -173,23 +175,24 @@ class scan_worker {
     for_each_chunk(part, [&](int chunk, int count) {
       const auto results = layout::in_place ? items_of<result>(chunk) : shared_items<result>{memory.results};
       const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
-      const held_acc init = Job::has_init ? stage_.init : device::placeholder<held_acc>();
+      const held_acc init = has_common_init ? stage_.init : device::placeholder<held_acc>();
       [[maybe_unused]] held_acc start = init;
-      [[maybe_unused]] segment_range segments{};  // looked up while the runs are scanned
-      if constexpr (Job::has_segment_totals) {
+      segment_range segments{};  // looked up while the runs are scanned
+      if constexpr (Job::numbers_segments) {
         segments = job_.ends.template ending_in<chunk_items>(first_of(chunk), count);
       }
-      if (overruns || (!layout::large && count == chunk_items)) {
-        start = scan_run<run_loop::unrolled>(chunk, run_items, init, results);
+      const auto inits = [&] { return run_inits<Job>(job_, init, first_of(chunk) + index_t{lane_ * run_items}, segments); };
+      if (overruns || (!layout::large && !Job::has_segment_inits && count == chunk_items)) {
+        start = scan_run<run_loop::unrolled>(chunk, run_items, inits(), results);
       } else if (own > 0) {
-        start = scan_run<run_loop::rolled>(chunk, own, init, results);
+        start = scan_run<run_loop::rolled>(chunk, own, inits(), results);
       }
       if constexpr (Job::has_segment_totals) {
         __syncwarp();
         device::write_segment_totals<run_items>(job_, segments, first_of(chunk), count, tails_of(chunk), lane_,
                                                 [&](int i) { return results.get(i); });
         __syncwarp();
-        if (Job::exclusive && own > 0) shift_run(chunk, own, start, init, results);
+        if (Job::exclusive && own > 0) shift_run(chunk, own, start, inits(), results);
       }
       if constexpr (!stores_parts) store<chunk_items>(chunk, results);
     });
@@ -281,20 +284,20 @@ class scan_worker {
 
   /// Returns what precedes the run. Where segments have totals, the results are inclusive whatever the job.
   template <run_loop Loop>
-  MYSCAN_DEVICE held_acc scan_run(int chunk, int count, const held_acc& init, shared_items<result> results) {
+  MYSCAN_DEVICE held_acc scan_run(int chunk, int count, run_inits<Job> inits, shared_items<result> results) {
     typename layout::prefix_type before;
     if (tile_ > 0) before = stage_.tile_prefix;
     if (chunk > 0) before.append(job_.op, stage_.runs.after_chunk(chunk - 1));
     if (lane_ > 0) before.append(job_.op, stage_.runs.after_run(chunk, lane_ - 1));
 
     const unsigned tails = tails_of(chunk);
-    auto sum = device::sum_after<Job>(before, job_.op, init, tails);
+    auto sum = device::sum_after<Job>(before, job_.op, inits.value, tails);
     const held_acc start = sum.value;
     device::for_each_item<layout, Loop>(items_of(chunk), lane_, count, results, sum, job_.op,
                                         [&](int i, const held_acc& item) {
                                           held_acc output = sum.add(job_.op, i, item);
                                           if (Job::has_segment_totals) output = sum.value;
-                                          if (Job::segmented && (tails >> i & 1) != 0) sum.restart(init);
+                                          if (Job::segmented && (tails >> i & 1) != 0) sum.restart(inits.after(i));
                                           return output;
                                         });
     if constexpr (Job::has_totals && !Job::segmented) {
@@ -305,13 +308,13 @@ class scan_worker {
   }
 
   /// Turns a run's inclusive results into exclusive ones.
-  MYSCAN_DEVICE void shift_run(int chunk, int count, held_acc previous, const held_acc& init,
+  MYSCAN_DEVICE void shift_run(int chunk, int count, held_acc previous, run_inits<Job> inits,
                                shared_items<result> results) const {
     const unsigned tails = tails_of(chunk);
     device::for_each_item<layout, run_loop::rolled>(results, lane_, count, results, none{}, job_.op,
                                                     [&](int i, const held_acc& inclusive) {
                                                       const held_acc output = previous;
-                                                      previous = (tails >> i & 1) != 0 ? init : inclusive;
+                                                      previous = (tails >> i & 1) != 0 ? inits.after(i) : inclusive;
                                                       return output;
                                                     });
   }

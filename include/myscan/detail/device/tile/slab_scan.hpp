@@ -73,19 +73,25 @@ class slab_scan {
 
   /// A whole warp scans `count` columns that are one slab of a few `rows`, with the results that `scan` would give.
   /// Finding such a column costs more than scanning it, so a lane goes down several together. Column i starts at item
-  /// `first(i)`, and `end(i, total)` follows it.
-  template <class First, class End>
-  MYSCAN_DEVICE void scan_short(int count, int rows, const held_acc& init, int lane, First first, End end) {
+  /// `first(i)` and from `init_of(i)`, and `end(i, total)` follows it.
+  template <class First, class InitOf, class End>
+  MYSCAN_DEVICE void scan_short(int count, int rows, int lane, First first, InitOf init_of, End end) {
     constexpr int together = narrow ? schedule::short_column_batch : 1;
     constexpr bool init_encloses = Job::has_init && Job::nested;
-    const auto result_of = [&](const held_acc& sum) { return init_encloses ? device::join(job_.op, init, sum) : sum; };
 #pragma unroll 1
     for (int column = lane; column < count; column += together * warp_lanes) {
       const auto exists = [&](int i) { return i * warp_lanes < count - column; };
       words<held_acc> sums[together] = {};
+      words<held_acc> inits[together];
       char* places[together];
 #pragma unroll
-      for (int i = 0; i < together; ++i) places[i] = items_ + first(column + i * warp_lanes) * sizeof(Staged);
+      for (int i = 0; i < together; ++i) {
+        inits[i] = words<held_acc>::of(init_of(exists(i) ? column + i * warp_lanes : column));
+        places[i] = items_ + first(column + i * warp_lanes) * sizeof(Staged);
+      }
+      const auto result_of = [&](int i, const held_acc& sum) {
+        return init_encloses ? device::join(job_.op, inits[i].get(), sum) : sum;
+      };
 
       const auto scan_row = [&](bool is_first) {
         words<held_acc> items[together] = {};
@@ -95,11 +101,11 @@ class slab_scan {
         }
 #pragma unroll
         for (int i = 0; i < together; ++i) {
-          const held_acc before = is_first ? init : sums[i].get();
+          const held_acc before = (is_first ? inits[i] : sums[i]).get();
           const bool joins = exists(i) && (!is_first || (Job::has_init && !init_encloses));
           const held_acc sum = device::join_if(joins, job_.op, before, items[i].get());
           sums[i] = words<held_acc>::of(sum);
-          if (exists(i)) write(places[i], Job::exclusive && is_first ? init : result_of(Job::exclusive ? before : sum));
+          if (exists(i)) write(places[i], Job::exclusive && is_first ? before : result_of(i, Job::exclusive ? before : sum));
           places[i] += row_bytes_;
         }
       };
@@ -108,7 +114,7 @@ class slab_scan {
       for (int row = 1; row < rows; ++row) scan_row(false);
 #pragma unroll
       for (int i = 0; i < together; ++i) {
-        if (Job::has_totals && exists(i)) end(column + i * warp_lanes, result_of(sums[i].get()));
+        if (Job::has_totals && exists(i)) end(column + i * warp_lanes, result_of(i, sums[i].get()));
       }
     }
   }

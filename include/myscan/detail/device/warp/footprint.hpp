@@ -61,6 +61,30 @@ struct footprint<reversed_view<It>> : adapted_footprint<It> {
   }
 };
 
+template <class Item, class A, class B>
+struct footprint<paired_view<Item, A, B>> {
+  static constexpr bool gathers = footprint<A>::gathers || footprint<B>::gathers;
+  static constexpr bool calls = footprint<A>::calls || footprint<B>::calls;
+
+  template <class F>
+  MYSCAN_DEVICE static void visit(const paired_view<Item, A, B>& it, index_t first, int count, F f) {
+    device::for_each_array(it.a, first, count, f);
+    device::for_each_array(it.b, first, count, f);
+  }
+};
+
+struct empty_footprint {
+  static constexpr bool gathers = false;
+  static constexpr bool calls = false;
+
+  template <class It, class F>
+  MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
+};
+
+/// Its lines move through their own pointers wherever they can.
+template <class It, class Map>
+struct footprint<strided_view<It, Map>> : empty_footprint {};
+
 /// Asks the L2 cache for `count` items from `first` on. Called by so many `Lanes`.
 template <int Lanes = warp_lanes, class It>
 MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane) {
@@ -72,43 +96,6 @@ MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane) {
 #pragma unroll 1
     for (int at = lane * line; at < bytes; at += line * Lanes) asm volatile("prefetch.L2 [%0];" ::"l"(start + at));
   });
-}
-
-/// A *quad* is four consecutive items. Those of up to 4 bytes can be one load.
-inline constexpr int quad_items = 4;
-
-/// Whether the iterator goes through arrays, and its quads are aligned vectors in each.
-template <class It>
-MYSCAN_DEVICE bool has_aligned_quads(const It& it) {
-  bool found = false;
-  bool aligned = true;
-  device::for_each_array(it, 0, quad_items, [&](const void* lowest, int item_bytes) {
-    const int bytes = quad_items * item_bytes;
-    found = true;
-    aligned &= 16 % bytes == 0 && reinterpret_cast<cstd::uintptr_t>(lowest) % bytes == 0;
-  });
-  return found && aligned;
-}
-
-struct assume_aligned_quad {
-  template <class T>
-  MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, int /*item_bytes*/) const {
-    constexpr int bytes = quad_items * sizeof(T);
-    if constexpr (16 % bytes == 0) static_cast<void>(__builtin_assume_aligned(lowest, bytes));
-  }
-};
-
-/// Calls `f(at, j)` for each item `at[j]` of such a quad. The compiler is told of the alignment, so that it can merge
-/// the loads.
-template <class It, class F>
-MYSCAN_DEVICE void for_each_in_quad(It& it, int quad, F f) {
-  auto at = it + index_t{quad * quad_items};
-  device::for_each_array(at, 0, quad_items, assume_aligned_quad{});
-  // The compiler would forget the alignment before it unrolled a loop.
-  f(at, 0);
-  f(at, 1);
-  f(at, 2);
-  f(at, 3);
 }
 
 }  // namespace detail::device

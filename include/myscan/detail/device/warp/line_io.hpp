@@ -14,6 +14,11 @@ struct line_set {
 
   MYSCAN_DEVICE bool are_one() const { return count == 1 || (pitch == length && place_pitch == length); }
 
+  MYSCAN_DEVICE line_set joined() const { return are_one() ? line_set{1, count * length, 0, 0} : *this; }
+
+  MYSCAN_DEVICE bool are_quads() const { return (length | pitch | place_pitch) % quad_items == 0; }
+  MYSCAN_DEVICE line_set in_quads() const { return in_units<char[quad_items], char>(); }
+
   /// Whether lines of `T`s from `first` on are made of aligned `Unit`s.
   template <class Unit, class T>
   MYSCAN_DEVICE bool are_made_of(const T* first) const {
@@ -125,15 +130,42 @@ MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
   }
 }
 
+/// Calls `f(first, lines)` with the iterator behind a strided view, if the lines lie evenly there. Returns whether so.
+template <class View, class F>
+MYSCAN_DEVICE bool pass_even_lines(View& view, line_set all, F f) {
+  const index_t whole = view.map.line_length();
+  if (const int items = all.count * all.length; all.are_one() && items > whole) {
+    const auto length = static_cast<int>(whole);
+    all = items % length == 0 ? line_set{items / length, length, length, length} : all.joined();
+  }
+  const line_spacing found = view.map.spacing_of(view.offset, all.count, all.length, all.pitch);
+  all.pitch = found.pitch;
+  if (found.even) f(view.origin + found.first, all);
+  return found.even;
+}
+
 /// As `load_items`.
 template <int Capacity, class Value, class Staged, class In>
-MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, const line_set& all, int lane) {
-  if (all.are_one()) {
-    if constexpr (points_to<In, Staged>) {
-      return device::copy_line<copy_kind::load, Capacity>(staged.bytes, in, all.count * all.length, lane);
-    } else {
-      return device::load_items<Capacity, Value>(staged, in, all.count * all.length, lane);
+MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, line_set all, int lane) {
+  if constexpr (is_strided<In>) {
+    const auto load = [&](decltype(in.origin) first, const line_set& even) {
+      device::load_lines<Capacity, Value>(staged, first, even, lane);
+    };
+    if (device::pass_even_lines(in, all, load)) return;
+  }
+  all = all.joined();
+  if constexpr (points_to<In, Staged>) {
+    if (all.count == 1) return device::copy_line<copy_kind::load, Capacity>(staged.bytes, in, all.length, lane);
+  }
+  if constexpr (reads_quads<In, Staged> && !points_to<In, Staged>) {
+    if (all.are_quads() && device::has_aligned_quads(in)) {
+      return device::move_lines<schedule::batch_size(schedule::quad_line_batch, sizeof(quad_bits<Staged>))>(
+          all.in_quads(), lane, [&](index_t quad, int) { return device::read_quad<Staged, Value>(in, quad); },
+          [&](index_t, int place, const quad_bits<Staged>& items) { staged.template piece<quad_items>(place) = items; });
     }
+  }
+  if constexpr (!points_to<In, Staged> && !is_strided<In>) {
+    if (all.count == 1) return device::load_items<Capacity, Value>(staged, in, all.length, lane);
   }
   if constexpr (has_async_copies && points_to<In, Staged>) {
     if (device::copy_lines<copy_kind::load>(staged.bytes, in, all, lane)) return;
@@ -141,7 +173,7 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, const line_
   // One batch of items is too few bytes to wait for memory.
 #pragma unroll 1
   for (int line = lane; line < all.count; line += warp_lanes) device::prefetch<1>(in, line * all.pitch, all.length, 0);
-  device::move_lines<schedule::batch_size(4 * schedule::line_batch, detail::larger(sizeof(Staged), sizeof(Value)))>(
+  device::move_lines<device::batch_through<In>(4 * schedule::line_batch, detail::larger(sizeof(Staged), sizeof(Value)))>(
       all, lane, [&](index_t position, int) { return words<Staged>::of(device::read_as<Staged, Value>(in, position)); },
       [&](index_t, int place, const words<Staged>& item) {
         staged.template piece<1>(place) = device::extract<packet<sizeof(Staged)>>(item);
@@ -150,19 +182,29 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, const line_
 
 /// As `store_items`.
 template <int Capacity, class Result, class Out>
-MYSCAN_DEVICE void store_lines(Out out, shared_items<Result, 0> results, const line_set& all, int lane) {
+MYSCAN_DEVICE void store_lines(Out out, shared_items<Result, 0> results, line_set all, int lane) {
   constexpr bool as_bytes = cstd::is_trivially_copy_assignable_v<Result> && points_to<Out, Result>;
-  if (all.are_one()) {
-    if constexpr (as_bytes) {
-      return device::copy_line<copy_kind::store, Capacity>(results.bytes, out, all.count * all.length, lane);
-    } else {
-      return device::store_items<Capacity>(out, results, all.count * all.length, lane);
-    }
+  if constexpr (is_strided<Out>) {
+    const auto store = [&](decltype(out.origin) first, const line_set& even) {
+      device::store_lines<Capacity>(first, results, even, lane);
+    };
+    if (device::pass_even_lines(out, all, store)) return;
   }
+  all = all.joined();
   if constexpr (as_bytes) {
+    if (all.count == 1) return device::copy_line<copy_kind::store, Capacity>(results.bytes, out, all.length, lane);
     if (device::copy_lines<copy_kind::store>(results.bytes, out, all, lane)) return;
+  } else if constexpr (!is_strided<Out>) {
+    if constexpr (writes_quads<Out, Result>) {
+      if (all.are_quads() && device::has_aligned_quads(out)) {
+        return device::move_lines<schedule::line_batch>(
+            all.in_quads(), lane, [&](index_t, int place) { return results.template piece<quad_items>(place); },
+            [&](index_t quad, int, const quad_bits<Result>& items) { device::write_quad<Result>(out, quad, items); });
+      }
+    }
+    if (all.count == 1) return device::store_items<Capacity>(out, results, all.length, lane);
   }
-  device::move_lines<schedule::batch_size(schedule::line_batch, sizeof(Result))>(
+  device::move_lines<device::batch_through<Out>(schedule::line_batch, sizeof(Result))>(
       all, lane, [&](index_t, int place) { return results.template piece<1>(place); },
       [&](index_t position, int, const packet<sizeof(Result)>& bits) {
         device::write_at(out, position, device::extract<Result>(bits));

@@ -3,8 +3,7 @@
 
 #include <myscan/detail/base/tuning.hpp>
 #include <myscan/detail/device/warp/bits.hpp>
-#include <myscan/detail/model/functions.hpp>
-#include <myscan/detail/model/problem.hpp>
+#include <myscan/detail/model/recurrence.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -26,11 +25,20 @@ MYSCAN_DEVICE void write_at(It& it, Index i, T&& value) {
   it[i] = detail::assignable<decltype(it[i])>(value);
 }
 
-/// The init as kernels hold it, or a placeholder if there is none.
 template <class Acc, class Init>
-MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init) {
+MYSCAN_DEVICE Acc init_of(Init& init, [[maybe_unused]] index_t segment) {
+  if constexpr (is_init_sequence<Init>) {
+    return device::read_as<Acc, typename Init::value_type>(init.source, segment);
+  } else {
+    return detail::read_init<Acc>(init);
+  }
+}
+
+/// The same as kernels hold it, or a placeholder if there is none.
+template <class Acc, class Init>
+MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init, [[maybe_unused]] index_t segment = 0) {
   if constexpr (is_given<Init>) {
-    return device::hold(detail::read_init<Acc>(init));
+    return device::hold(device::init_of<Acc>(init, segment));
   } else {
     return device::placeholder<held<Acc>>();
   }
@@ -70,6 +78,8 @@ MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& r
 /// Whether joining two values runs none of the user's code.
 template <class Held, class Op>
 inline constexpr bool is_built_in_join = is_built_in_number<Held> && is_standard_function<Op>;
+template <class State, class Op>
+inline constexpr bool is_built_in_join<linear_step<State>, Op> = is_standard_function<Op>;
 
 /// `right` if the two are not to be joined. Only user code needs a branch for that.
 template <class Held, class Op>

@@ -1,7 +1,7 @@
 // The views through which engines see every problem as a forward scan. Kernels use only `it + i` and `it[i]`.
 #pragma once
 
-#include <myscan/detail/model/problem.hpp>
+#include <myscan/detail/model/iterators.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -29,6 +29,31 @@ struct transformed_view {
   }
 };
 
+/// `Item` is the `coefficients` of a recurrence.
+template <class Item, class A, class B>
+struct paired_view {
+  using item = Item;
+  A a;
+  B b;
+
+  MYSCAN_DEVICE paired_view<Item, jump_t<A>, jump_t<B>> operator+(index_t count) { return {a + count, b + count}; }
+  MYSCAN_DEVICE Item operator[](index_t i) { return {a[i], b[i]}; }
+};
+
+/// Presents a tensor as if it were packed. `Map` is a `stride_map`.
+template <class It, class Map>
+struct strided_view {
+  It origin;
+  Map map;
+  index_t offset = 0;
+
+  MYSCAN_DEVICE strided_view operator+(index_t count) { return {origin, map, offset + count}; }
+  MYSCAN_DEVICE decltype(auto) operator[](index_t i) { return origin[map(offset + i)]; }
+};
+
+template <class It>
+inline constexpr bool is_strided = is_instance_of<strided_view, It>;
+
 /// Presents the columns of `base` one after another, as rows.
 template <class It>
 struct transposed_view {
@@ -53,6 +78,8 @@ template <class It>
 struct array_element<reversed_view<It>> : array_element<It> {};
 template <class It>
 struct array_element<transposed_view<It>> : array_element<It> {};
+template <class It, class Map>
+struct array_element<strided_view<It, Map>> : array_element<It> {};
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <myscan/detail/device/warp/byte_io.hpp>
-#include <myscan/detail/device/warp/footprint.hpp>
-#include <myscan/detail/device/warp/user_code.hpp>
+#include <myscan/detail/device/warp/quads.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -48,29 +47,19 @@ inline constexpr bool reverses_narrow = false;
 template <class It, class T>
 inline constexpr bool reverses_narrow<reversed_view<It>, T> = points_to<It, T> && sizeof(T) <= 2;
 
-/// Through any other iterator, a lane loads a quad of such items at a time, if `Capacity` of them are rows of quads.
-template <int Capacity, class T>
-inline constexpr int quad_rows =
-    sizeof(T) <= 2 && Capacity % (quad_items * warp_lanes) == 0 ? Capacity / quad_items / warp_lanes : 0;
-
-template <int Rows, class Value, class Staged, class In>
-MYSCAN_DEVICE void load_quads(shared_items<Staged, 0> staged, In& in, int lane) {
-  using quad = packet<quad_items * sizeof(Staged)>;
-  using moved = decltype(in + index_t{});  // clang would look `jump_t` up for the host, where views cannot move
-  const auto load = [&](int i) {
-    words<Staged> items[quad_items];
-    device::for_each_in_quad(
-        in, i, [&](moved& at, int j) { items[j] = words<Staged>::of(device::read_as<Staged, Value>(at, j)); });
-    return quad::of(items);
-  };
-  // Two batches or more: a short scan would spend longer on fetching a costly function's copies than on running them.
-  device::move_rows<Rows, schedule::batch_size((Rows + 1) / 2, 2 * sizeof(quad)), true>(
-      Rows * warp_lanes, lane, load, [&](int i, const quad& items) { staged.template piece<quad_items>(i) = items; });
+/// As `schedule::batch_size`. Finding an item of a strided view takes registers, and code, of its own.
+template <class It>
+MYSCAN_HOST_DEVICE constexpr int batch_through(int count, int bytes) {
+  return schedule::batch_size(count, bytes + (is_strided<It> ? schedule::strided_place_bytes : 0));
 }
 
 /// Starts to fill `staged` with `count` of at most `Capacity` items from `in`, whose value type is `Value`.
 template <int Capacity, class Value, class Staged, int Padding, class In>
 MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int count, int lane) {
+  if constexpr (is_strided<In>) {
+    const line_spacing line = in.map.spacing_of(in.offset, 1, count, 0);
+    if (line.even) return device::load_items<Capacity, Value>(staged, in.origin + line.first, count, lane);
+  }
   if constexpr (points_to<In, Staged>) {
     device::load_bytes<Capacity, Staged>(staged, 0, in, count, lane);
   } else if constexpr (reverses_narrow<In, Staged>) {
@@ -81,16 +70,20 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
     // A branch in the user's code keeps each load from starting before the last has returned, so they should hit L2.
     // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
     if constexpr (footprint<In>::calls) device::prefetch(in, count / 4, count - count / 4, lane);
-    if constexpr (constexpr int quads = quad_rows<Capacity, Staged>; quads > 0) {
-      if (count == Capacity && device::has_aligned_quads(in)) return device::load_quads<quads, Value>(staged, in, lane);
+    if constexpr (constexpr int quads = quad_rows<Capacity>; quads > 0 && reads_quads<In, Staged>) {
+      if (count == Capacity && device::has_aligned_quads(in)) {
+        return device::move_rows<quads, quad_batch<quads, In, Staged>, true>(
+            quads * warp_lanes, lane, [&](int i) { return device::read_quad<Staged, Value>(in, i); },
+            [&](int i, const quad_bits<Staged>& items) { staged.template piece<quad_items>(i) = items; });
+      }
     }
     constexpr int rows = Capacity / warp_lanes;
-    constexpr int batch = schedule::batch_size(rows, detail::larger(sizeof(Staged), sizeof(Value)));
+    constexpr int batch = device::batch_through<In>(rows, detail::larger(sizeof(Staged), sizeof(Value)));
     const auto load = [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, i)); };
     const auto store = [&](int i, const words<Staged>& item) {
       staged.template piece<1>(i) = device::extract<packet<sizeof(Staged)>>(item);
     };
-    if (count == Capacity) {
+    if (count == Capacity && !is_strided<In>) {
       device::move_rows<rows, batch, true>(Capacity, lane, load, store);
     } else {
       device::move_rows<rows, batch, false>(count, lane, load, store);
@@ -103,17 +96,28 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
 template <int Capacity, class Result, int Padding, class Out>
 MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, int count, int lane) {
   constexpr bool as_bytes = cstd::is_trivially_copy_assignable_v<Result>;
+  if constexpr (is_strided<Out>) {
+    const line_spacing line = out.map.spacing_of(out.offset, 1, count, 0);
+    if (line.even) return device::store_items<Capacity>(out.origin + line.first, results, count, lane);
+  }
   if constexpr (as_bytes && points_to<Out, Result>) {
     device::store_bytes<Capacity>(out, results, 0, count, lane);
   } else if constexpr (as_bytes && reverses_narrow<Out, Result>) {
     device::reverse_items<Capacity>(results, lane);
     device::store_bytes<Capacity>(out.origin - (count - 1), results, Capacity - count, count, lane);
   } else {
+    if constexpr (constexpr int quads = quad_rows<Capacity>; quads > 0 && writes_quads<Out, Result>) {
+      if (count == Capacity && device::has_aligned_quads(out)) {
+        return device::move_rows<quads, schedule::batch_size(quads, sizeof(quad_bits<Result>)), true>(
+            quads * warp_lanes, lane, [&](int i) { return results.template piece<quad_items>(i); },
+            [&](int i, const quad_bits<Result>& items) { device::write_quad<Result>(out, i, items); });
+      }
+    }
     constexpr int rows = Capacity / warp_lanes;
     using unit = packet<sizeof(Result)>;
     using stored = referent_t<subscript_t<Out>>;
     if constexpr (cstd::is_void_v<stored> || !cstd::is_same_v<stored, value_t<Out>>) {
-      device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Result), 8)), false>(
+      device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
           count, lane, [&](int i) { return results.template piece<1>(i); },
           [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
     } else {
@@ -122,7 +126,7 @@ MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, i
         unit bits;
         stored* place;
       };
-      device::move_rows<rows, schedule::batch_size(rows, sizeof(Result) + 8), false>(
+      device::move_rows<rows, device::batch_through<Out>(rows, sizeof(Result) + 8), false>(
           count, lane, [&](int i) { return move{results.template piece<1>(i), device::place_of<stored>(out[i])}; },
           [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
     }
