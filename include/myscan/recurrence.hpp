@@ -9,8 +9,8 @@ MYSCAN_BEGIN_NAMESPACE
 /// Writes the states h[t] = a[t] * h[t - 1] + b[t] to `out`, and returns its end. The state before a segment is the
 /// init, or else zero. With `reverse`, h[t] = a[t] * h[t + 1] + b[t].
 ///
-/// It takes the options of `myscan::scan`, except `op`; a total is the final state. `out` may equal either input. States
-/// are computed in the common type of the inputs, the init and the output, with `float` for the 16-bit floats.
+/// It takes the options of `myscan::scan`, except `op`; a total is the final state. `out` may equal either input.
+/// States are computed in the common type of the inputs, the init and the output, with `float` for the 16-bit floats.
 MYSCAN_ANY_SPACE
 template <class Derived, class A, class B, class Out, class... Options>
 MYSCAN_HOST_DEVICE Out linear_recurrence(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, A a_first,

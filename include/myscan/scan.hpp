@@ -16,8 +16,8 @@ MYSCAN_BEGIN_NAMESPACE
 /// Throws `std::invalid_argument`, before writing anything, if the segments do not fit the input.
 MYSCAN_ANY_SPACE
 template <class Derived, class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> scan(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out,
-                            Options... options) {
+MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> scan(
+    const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out, Options... options) {
   return detail::front::run("myscan::scan", detail::front::derived_policy(policy),
                             detail::front::scan_problem(first, last, out, options...));
 }

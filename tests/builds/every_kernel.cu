@@ -32,7 +32,8 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
   check_options<gpu_array, cut::slice, false, false, start::iterator, true, wide<64>, compose_wide>(
       {0, 3, 50'000, 50'000});
-  check_options<gpu_array, cut::slice, true, true, start::each, true, wide<64>, compose_wide>({3, 5000, 50'000, 50'000});
+  check_options<gpu_array, cut::slice, true, true, start::each, true, wide<64>, compose_wide>(
+      {3, 5000, 50'000, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::each, true, wide<64>, compose_wide>({3, 5000, 5000});
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, pipeline_size<wide<14>>()});

@@ -15,8 +15,15 @@ TEST_CASE("the other interfaces") {
   int data[] = {1, 2, 3, 4, 0};
   REQUIRE(myscan::offsets(myscan::par, data, data + 4, data) == 10);
   thrust::inclusive_scan(thrust::device, data, data + 5, data);
-  myscan::scan(myscan::par, data, data + 4, data, myscan::along(2, 2));
-  REQUIRE(ints(data, data + 5) == ints{0, 1, 4, 11, 20});
+  using extents = ::cuda::std::dextents<int, 2>;
+  const ::cuda::std::layout_stride::mapping<extents> pitched(extents(2, 2), ::cuda::std::array<int, 2>{3, 1});
+  const ::cuda::std::mdspan<int, extents, ::cuda::std::layout_stride> image(data, pitched);
+  myscan::scan(myscan::par, image, image, myscan::axis(0));
+  REQUIRE(ints(data, data + 5) == ints{0, 1, 4, 10, 21});
+  const int starts[] = {7, 2};
+  myscan::linear_recurrence(myscan::par, data, data + 4, data, data, myscan::along(2, 2),
+                            myscan::init_each(starts + 0));
+  REQUIRE(ints(data, data + 4) == ints{0, 3, 4, 40});
 
   std::size_t bytes = 0;
   REQUIRE(myscan::DeviceScan::InclusiveSum(nullptr, bytes, data, 5) == cudaSuccess);

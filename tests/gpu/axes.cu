@@ -162,6 +162,23 @@ TEST_CASE("columns of every kind of shape, at any alignment") {
       [](index_t i) { return floats<6>(static_cast<float>(noise(i) % 2 * 60)); });
 }
 
+TEST_CASE("rows of bytes, at any length and alignment") {
+  require_gpu();
+  rng random(9);
+  for (const index_t length : row_lengths<std::uint8_t, std::uint8_t>()) {
+    const index_t size = length * (2 + 300'000 / length);
+    const index_t from = below(random, 2) * below(random, 16);
+    CAPTURE(length, from);
+    std::vector<std::uint8_t> bytes =
+        tabulate(from + size + 16, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+    const gpu_array<std::uint8_t> data(bytes);
+    std::uint8_t* const first = data.begin() + from;
+    myscan::scan(myscan::par, first, first + size, first, myscan::along(length));
+    for (index_t i = 0; i < size; ++i) bytes[from + i] += i % length > 0 ? bytes[from + i - 1] : 0;
+    REQUIRE_SAME(data.read(), bytes);
+  }
+}
+
 TEST_CASE("short rows and columns need no scratch memory") {
   require_gpu();
   const gpu_array<std::uint8_t> bytes(3'000'000);

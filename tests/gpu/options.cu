@@ -143,7 +143,8 @@ TEST_CASE("an init for each row of integers, or segment of floats, encloses what
   };
   for (const index_t size : {10, 5000, 5000, 100'000, 100'000, 100'000}) {
     const segmentation rows(cut::rows, random, size);
-    require_enclosed([](index_t i) { return static_cast<unsigned>(noise(i)); }, rows, cut::rows, myscan::along(rows.length));
+    require_enclosed([](index_t i) { return static_cast<unsigned>(noise(i)); }, rows, cut::rows,
+                     myscan::along(rows.length));
     const segmentation ragged(cut::offsets, random, size);
     const gpu_array<index_t> offsets(ragged.offsets);
     require_enclosed(rough_float, ragged, cut::offsets, myscan::by_offsets(offsets.begin(), offsets.end()));

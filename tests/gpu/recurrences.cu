@@ -23,13 +23,32 @@ TEST_CASE("linear recurrences along an axis") {
   check_recurrence<gpu_array, float, cut::columns, false, start::each, true>(recurrence_sizes(40));
   check_recurrence<gpu_array, __nv_bfloat16, cut::columns, true, start::each, true, float>(recurrence_sizes(60));
   check_recurrence<gpu_array, __nv_bfloat16, cut::rows, false, start::none, false>(recurrence_sizes(20));
+  check_recurrence<gpu_array, std::complex<float>, cut::columns, false, start::none, false>(recurrence_sizes(10));
 }
 
 TEST_CASE("linear recurrences of whole arrays and of segments, real and complex") {
   require_gpu();
-  check_recurrence<gpu_array, std::complex<float>, cut::offsets, true, start::each, true>(recurrence_sizes(4));
+  check_recurrence<gpu_array, __nv_bfloat16, cut::offsets, true, start::each, true, float>(recurrence_sizes(4));
   check_recurrence<gpu_array, thrust::complex<double>, cut::none, false, start::value, true>(recurrence_sizes(2));
   check_recurrence<gpu_array, int, cut::flags, true, start::none, false>(recurrence_sizes(4));
+}
+
+TEST_CASE("a recurrence's columns have the same bits through iterators as from arrays") {
+  require_gpu();
+  for (const auto& [length, stride] : {std::pair<index_t, index_t>{9, 100}, {3000, 3}, {3000, 96}}) {
+    const index_t size = 2 * length * stride;
+    const gpu_array<float> a(std::vector(size, 0.99F));
+    const gpu_array<float> b(tabulate(size, rough_float));
+    const auto solve = [&, length = length, stride = stride](auto factors) {
+      const gpu_array<float> out(size);
+      const gpu_array<float> states(tabulate(2 * stride, rough_float));
+      myscan::linear_recurrence(myscan::par, factors, factors + size, b.begin(), out.begin(),
+                                myscan::along(length, stride), myscan::init_each(states.begin()),
+                                myscan::total_to(states.begin()));
+      return out.read();
+    };
+    REQUIRE_SAME_BITS(solve(thrust::make_constant_iterator(0.99F)), solve(a.begin()));
+  }
 }
 
 TEST_CASE("a recurrence is close to a loop, and a row of it has the same bits wherever it runs") {
@@ -45,7 +64,8 @@ TEST_CASE("a recurrence is close to a loop, and a row of it has the same bits wh
       const gpu_array<float> out(count * length);
       const gpu_array<float> states(std::vector(count, 0.3F));
       myscan::linear_recurrence(myscan::par, a.begin(), a.begin() + count * length, b.begin(), out.begin(),
-                                myscan::along(length), myscan::init_each(states.begin()), myscan::total_to(states.begin()));
+                                myscan::along(length), myscan::init_each(states.begin()),
+                                myscan::total_to(states.begin()));
       return out.read();
     };
 
@@ -59,7 +79,9 @@ TEST_CASE("a recurrence is close to a loop, and a row of it has the same bits wh
       worst = std::max(worst, std::abs(alone[t] - state) / magnitude);
     }
     REQUIRE(worst < 1e-5);
-    const auto require_as_alone = [&] { REQUIRE_SAME_BITS(solve(rows), repeated([&](index_t t) { return alone[t]; })); };
+    const auto require_as_alone = [&] {
+      REQUIRE_SAME_BITS(solve(rows), repeated([&](index_t t) { return alone[t]; }));
+    };
     length > tile_items<double>() ? for_each_plan(require_as_alone) : require_as_alone();
   }
 }

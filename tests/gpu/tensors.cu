@@ -8,7 +8,8 @@ using namespace test;
 TEST_CASE("mdspans with any strides, along every axis") {
   require_gpu();
   const auto sizes = tensor_sizes(600'000, 10);
-  check_tensors<gpu_array, 4, layout_stride, layout_stride, false, false, start::each, true>(sizes, affine::at, compose{});
+  check_tensors<gpu_array, 4, layout_stride, layout_stride, false, false, start::each, true>(sizes, affine::at,
+                                                                                             compose{});
   const auto byte = [](index_t i) { return static_cast<std::uint8_t>(noise(i)); };
   check_tensors<gpu_array, 2, layout_stride, layout_stride, true, true, start::value, false>(
       tensor_sizes(3'000'000, 16), byte, ::cuda::std::plus<std::uint8_t>{});
@@ -33,8 +34,10 @@ TEST_CASE("a pitched image has the bits of a packed one, on every kernel") {
     copy_items();
     const gpu_array<float> dense(items);
     const gpu_array<float> sparse(image);
-    myscan::scan(myscan::par, packed.view<layout_right>(dense.begin()), packed.view<layout_right>(dense.begin()), myscan::axis(axis));
-    myscan::scan(myscan::par, pitched.view<layout_stride>(sparse.begin()), pitched.view<layout_stride>(sparse.begin()), myscan::axis(axis));
+    myscan::scan(myscan::par, packed.view<layout_right>(dense.begin()), packed.view<layout_right>(dense.begin()),
+                 myscan::axis(axis));
+    myscan::scan(myscan::par, pitched.view<layout_stride>(sparse.begin()), pitched.view<layout_stride>(sparse.begin()),
+                 myscan::axis(axis));
     items = dense.read();
     copy_items();
     REQUIRE_SAME_BITS(sparse.read(), image);

@@ -14,7 +14,7 @@ namespace {
 device::column_tiles tiles_of(detail::column_segments shape, index_t slices, device::patch_limits limits) {
   return device::column_tiles_for(shape, slices * shape.length * shape.stride, limits,
                                   device::patch_shape::of(shape.stride, limits), order::tile_patches,
-                                  limits.item_bytes);
+                                  {limits.item_bytes});
 }
 
 device::patch_limits random_limits(rng& random) {
@@ -80,6 +80,24 @@ TEST_CASE("patches fit their memory, and cover every item once") {
     REQUIRE(sound);
     REQUIRE_SAME(visits, std::vector<int>(visits.size(), 1));
   }
+}
+
+TEST_CASE("rows that are read in pieces start at whole ones, and fit their patch") {
+  rng random(9);
+  int padded = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const int bytes = 1 << below(random, 4);
+    const int piece = 16 / bytes;
+    const device::patch_limits limits{bytes, 8192 / bytes, 128, 1};
+    const index_t length = 1 + any_size(random, 13);
+    const device::column_tiles tiles = device::column_tiles_for({length, 1}, length * 5000, limits, {1, 64, 7 * piece},
+                                                                order::tile_patches, {bytes, piece, random() % 2 == 0});
+    CAPTURE(bytes, length);
+    padded += tiles.in_pieces && length % piece != 0 ? 1 : 0;
+    REQUIRE(((!tiles.in_pieces || tiles.slice_pitch % piece == 0) &&
+             tiles.patch_slices * tiles.slice_pitch <= limits.items));
+  }
+  REQUIRE(padded > 100);
 }
 
 TEST_CASE("slabs and patches end at the same rows, whatever the length and the slices") {

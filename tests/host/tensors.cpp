@@ -14,7 +14,8 @@ TEST_CASE("a long divisor is exact") {
   for (int trial = 0; trial < 100'000; ++trial) {
     const index_t divisor = trial < 63 ? index_t{1} << trial : 1 + any_size(random, 61);
     const index_t multiple = INT64_MAX / divisor * divisor;
-    for (const index_t number : {index_t{0}, divisor - 1, divisor, multiple - 1, multiple, INT64_MAX, any_size(random, 62)}) {
+    for (const index_t number :
+         {index_t{0}, divisor - 1, divisor, multiple - 1, multiple, INT64_MAX, any_size(random, 62)}) {
       faults += detail::long_divisor(divisor).into(number) != number / divisor ? 1 : 0;
     }
   }
@@ -54,11 +55,15 @@ TEST_CASE("lines that a stride map calls even are so, and the rows of a pitched 
 
 TEST_CASE("mdspans of host data, in each layout") {
   const auto sizes = tensor_sizes(2000, 6);
-  check_tensors<host_array, 1, layout_stride, layout_right, false, false, start::none, true>(sizes, affine::at, compose{});
-  check_tensors<host_array, 2, layout_right, layout_left, true, true, start::value, false>(sizes, affine::at, compose{});
-  check_tensors<host_array, 3, layout_right, layout_right, false, true, start::each, true>(sizes, affine::at, compose{});
+  check_tensors<host_array, 1, layout_stride, layout_right, false, false, start::none, true>(sizes, affine::at,
+                                                                                             compose{});
+  check_tensors<host_array, 2, layout_right, layout_left, true, true, start::value, false>(sizes, affine::at,
+                                                                                           compose{});
+  check_tensors<host_array, 3, layout_right, layout_right, false, true, start::each, true>(sizes, affine::at,
+                                                                                           compose{});
   check_tensors<host_array, 3, layout_left, layout_left, true, false, start::each, true>(sizes, affine::at, compose{});
-  check_tensors<host_array, 5, layout_stride, layout_stride, false, true, start::each, true>(sizes, affine::at, compose{});
+  check_tensors<host_array, 5, layout_stride, layout_stride, false, true, start::each, true>(sizes, affine::at,
+                                                                                             compose{});
 }
 
 TEST_CASE("mdspans that do not fit throw before anything is written") {
@@ -106,5 +111,6 @@ TEST_CASE("a recurrence computes in the common type, or in the one that is named
   REQUIRE(states(0, myscan::init(9)) == std::vector{5, 3, 2});
   REQUIRE(states(0.0F, myscan::accumulate_as<int>) == std::vector{1.0F, 1.0F, 1.0F});
   REQUIRE(states(0.0F, myscan::exclusive) == std::vector{0.0F, 1.0F, 1.5F});
-  REQUIRE(states(complex{}, myscan::init(std::complex<float>(0, 8))) == std::vector<complex>{{1, 4}, {1.5, 2}, {1.75, 1}});
+  REQUIRE(states(complex{}, myscan::init(std::complex<float>(0, 8))) ==
+          std::vector<complex>{{1, 4}, {1.5, 2}, {1.75, 1}});
 }

@@ -87,10 +87,8 @@ void check_monotonic(const Sizes& sizes) {
     segment_arrays<Array, Cut> segments{shape};
     const auto scan = [&](const auto& further) {
       Array<T> data(items);
-      const auto options = std::tuple_cat(
-          further, std::tuple(myscan::op(Op{}), myscan::accumulate_as<T>),
-          segments.options(),
-          option_if<Reverse>([](auto) { return myscan::reverse; }));
+      const auto options = std::tuple_cat(further, std::tuple(myscan::op(Op{}), myscan::accumulate_as<T>),
+                                          segments.options(), option_if<Reverse>([](auto) { return myscan::reverse; }));
       std::apply([&](auto... o) { myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), o...); }, options);
       return std::vector<T>(data.read());
     };

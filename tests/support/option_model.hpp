@@ -159,8 +159,9 @@ void check_options(const std::vector<index_t>& sizes) {
     const T init = T::at(-5);
     const auto lines = shape.lines(Cut);
     std::vector<T> slots = tabulate(static_cast<index_t>(lines.size()) + 1, [](index_t s) { return T::at(-5 - s); });
-    auto expected = model_scan(items, lines, shape.stride, Op{},
-                               Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse, Start == start::each ? slots : std::vector<T>{});
+    auto expected =
+        model_scan(items, lines, shape.stride, Op{}, Start == start::none ? std::nullopt : std::optional(init),
+                   Exclusive, Reverse, Start == start::each ? slots : std::vector<T>{});
 
     if (Cut == cut::slice && !in_place) {
       std::fill(expected.out.begin(), expected.out.begin() + shape.offsets.front(), init);

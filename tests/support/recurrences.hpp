@@ -41,7 +41,8 @@ void check_recurrence(const std::vector<index_t>& sizes) {
     std::vector<T> a = untouched;
     std::vector<T> b = untouched;
     std::vector<T> expected = untouched;
-    std::vector<State> slots = tabulate(static_cast<index_t>(inits.size()), [&](index_t s) { return from_gaussian<State>(inits[s]); });
+    std::vector<State> slots =
+        tabulate(static_cast<index_t>(inits.size()), [&](index_t s) { return from_gaussian<State>(inits[s]); });
     Array<State> totals(slots);
     for (std::size_t s = 0; s < lines.size(); ++s) {
       gaussian state = Start == start::none ? 0 : inits[Start == start::each ? s : 0];
@@ -61,9 +62,11 @@ void check_recurrence(const std::vector<index_t>& sizes) {
     segment_arrays<Array, Cut> segments{shape};
     const auto end = std::apply(
         [&](auto... options) {
-          return myscan::linear_recurrence(myscan::par, first(0), first(0) + shape.size, first(1), first(target), options...);
+          return myscan::linear_recurrence(myscan::par, first(0), first(0) + shape.size, first(1), first(target),
+                                           options...);
         },
-        std::tuple_cat(segments.options(), options_for<false, Reverse, Start, Totals>(from_gaussian<State>(inits[0]), totals.begin())));
+        std::tuple_cat(segments.options(),
+                       options_for<false, Reverse, Start, Totals>(from_gaussian<State>(inits[0]), totals.begin())));
 
     REQUIRE((end == first(target) + shape.size));
     REQUIRE_SAME(arrays[target].read(), expected);

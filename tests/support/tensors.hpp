@@ -38,7 +38,8 @@ struct placement {
     for (const std::size_t d : inner_first) {
       strides[d] = reach;
       reach *= std::max<index_t>(extents[d], 1);
-      if (is_free && random() % 2 == 0) reach = random() % 2 == 0 ? reach + 1 + below(random, 3) : (reach / 16 + 1) * 16;
+      if (is_free && random() % 2 == 0)
+        reach = random() % 2 == 0 ? reach + 1 + below(random, 3) : (reach / 16 + 1) * 16;
     }
     room = first + reach + 20;
   }

@@ -126,7 +126,8 @@ MYSCAN_HOST_DEVICE constexpr decltype(auto) assignable(From& from) {
   if constexpr (wraps_result<number>) {
     auto result = from.result();
     return cstd::decay_t<decltype(detail::assignable<Reference>(result))>(detail::assignable<Reference>(result));
-  } else if constexpr (cstd::disjunction_v<cstd::bool_constant<!is_number<number>>, cstd::is_assignable<Reference, From&>>) {
+  } else if constexpr (cstd::disjunction_v<cstd::bool_constant<!is_number<number>>,
+                                           cstd::is_assignable<Reference, From&>>) {
     return from;
   } else if constexpr (is_number<target>) {
     return detail::convert_number<target>(from);

@@ -35,7 +35,7 @@ inline constexpr int large_run_items = 3;
 MYSCAN_HOST_DEVICE constexpr int large_tile_warps(int accumulator_bytes) { return accumulator_bytes <= 128 ? 4 : 2; }
 
 // Columns, chosen with the `columns` benchmarks.
-inline constexpr int tile_patches = 4;  // one for each step of the exchange
+inline constexpr int tile_patches = 4;
 inline constexpr int sector_bytes = 32;
 inline constexpr int line_bytes = 128;  // across a strip, where rows are made of whole sectors
 inline constexpr int narrowest_strip = 8;
@@ -101,10 +101,10 @@ MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
   return accumulator_bytes <= order::largest_column_type ? 7 : 4;
 }
 inline constexpr int line_batch = 7;          // units of lines that a lane moves together
-inline constexpr int quad_line_batch = 14;    // and quads that it loads
 inline constexpr int slab_batch = 7;          // rows that it scans together
 inline constexpr int fold_batch = 10;         // summaries that it folds together
 inline constexpr int row_patch_bytes = 8192;  // so that rows whose length is a power of two fill it
+inline constexpr int long_line_bytes = 512;   // such lines move one by one, each at its own alignment
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
 

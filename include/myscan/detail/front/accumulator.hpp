@@ -86,8 +86,8 @@ struct init_type<none> : type_is<void> {};
 /// `Named` is a `type_is` with the type that `myscan::accumulate_as` gave, or `none`.
 template <class In, class Out, class Op, class Init, class Totals, class Named = none>
 struct scan_accumulator {
-  using type =
-      typename decltype(front::accumulator_for<Op, value_t<In>, typename init_type<Init>::type, output_t<Out, Totals>>())::type;
+  using type = typename decltype(front::accumulator_for<Op, value_t<In>, typename init_type<Init>::type,
+                                                        output_t<Out, Totals>>())::type;
 };
 
 template <class From, class To>

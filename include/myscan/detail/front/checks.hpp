@@ -88,7 +88,8 @@ constexpr bool check_problem() {
     static_assert(refused<Problem>,
                   "myscan::total_to takes an iterator that can be written through, such as &total or totals.begin().");
   } else if constexpr (!is_input<iterator_in_t<decltype(Problem::init)>>) {
-    static_assert(refused<Problem>, "myscan::init_from takes an iterator, and so does init_each. For a value, use myscan::init.");
+    static_assert(refused<Problem>,
+                  "myscan::init_from takes an iterator, and so does init_each. For a value, use myscan::init.");
   } else if constexpr (!is_input<iterator_in_t<decltype(Problem::segments)>>) {
     static_assert(refused<Problem>, "Keys and flags must be given by an iterator, such as keys.begin().");
   } else if constexpr (!front::check_functions(type_is<Problem>{})) {

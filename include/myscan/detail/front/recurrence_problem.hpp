@@ -33,7 +33,8 @@ MYSCAN_HOST_DEVICE auto recurrence_problem(A a_first, A a_last, B b_first, Out o
   if constexpr (is_input<A> && is_input<B>) {
     using init = typename init_type<typename scan_start<typename given::init>::type>::type;
     using common = common_state<value_t<B>, value_t<A>, init, stored_t<Out>, output_t<Out, typename given::totals>>;
-    using state = typename cstd::conditional_t<is_given<typename given::accumulator>, typename given::accumulator, common>::type;
+    using state =
+        typename cstd::conditional_t<is_given<typename given::accumulator>, typename given::accumulator, common>::type;
     return front::problem_with<linear_step<state>>(paired_iterator<A, B>(a_first, b_first),
                                                    detail::length_of(a_first, a_last), out,
                                                    compose_steps<state, given::way>{}, options...);

@@ -17,14 +17,15 @@ MYSCAN_HOST_DEVICE inline void require([[maybe_unused]] bool holds, [[maybe_unus
 }
 
 /// Rejects what can be known to be wrong without reading any data.
-template <class Problem, class Segments>
-MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] const Problem& p, [[maybe_unused]] const Segments& segments) {
+template <class In, class End, class Segments>
+MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] const In& first, [[maybe_unused]] const End& end,
+                                       [[maybe_unused]] const Segments& segments) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
     front::require(segments.count >= 0, "myscan::by_offsets: m segments need m + 1 offsets");
   } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
-    front::check_segments(p, column_segments{segments.length, 1});
+    front::check_segments(first, end, column_segments{segments.length, 1});
   } else if constexpr (cstd::is_same_v<Segments, column_segments>) {
-    front::require(segments.divides(p.size()),
+    front::require(segments.divides(detail::size_of(first, end)),
                    "myscan::along: length times stride must be positive and divide the number of items");
   }
 }
@@ -68,11 +69,11 @@ MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Op
                 "myscan::reverse writes from the end, so the output cannot be an inserter.");
 
   if constexpr (inits_fit && !cstd::is_same_v<segments, axis_number>) {
-    const auto p = detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
+    const auto cuts = detail::find_option<role::segments>(none{}, options...);
+    front::check_segments(first, end, cuts);
+    return detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
         first, end, out, op, front::init_for<Acc, given::kind>(detail::find_option<role::init>(none{}, options...)),
-        detail::find_option<role::segments>(none{}, options...), detail::find_option<role::totals>(none{}, options...));
-    front::check_segments(p, p.segments);
-    return p;
+        cuts, detail::find_option<role::totals>(none{}, options...));
   } else {
     return front::problem_with<Acc>(first, end, out, op);  // so that no second error follows
   }
@@ -84,7 +85,8 @@ MYSCAN_HOST_DEVICE auto scan_problem(In first, End end, Out out, const Options&.
   using given = scan_options<Options...>;
   using acc = typename scan_accumulator<In, Out, typename given::op, typename scan_start<typename given::init>::type,
                                         typename given::totals, typename given::accumulator>::type;
-  return front::problem_with<acc>(first, end, out, detail::find_option<role::op>(cstd::plus<>{}, options...), options...);
+  return front::problem_with<acc>(first, end, out, detail::find_option<role::op>(cstd::plus<>{}, options...),
+                                  options...);
 }
 
 MYSCAN_END_HOST_LAYER

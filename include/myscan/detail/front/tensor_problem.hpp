@@ -27,7 +27,8 @@ MYSCAN_HOST_DEVICE constexpr bool check_tensors() {
   if constexpr (!is_tensor<Out>) {
     static_assert(refused<Out>, "The scan of an mdspan is written to an mdspan.");
   } else if constexpr (!cstd::is_same_v<Segments, axis_number>) {
-    static_assert(refused<In, Segments>, "The scan of an mdspan needs myscan::axis, and takes no other kind of segment.");
+    static_assert(refused<In, Segments>,
+                  "The scan of an mdspan needs myscan::axis, and takes no other kind of segment.");
   } else if constexpr (In::rank() != Out::rank()) {
     static_assert(refused<In, Out>, "The input and the output must be mdspans of the same rank.");
   } else if constexpr (!front::is_strided_array<In>() || !front::is_strided_array<Out>()) {

@@ -6,9 +6,6 @@
 #include <myscan/detail/launch/listed.hpp>
 #include <myscan/detail/launch/unwrap.hpp>
 
-#ifndef BATCH_INTS
-#define BATCH_INTS 0
-#endif
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
 template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
@@ -29,20 +26,20 @@ void enqueue_job(queue& q, const Job& job) {
 }
 
 /// A row must not depend on its place. Integers are exact in any order, so their rows can be mere segments,
-/// unless there may be gaps between them.
+/// unless there may be gaps between them. Bytes have no time for the tails.
 template <class Acc, class In>
-using rows_of = cstd::conditional_t<cstd::is_integral_v<Acc> && !is_instance_of<strided_iterator, In> && !BATCH_INTS, device::row_ends, device::row_batch>;
+using rows_of =
+    cstd::conditional_t<cstd::is_integral_v<Acc> && !is_instance_of<strided_iterator, In> && sizeof(Acc) != 1,
+                        device::row_ends, device::row_batch>;
 
 template <class Mode, class In, class Transform>
 auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform) {
-  auto in = launch::in_scan_order<Mode::reverse>(first, size);
   if constexpr (is_given<Transform>) {
+    auto in = launch::in_scan_order<Mode::reverse>(first, size);
     auto f = launch::device_callable(transform);
     return device::transformed_view<value_t<In>, typename Mode::value_type, decltype(in), decltype(f)>{in, f};
-  } else if constexpr (cstd::is_pointer_v<decltype(in)>) {
-    return static_cast<const cstd::remove_pointer_t<decltype(in)>*>(in);  // one kernel for both kinds of pointer
   } else {
-    return in;
+    return launch::in_scan_order<Mode::reverse>(launch::for_reading(first), size);
   }
 }
 
@@ -135,7 +132,8 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
     using copied = cstd::conditional_t<each, init_sequence<const acc*>, init_iterator<const acc*>>;
     const index_t count = each ? detail::count_segments(p.segments, p.size()) : 1;
     acc* const copies = q.scratch.take_plain<acc>(count);
-    q.launch_over(count, schedule::three_pass_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>, copies, init, count);
+    q.launch_over(count, schedule::three_pass_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>,
+                  copies, init, count);
     launch::enqueue_from(q, p, copied(copies));
     launch::destroy(q, copies, count);
   } else {

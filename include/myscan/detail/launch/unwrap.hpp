@@ -41,12 +41,22 @@ auto unwrap(It it) {
   }
 }
 
+/// The same for an input, where one kernel serves both kinds of pointer.
+template <class It>
+auto for_reading(It it) {
+  if constexpr (cstd::is_pointer_v<decltype(launch::unwrap(it))>) {
+    return static_cast<const cstd::remove_pointer_t<decltype(launch::unwrap(it))>*>(launch::unwrap(it));
+  } else {
+    return it;
+  }
+}
+
 /// The `size` items from `it` on, in the order in which the scan visits them.
 template <bool Reverse, class It>
 auto in_scan_order(It it, [[maybe_unused]] index_t size) {
   if constexpr (is_instance_of<paired_iterator, It>) {
-    auto a = launch::in_scan_order<Reverse>(it.a, size);
-    auto b = launch::in_scan_order<Reverse>(it.b, size);
+    auto a = launch::in_scan_order<Reverse>(launch::for_reading(it.a), size);
+    auto b = launch::in_scan_order<Reverse>(launch::for_reading(it.b), size);
     return device::paired_view<value_t<It>, decltype(a), decltype(b)>{a, b};
   } else if constexpr (is_instance_of<strided_iterator, It>) {
     // From its last item backwards, a tensor has the same gaps.

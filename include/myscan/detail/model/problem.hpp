@@ -82,6 +82,16 @@ struct scan_mode {
 };
 
 /// `End` is `In`, or `index_t` for an input that is given by its length.
+MYSCAN_ANY_SPACE
+template <class In, class End>
+MYSCAN_HOST_DEVICE index_t size_of([[maybe_unused]] const In& first, const End& end) {
+  if constexpr (cstd::is_same_v<End, In>) {
+    return detail::length_of(first, end);
+  } else {
+    return end;
+  }
+}
+
 template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
           class Transform>
 struct problem {
@@ -100,14 +110,7 @@ struct problem {
   MYSCAN_ANY_SPACE
   ~problem() = default;
 
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE index_t size() const {
-    if constexpr (cstd::is_same_v<End, In>) {
-      return detail::length_of(first, end);
-    } else {
-      return end;
-    }
-  }
+  MYSCAN_HOST_DEVICE index_t size() const { return detail::size_of(first, end); }
 
   /// Reads nothing, so it suits an input that can be passed only once.
   MYSCAN_ANY_SPACE

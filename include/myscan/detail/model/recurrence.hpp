@@ -24,7 +24,9 @@ struct computed_as<T, cstd::enable_if_t<is_complex<T>>> : type_is<complex_parts<
 
 template <class Number, class From>
 MYSCAN_HOST_DEVICE Number to_computed(const From& from) {
-  if constexpr (!is_instance_of<complex_parts, Number>) {
+  if constexpr (wraps_result<From>) {
+    return detail::to_computed<Number>(from.result());
+  } else if constexpr (!is_instance_of<complex_parts, Number>) {
     return static_cast<Number>(detail::castable<Number>(from));
   } else if constexpr (is_complex<From>) {
     using real = decltype(Number::re);

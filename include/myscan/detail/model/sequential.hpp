@@ -224,8 +224,8 @@ class engine {
   /// Scans segment number `segment`, which may be empty, and writes its total.
   MYSCAN_ANY_SPACE
   template <class Source, class Sink, class Boundary>
-  MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const common_start& common, Source& in, Sink& out, bool empty,
-                                                 Boundary boundary, index_t segment) {
+  MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const common_start& common, Source& in, Sink& out,
+                                                 bool empty, Boundary boundary, index_t segment) {
     const start& init = start_of(p, common, segment);
     if constexpr (is_given<Totals>) {
       Totals total = detail::advanced(p.totals, segment);
@@ -242,8 +242,8 @@ class engine {
   }
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static void scan_in_order(problem_type& p, const common_start& init, cursor<In, reverse>& in, In& stop,
-                                               cursor<Out, reverse>& out) {
+  MYSCAN_HOST_DEVICE static void scan_in_order(problem_type& p, const common_start& init, cursor<In, reverse>& in,
+                                               In& stop, cursor<Out, reverse>& out) {
     [[maybe_unused]] range_boundary<In> range{in.it, stop};
     if constexpr (!is_given<Segments>) {
       scan_with_total(p, init, in, out, !range.continues(), range, 0);

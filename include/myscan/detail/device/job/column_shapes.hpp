@@ -19,14 +19,15 @@ struct patch_limits {
   int slabs;  // of all its columns together, unless each has only one
   int width;  // the same
 
-  MYSCAN_HOST_DEVICE static constexpr patch_limits of(int value_bytes, int accumulator_bytes) {
+  /// A value may come from several `arrays`, and a strip is then cut by their items, down to a word.
+  MYSCAN_HOST_DEVICE static constexpr patch_limits of(int value_bytes, int accumulator_bytes, int arrays = 1) {
     // A patch may hold accumulators in place of narrower items, and is then up to twice as large.
     const bool large = accumulator_bytes > order::largest_widened_type;
     const int bytes = large ? accumulator_bytes
                             : detail::clamped(value_bytes, detail::ceil_div(accumulator_bytes, 2), accumulator_bytes);
     const int items = (order::tile_bytes / order::tile_patches / bytes + warp_lanes / 2) / warp_lanes * warp_lanes;
     const int width = large ? order::widest_strip / 2 : order::widest_strip;
-    return {bytes, items, accumulator_bytes <= 4 ? 2 * width : width, width};
+    return {bytes >= 4 * arrays ? bytes / arrays : bytes, items, accumulator_bytes <= 4 ? 2 * width : width, width};
   }
 
   /// The fewest columns that fill whole sectors.
@@ -61,6 +62,7 @@ struct column_tiles {
   int tile_bands;
   int row_bytes;    // in shared memory
   int slice_pitch;  // the same, in items
+  bool in_pieces;   // whether slices start at whole pieces there
   small_divisor by_width;
   small_divisor by_slab_rows;
   small_divisor by_patch_slabs;
@@ -139,9 +141,16 @@ struct patch_shape {
   }
 };
 
-/// `staged_bytes` is what an item takes in shared memory, and does not affect the order.
+/// How items lie in shared memory, which does not affect the order.
+struct patch_staging {
+  int item_bytes;
+  int piece_items = 1;  // in which rows can be read
+  bool pads = false;    // whether long rows should be padded to whole pieces
+};
+
 MYSCAN_HOST_DEVICE constexpr column_tiles column_tiles_for(column_segments shape, index_t size, patch_limits limits,
-                                                           patch_shape full, int tile_patches, int staged_bytes) {
+                                                           patch_shape full, int tile_patches, patch_staging staging) {
+  const int staged_bytes = staging.item_bytes;
   column_tiles tiles{};
   tiles.shape = shape;
   tiles.patches = tile_patches;
@@ -163,11 +172,16 @@ MYSCAN_HOST_DEVICE constexpr column_tiles column_tiles_for(column_segments shape
 
   tiles.patch_slices = 1;
   tiles.slice_pitch = rows * tiles.width;
+  const int vector_items = detail::larger(16 / (staged_bytes & -staged_bytes), 1);
+  const bool ragged = shape.length % staging.piece_items != 0;
+  const bool pads = ragged && staging.pads && rows * staged_bytes >= schedule::long_line_bytes;
+  if (pads) tiles.slice_pitch = detail::round_up(tiles.slice_pitch, vector_items);
+  tiles.in_pieces = staging.piece_items > 1 && (pads || !ragged);
   if (patches == 1 && tiles.strips == 1) {
     // Else the slices that a warp reads together would start in one or two banks.
     const bool collide =
         tiles.width * tiles.patch_slabs <= warp_lanes / 2 && tiles.slice_pitch * staged_bytes % 64 == 0;
-    if (collide) tiles.slice_pitch += detail::larger(16 / (staged_bytes & -staged_bytes), 1);  // whole vectors
+    if (collide) tiles.slice_pitch += vector_items;
     tiles.patch_slices = detail::clamped(limits.items / tiles.slice_pitch, 1, most_columns / tiles.width);
   }
   tiles.by_width = small_divisor(tiles.width);

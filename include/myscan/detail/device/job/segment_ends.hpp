@@ -144,7 +144,9 @@ struct row_ends {
   }
   MYSCAN_DEVICE index_t end_of(index_t segment) const { return (segment + 1) * length; }
   MYSCAN_DEVICE index_t segment_of(index_t item, segment_range /*range*/) const { return item / length; }
-  MYSCAN_DEVICE index_t segment_after(index_t segment, index_t /*item*/, segment_range /*range*/) const { return segment + 1; }
+  MYSCAN_DEVICE index_t segment_after(index_t segment, index_t /*item*/, segment_range /*range*/) const {
+    return segment + 1;
+  }
 };
 
 /// Segments from offsets, which an earlier kernel has turned into one bit per item. See offset_marks.hpp.

@@ -154,7 +154,8 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
   const auto segment_of = [&]([[maybe_unused]] int i) {
     if constexpr (Job::numbers_segments) {
       const index_t item = run * run_items + i;
-      return job.ends.segment_of(item, job.ends.template ending_in<chunk_items>(item - item % chunk_items, chunk_items));
+      return job.ends.segment_of(item,
+                                 job.ends.template ending_in<chunk_items>(item - item % chunk_items, chunk_items));
     } else {
       return row;
     }

@@ -14,11 +14,13 @@ template <class Job>
 struct column_levels {
   using summary_type = typename Job::summary_type;
   using sum = words<typename summary_type::value_type>;
+  using items = column_items<Job>;
   using pieces = none;
 
   static constexpr int warps = order::tile_patches;
   MYSCAN_HOST_DEVICE static constexpr patch_limits limits() {
-    return patch_limits::of(sizeof(typename Job::value_type), sizeof(typename Job::accumulator));
+    return patch_limits::of(sizeof(typename Job::value_type), sizeof(typename Job::accumulator),
+                            is_instance_of<coefficients, typename Job::value_type> ? 2 : 1);
   }
   MYSCAN_HOST_DEVICE static constexpr patch_shape full_patch(column_segments shape) {
     return patch_shape::of(shape.stride, limits());
@@ -49,9 +51,8 @@ struct column_levels {
   MYSCAN_DEVICE void exchange(int warp) const {
     if (tile.grid.where.band_patches == 1) return;
     if (warp == 0) scan_patches();
-    if (warp == 1) looking_back().close_group(tile.op);
-    if (warp == 2) looking_back().fold_bands(tile.op, tile.shared.bands);
-    if (warp == 3) looking_back().fold_groups(tile.op, tile.shared.groups);
+    if (warp == 1) looking_back().fold_bands(tile.op, tile.shared.bands);
+    if (warp == 2) looking_back().fold_groups(tile.op, tile.shared.groups);
   }
 
   MYSCAN_DEVICE prefix_t<Job> prefix_of(int part, const patch& own, const slab& s) const {

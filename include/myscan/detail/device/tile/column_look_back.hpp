@@ -32,19 +32,14 @@ class column_look_back {
     publish(band_, column, total, band_ % window == 0);
   }
 
-  template <class Op>
-  MYSCAN_DEVICE void close_group(Op& op) const {
-    if (band_ == 0 || band_ % window != 0) return;
-    fold(op, band_ - 1, window,
-         [&](int column, const value_type& total) { publish(last_group_, column, total, band_ == window); });
-  }
-
-  /// Sets `sums` to the earlier bands of the group, if there are any.
+  /// Sets `sums` to the earlier bands of the group. A group's first band has none, and closes the group before it.
   template <class Op>
   MYSCAN_DEVICE void fold_bands(Op& op, words<value_type>* sums) const {
-    if (band_ % window == 0) return;
-    fold(op, band_ - 1, static_cast<int>(band_ % window),
-         [&](int column, const value_type& sum) { sums[column] = words<value_type>::of(sum); });
+    if (band_ == 0) return;
+    fold(op, band_ - 1, static_cast<int>((band_ - 1) % window) + 1, [&](int column, const value_type& sum) {
+      if (band_ % window == 0) publish(last_group_, column, sum, band_ == window);
+      sums[column] = words<value_type>::of(sum);
+    });
   }
 
   /// The same for the earlier groups.
@@ -95,18 +90,24 @@ class column_look_back {
 
   /// Returns how far back from `slot` the nearest prefix is, once all nodes after it are published.
   MYSCAN_DEVICE int await(unsigned (&seen)[window], index_t slot, int count, int first_lane) const {
+    typename board_type::snapshot snapshots[window] = {};
+    bool waits = false;  // for a node: only those that are pending are then polled again
     for (;; __nanosleep(schedule::poll_pause_ns)) {
-      typename board_type::snapshot snapshots[window] = {};
 #pragma unroll
       for (int back = 0; back < window; ++back) {
-        if (back < count) snapshots[back] = board_.template peek<1>(slot - index_t{back} * Widest, lane_ % value_words);
+        if (back < count && !(waits && board_.state_of(snapshots[back]) != slot_state::pending)) {
+          snapshots[back] = board_.template peek<1>(slot - index_t{back} * Widest, lane_ % value_words);
+        }
       }
       int start = -1;
+      waits = false;
 #pragma unroll
       for (int back = window - 1; back >= 0; --back) {
         seen[back] = snapshots[back].value.word[0];
         const slot_state state = board_.state_of(snapshots[back]);
-        if (state != slot_state::part) start = state == slot_state::prefix ? back : -1;
+        if (state == slot_state::part) continue;
+        waits = state == slot_state::pending;
+        start = waits ? -1 : back;
       }
       const bool words_agree = value_words == 1 || start == __shfl_sync(all_lanes, start, first_lane);
       if (__all_sync(all_lanes, start >= 0 && words_agree)) return start;

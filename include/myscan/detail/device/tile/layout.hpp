@@ -31,7 +31,8 @@ struct tile_layout {
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
-  static constexpr bool wide_in_registers = in_place && cstd::is_integral_v<acc>;
+  /// So they will where no output could make the results wide.
+  static constexpr bool wide_in_registers = in_place && (cstd::is_integral_v<acc> || device::has_bare_results<Job>());
 
   /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs. A
   /// batch has counted its rows' tiles before a kernel is chosen.

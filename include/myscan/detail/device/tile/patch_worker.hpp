@@ -5,6 +5,7 @@
 // What lies above the slabs is up to the `Levels`, of which column_levels.hpp and row_levels.hpp each have one:
 //
 //   warps, limits, full_patch   the shapes of tiles and patches
+//   items                       how they lie in shared memory: see patch_items.hpp
 //   pieces                      the layout in whose pieces slabs can be read, or `none`
 //   memory                      their share of the stage, with `sums[part]` for the summaries of a patch's slabs
 //   tile                        their only member, a `patch_tile`
@@ -15,8 +16,8 @@
 
 #include <myscan/detail/device/job/board.hpp>
 #include <myscan/detail/device/job/column_shapes.hpp>
+#include <myscan/detail/device/tile/patch_items.hpp>
 #include <myscan/detail/device/tile/slab_scan.hpp>
-#include <myscan/detail/device/warp/line_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -35,11 +36,6 @@ struct patch_tile {
   const patch* patches;
   int lane;
 };
-
-/// A patch holds the input and then the output in their own types if these have one size, and else accumulators.
-template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
-using patch_item_t = cstd::conditional_t<
-    moves_as_bits<Value> && sizeof(Value) == sizeof(result_type<Job>) && sizeof(Value) <= sizeof(Acc), Value, Acc>;
 
 /// All within its patch.
 struct slab {
@@ -79,14 +75,14 @@ MYSCAN_DEVICE Held fold_in_place(Op& op, words<Held>* sums, int pitch, int count
 /// One warp's view of a tile, whose parts are patches. It is for the direct kernel alone.
 template <class Job, class Levels>
 class patch_worker {
-  using value = typename Job::value_type;
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
 
-  using staged = patch_item_t<Job>;
-  using result = staged_result_t<Job, staged>;
-  using slabs = slab_scan<Job, staged, result, typename Levels::pieces>;
+  using items = typename Levels::items;
+  using staged = typename items::staged;
+  using result = typename items::result;
   static constexpr int patch_items = Levels::limits().items;
+  using slabs = slab_scan<Job, items, patch_items, typename Levels::pieces>;
 
  public:
   using job_type = Job;
@@ -97,14 +93,17 @@ class patch_worker {
   static constexpr int pipeline_warps = 0;
 
   struct alignas(128) stage {
-    char items[warps][patch_items * sizeof(staged) + vector_bytes];
+    char bytes[warps][items::planes * patch_items * sizeof(staged) + vector_bytes];
     typename Levels::memory levels;
     patch patches[warps];
     unsigned tile;
   };
 
   MYSCAN_HOST_DEVICE static column_tiles tiles_for(column_segments shape, index_t size) {
-    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), warps, sizeof(staged));
+    // Padded rows must move one by one. Those of a view do anyway, and bytes are too slow to read singly.
+    const patch_staging staging{sizeof(staged), slabs::piece_items(),
+                                sizeof(staged) == 1 || is_strided<decltype(Job::in)>};
+    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), warps, staging);
   }
   MYSCAN_HOST_DEVICE static index_t count_slots(const column_tiles& where) {
     return where.count_nodes() * Levels::limits().width;
@@ -127,14 +126,13 @@ class patch_worker {
     if constexpr (points_to<decltype(Job::in), staged> && cstd::is_pointer_v<decltype(Job::out)> &&
                   alignof(staged) >= alignof(packet<sizeof(staged)>)) {
       // Where items are read one by one, they can lie as they do in their vectors, which then move whole.
-      if (lines_of(own).are_one() && !slabs::reads_pieces(where_.shape.length)) {
+      if (lines_of(own).are_one() && !where_.in_pieces) {
         own.skew = static_cast<int>(device::address_of(job_.in + own.first) % vector_bytes);
       }
     }
     if (lane_ == 0) stage_.patches[part] = own;
     if (own.slices == 0) return;
-    device::load_lines<patch_items, value>(shared_items<staged, 0>{stage_.items[part] + own.skew}, job_.in + own.first,
-                                           lines_of(own), lane_);
+    items::template load<patch_items>(stage_.bytes[part] + own.skew, job_.in + own.first, lines_of(own), lane_);
   }
 
   MYSCAN_DEVICE void prepare(int /*part*/) {}
@@ -177,7 +175,7 @@ class patch_worker {
       });
     }
     __syncwarp();
-    device::store_lines<patch_items>(job_.out + own.first, shared_items<result, 0>{stage_.items[part] + own.skew},
+    device::store_lines<patch_items>(job_.out + own.first, shared_items<result, 0>{stage_.bytes[part] + own.skew},
                                      lines_of(own), lane_);
   }
 
@@ -197,7 +195,7 @@ class patch_worker {
   }
 
   MYSCAN_DEVICE slabs slabs_of(int part, const patch& own) const {
-    return {job_, stage_.items[part] + own.skew, where_.row_bytes, where_.shape.length};
+    return {job_, stage_.bytes[part] + own.skew, where_.row_bytes, where_.in_pieces};
   }
 
   MYSCAN_DEVICE line_set lines_of(const patch& own) const {

@@ -15,11 +15,12 @@ struct row_levels {
   using summary_type = typename Job::summary_type;
   using held_acc = typename summary_type::value_type;
   using sum = words<held_acc>;
+  using items = whole_items<Job>;
   using pieces = cstd::conditional_t<(layout::piece_items > 1), layout, none>;
 
   static constexpr int warps = detail::smaller(int{layout::chunks}, int{order::tile_patches});
   static constexpr int patch_chunks = layout::chunks / warps;
-  static constexpr int item_bytes = sizeof(patch_item_t<Job>);
+  static constexpr int item_bytes = sizeof(typename items::staged);
   static constexpr int chunked_items = patch_chunks * layout::chunk_items;
 
   /// Where memory allows, a patch has room for more items, and for the runs that short rows leave part empty.
@@ -90,20 +91,22 @@ struct row_levels {
         device::fold_in_place(tile.op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
       }
     } else {
-      const small_divisor by_pitch(pitch);
 #pragma unroll 1
-      for (int distance = 1; distance < detail::smaller(count, int{warp_lanes}); distance *= 2) {
-        // From the back, so that each step reads what the one before it left.
+      for (int first = 0; first + 1 < count; first += warp_lanes) {
+        // Short rows share a warp scan.
+        const int width = detail::smaller(count - first, int{warp_lanes});
+        const int together = warp_lanes / width;
+        const int own = tile.lane / width;
+        const int place = tile.lane - own * width;
 #pragma unroll 1
-        for (int i = (rows * pitch - 1) / warp_lanes * warp_lanes + tile.lane; i >= 0; i -= warp_lanes) {
-          const int place = i - by_pitch.into(i) * pitch;
-          const bool joins = i < rows * pitch && place < count && place % warp_lanes >= distance;
-          sum joined{};
-          if (joins) joined = sum::of(device::join(tile.op, sums[i - distance].get(), sums[i].get()));
-          __syncwarp();
-          if (joins) sums[i] = joined;
+        for (int row = own; row - own < rows; row += together) {
+          const bool valid = own < together && row < rows;
+          sum& slot = sums[valid ? row * pitch + first + place : 0];
+          const held_acc prefix = device::scan_lanes<warp_lanes, tuned_for::throughput>(
+                                      tile.op, summary_type{(valid ? slot : sum{}).get()}, place, valid)
+                                      .value;
+          if (valid) slot = sum::of(prefix);
         }
-        __syncwarp();
       }
     }
     __syncwarp();

@@ -33,7 +33,8 @@ class scan_worker {
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
   /// would see the stale items, and no result that is stored depends on them.
   static constexpr bool overruns = is_built_in_join<acc, typename Job::op_type> && is_built_in_number<staged> &&
-                                   is_built_in_number<result> && (Job::segmented || !Job::has_totals) && !Job::has_segment_inits;
+                                   is_built_in_number<result> && (Job::segmented || !Job::has_totals) &&
+                                   !Job::has_segment_inits;
 
  public:
   using job_type = Job;
@@ -181,7 +182,9 @@ class scan_worker {
       if constexpr (Job::numbers_segments) {
         segments = job_.ends.template ending_in<chunk_items>(first_of(chunk), count);
       }
-      const auto inits = [&] { return run_inits<Job>(job_, init, first_of(chunk) + index_t{lane_ * run_items}, segments); };
+      const auto inits = [&] {
+        return run_inits<Job>(job_, init, first_of(chunk) + index_t{lane_ * run_items}, segments);
+      };
       if (overruns || (!layout::large && !Job::has_segment_inits && count == chunk_items)) {
         start = scan_run<run_loop::unrolled>(chunk, run_items, inits(), results);
       } else if (own > 0) {

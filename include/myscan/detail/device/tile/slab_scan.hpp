@@ -6,29 +6,31 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// With `Pieces`, columns are rows, which are read in the pieces of that layout if they are made of whole ones.
-template <class Job, class Staged, class Result, class Pieces>
+/// With `Pieces`, columns are rows, which are read in the pieces of that layout if they start at whole ones.
+template <class Job, class Items, int Capacity, class Pieces>
 class slab_scan {
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
-  using unit = packet<sizeof(Staged)>;
+  using staged = typename Items::staged;
+  using result = typename Items::result;
+  using unit = typename Items::bits;
   static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
   static constexpr int batch = narrow ? schedule::slab_batch : 1;
 
  public:
-  MYSCAN_DEVICE static bool reads_pieces([[maybe_unused]] index_t length) {
+  MYSCAN_HOST_DEVICE static constexpr int piece_items() {
     if constexpr (is_given<Pieces>) {
-      return length % Pieces::piece_items == 0;
+      return Pieces::piece_items;
     } else {
-      return false;
+      return 1;
     }
   }
 
-  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_bytes, index_t length)
+  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_bytes, bool in_pieces)
       : job_(job),
         items_(items),
-        row_bytes_(is_given<Pieces> ? sizeof(Staged) : row_bytes),
-        in_pieces_(reads_pieces(length)) {}
+        row_bytes_(is_given<Pieces> ? sizeof(staged) : row_bytes),
+        in_pieces_(is_given<Pieces> && in_pieces) {}
 
   MYSCAN_DEVICE bool are_short(int rows) const { return !in_pieces_ && rows <= schedule::short_column_rows; }
 
@@ -36,7 +38,7 @@ class slab_scan {
   MYSCAN_DEVICE held_acc reduce(int first, int rows) {
     held_acc sum = device::placeholder<held_acc>();
     if constexpr (is_given<Pieces>) {
-      if (in_pieces_) return device::reduce_run<Pieces, false>(from<Staged>(first), 0, 0, job_.op);
+      if (in_pieces_) return device::reduce_run<Pieces, false>(from<staged>(first), 0, 0, job_.op);
     }
     for_each_batch(first, rows, [&](int row, int count, const unit* items, char* /*top*/) {
 #pragma unroll
@@ -55,7 +57,7 @@ class slab_scan {
     if constexpr (is_given<Pieces>) {
       if (in_pieces_) {
         device::for_each_item<Pieces, run_loop::rolled>(
-            from<Staged>(first), 0, rows / Pieces::piece_items * Pieces::piece_items, from<Result>(first), sum, job_.op,
+            from<staged>(first), 0, rows, from<result>(first), sum, job_.op,
             [&](int i, const held_acc& item) { return sum.add(job_.op, i, item); });
         return sum.value;
       }
@@ -87,7 +89,7 @@ class slab_scan {
 #pragma unroll
       for (int i = 0; i < together; ++i) {
         inits[i] = words<held_acc>::of(init_of(exists(i) ? column + i * warp_lanes : column));
-        places[i] = items_ + first(column + i * warp_lanes) * sizeof(Staged);
+        places[i] = items_ + first(column + i * warp_lanes) * sizeof(staged);
       }
       const auto result_of = [&](int i, const held_acc& sum) {
         return init_encloses ? device::join(job_.op, inits[i].get(), sum) : sum;
@@ -97,7 +99,7 @@ class slab_scan {
         words<held_acc> items[together] = {};
 #pragma unroll
         for (int i = 0; i < together; ++i) {
-          if (exists(i)) items[i] = words<held_acc>::of(as_accumulator(*reinterpret_cast<unit*>(places[i])));
+          if (exists(i)) items[i] = words<held_acc>::of(as_accumulator(Items::template fetch<Capacity>(places[i])));
         }
 #pragma unroll
         for (int i = 0; i < together; ++i) {
@@ -105,7 +107,8 @@ class slab_scan {
           const bool joins = exists(i) && (!is_first || (Job::has_init && !init_encloses));
           const held_acc sum = device::join_if(joins, job_.op, before, items[i].get());
           sums[i] = words<held_acc>::of(sum);
-          if (exists(i)) write(places[i], Job::exclusive && is_first ? before : result_of(i, Job::exclusive ? before : sum));
+          if (exists(i))
+            write(places[i], Job::exclusive && is_first ? before : result_of(i, Job::exclusive ? before : sum));
           places[i] += row_bytes_;
         }
       };
@@ -125,23 +128,22 @@ class slab_scan {
     return {items_ + first * sizeof(T)};
   }
 
-  MYSCAN_DEVICE static held_acc as_accumulator(unit item) {
-    return device::hold(device::convert<acc>(device::extract<Staged>(item)));
-  }
+  MYSCAN_DEVICE static held_acc as_accumulator(unit item) { return device::hold(Items::item_in(item)); }
   MYSCAN_DEVICE static void write(char* place, const held_acc& sum) {
-    *reinterpret_cast<unit*>(place) =
-        device::extract<unit>(words<Result>::of(device::convert<Result>(device::object_in(sum))));
+    using bits = packet<sizeof(result)>;
+    *reinterpret_cast<bits*>(place) =
+        device::extract<bits>(words<result>::of(Items::result_of(device::object_in(sum))));
   }
 
   /// Calls `f(row, count, items, top)` for each batch of rows, once all of it is loaded.
   template <class F>
   MYSCAN_DEVICE void for_each_batch(int first, int rows, F f) const {
-    char* top = items_ + first * sizeof(Staged);
+    char* top = items_ + first * sizeof(staged);
     const auto visit = [&](int row, int count) {
       unit items[batch] = {};
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
-        if (i < count) items[i] = *reinterpret_cast<unit*>(top + i * row_bytes_);
+        if (i < count) items[i] = Items::template fetch<Capacity>(top + i * row_bytes_);
       }
       f(row, count, items, top);
       top += batch * row_bytes_;

@@ -72,11 +72,15 @@ MYSCAN_DEVICE void copy_async(void* place, const void* from) {
 template <int Rows, class Unit, class Place>
 MYSCAN_DEVICE void load_units(Place place, const Unit* from, int count, int lane) {
   if constexpr (has_async_copies) {
-#pragma unroll 8
-    for (int row = 0; row < Rows; ++row) {
-      const int i = row * warp_lanes + lane;
-      Unit* const to = &place(i);
-      if (i < count) device::copy_async<sizeof(Unit)>(to, from + i);
+    constexpr int batch = schedule::batch_size(Rows, sizeof(uint4));
+#pragma unroll 1
+    for (int first = 0; first < Rows && (first == 0 || first * warp_lanes < count); first += batch) {
+#pragma unroll
+      for (int row = first; row < first + batch; ++row) {
+        const int i = row * warp_lanes + lane;
+        Unit* const to = &place(i);
+        if (i < count) device::copy_async<sizeof(Unit)>(to, from + i);
+      }
     }
   } else {
     device::move_rows<Rows, schedule::batch_size(Rows, sizeof(Unit)), false>(

@@ -16,7 +16,10 @@ struct line_set {
 
   MYSCAN_DEVICE line_set joined() const { return are_one() ? line_set{1, count * length, 0, 0} : *this; }
 
-  MYSCAN_DEVICE bool are_quads() const { return (length | pitch | place_pitch) % quad_items == 0; }
+  template <class It>
+  MYSCAN_DEVICE bool are_quads(const It& first) const {
+    return (length | pitch | place_pitch) % quad_items == 0 && device::has_aligned_quads(first);
+  }
   MYSCAN_DEVICE line_set in_quads() const { return in_units<char[quad_items], char>(); }
 
   /// Whether lines of `T`s from `first` on are made of aligned `Unit`s.
@@ -130,6 +133,24 @@ MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
   }
 }
 
+/// Copies lines as bytes, if they are long or made of words, and returns whether it did.
+template <copy_kind Kind, int Capacity, class T>
+MYSCAN_DEVICE bool copy_as_bytes(char* place, T* items, const line_set& all, int lane) {
+  const bool are_long = all.length * sizeof(T) >= schedule::long_line_bytes && !all.are_made_of<uint4>(items);
+  if (all.count > 1 && !are_long) {
+    return (Kind == copy_kind::store || has_async_copies) && device::copy_lines<Kind>(place, items, all, lane);
+  }
+  // Each load may wait for the one before it.
+#pragma unroll 1
+  for (int i = 1; Kind == copy_kind::load && i < all.count; ++i)
+    device::prefetch(items, i * all.pitch, all.length, lane);
+#pragma unroll 1
+  for (int i = 0; i < all.count; ++i) {
+    device::copy_line<Kind, Capacity>(place + i * all.place_pitch * sizeof(T), items + i * all.pitch, all.length, lane);
+  }
+  return true;
+}
+
 /// Calls `f(first, lines)` with the iterator behind a strided view, if the lines lie evenly there. Returns whether so.
 template <class View, class F>
 MYSCAN_DEVICE bool pass_even_lines(View& view, line_set all, F f) {
@@ -155,25 +176,29 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, line_set al
   }
   all = all.joined();
   if constexpr (points_to<In, Staged>) {
-    if (all.count == 1) return device::copy_line<copy_kind::load, Capacity>(staged.bytes, in, all.length, lane);
+    if (device::copy_as_bytes<copy_kind::load, Capacity>(staged.bytes, in, all, lane)) return;
+  }
+  // One batch of items is too few bytes to wait for memory.
+  if (all.count == 1) {
+    device::prefetch(in, 0, all.length, lane);
+  } else {
+#pragma unroll 1
+    for (int i = lane; i < all.count; i += warp_lanes) device::prefetch<1>(in, i * all.pitch, all.length, 0);
   }
   if constexpr (reads_quads<In, Staged> && !points_to<In, Staged>) {
-    if (all.are_quads() && device::has_aligned_quads(in)) {
-      return device::move_lines<schedule::batch_size(schedule::quad_line_batch, sizeof(quad_bits<Staged>))>(
-          all.in_quads(), lane, [&](index_t quad, int) { return device::read_quad<Staged, Value>(in, quad); },
-          [&](index_t, int place, const quad_bits<Staged>& items) { staged.template piece<quad_items>(place) = items; });
+    if (all.are_quads(in)) {
+      return device::move_lines<quad_batch<detail::ceil_div(Capacity, quad_items * warp_lanes), In, Staged>>(
+          all.in_quads(), lane, [&](index_t number, int) { return device::read_quad<Staged, Value>(in, number); },
+          [&](index_t, int place, const quad_bits<Staged>& items) {
+            staged.template piece<quad_items>(place) = items;
+          });
     }
   }
   if constexpr (!points_to<In, Staged> && !is_strided<In>) {
     if (all.count == 1) return device::load_items<Capacity, Value>(staged, in, all.length, lane);
   }
-  if constexpr (has_async_copies && points_to<In, Staged>) {
-    if (device::copy_lines<copy_kind::load>(staged.bytes, in, all, lane)) return;
-  }
-  // One batch of items is too few bytes to wait for memory.
-#pragma unroll 1
-  for (int line = lane; line < all.count; line += warp_lanes) device::prefetch<1>(in, line * all.pitch, all.length, 0);
-  device::move_lines<device::batch_through<In>(4 * schedule::line_batch, detail::larger(sizeof(Staged), sizeof(Value)))>(
+  device::move_lines<device::batch_through<In>(4 * schedule::line_batch,
+                                               detail::larger(sizeof(Staged), sizeof(Value)))>(
       all, lane, [&](index_t position, int) { return words<Staged>::of(device::read_as<Staged, Value>(in, position)); },
       [&](index_t, int place, const words<Staged>& item) {
         staged.template piece<1>(place) = device::extract<packet<sizeof(Staged)>>(item);
@@ -192,14 +217,15 @@ MYSCAN_DEVICE void store_lines(Out out, shared_items<Result, 0> results, line_se
   }
   all = all.joined();
   if constexpr (as_bytes) {
-    if (all.count == 1) return device::copy_line<copy_kind::store, Capacity>(results.bytes, out, all.length, lane);
-    if (device::copy_lines<copy_kind::store>(results.bytes, out, all, lane)) return;
+    if (device::copy_as_bytes<copy_kind::store, Capacity>(results.bytes, out, all, lane)) return;
   } else if constexpr (!is_strided<Out>) {
     if constexpr (writes_quads<Out, Result>) {
-      if (all.are_quads() && device::has_aligned_quads(out)) {
+      if (all.are_quads(out)) {
         return device::move_lines<schedule::line_batch>(
             all.in_quads(), lane, [&](index_t, int place) { return results.template piece<quad_items>(place); },
-            [&](index_t quad, int, const quad_bits<Result>& items) { device::write_quad<Result>(out, quad, items); });
+            [&](index_t number, int, const quad_bits<Result>& items) {
+              device::write_quad<Result>(out, number, items);
+            });
       }
     }
     if (all.count == 1) return device::store_items<Capacity>(out, results, all.length, lane);

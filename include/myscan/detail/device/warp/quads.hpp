@@ -79,7 +79,8 @@ template <class It, class T>
 MYSCAN_DEVICE void put_quad(const It& it, index_t first, const quad<T>& items) {
   if constexpr (cstd::is_pointer_v<It>) {
     // The compiler would split the store of a struct, and not always merge it again.
-    using bits = cstd::conditional_t<sizeof(T) == 1, unsigned, cstd::conditional_t<sizeof(T) == 2, cstd::uint64_t, uint4>>;
+    using bits =
+        cstd::conditional_t<sizeof(T) == 1, unsigned, cstd::conditional_t<sizeof(T) == 2, cstd::uint64_t, uint4>>;
     *reinterpret_cast<bits*>(it + first) = device::extract<bits>(items);
   } else {
     device::put_quad(it.origin, 1 - quad_items - first, items.reversed());
@@ -124,8 +125,9 @@ inline constexpr int quad_rows = Capacity % (quad_items * warp_lanes) == 0 ? Cap
 
 /// Two batches or more: a short scan would spend longer on fetching a costly function's copies than on running them.
 template <int Rows, class In, class Staged>
-inline constexpr int quad_batch = views_numbers<In> ? schedule::batch_size(Rows, sizeof(quad_bits<Staged>))
-                                                    : schedule::batch_size((Rows + 1) / 2, 2 * sizeof(quad_bits<Staged>));
+inline constexpr int quad_batch =
+    views_numbers<In> ? schedule::batch_size(Rows, sizeof(quad_bits<Staged>))
+                      : schedule::batch_size((Rows + 1) / 2, 2 * sizeof(quad_bits<Staged>));
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE
