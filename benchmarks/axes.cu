@@ -7,6 +7,8 @@ namespace bench {
 namespace {
 
 constexpr unsigned longest_for_a_thread = 2048;  // longer columns are so few that their threads would take seconds
+constexpr unsigned row_lengths[] = {2,    3,    7,    16,   32,   33,     100,    512,    1001,
+                                    1024, 2048, 4096, 5001, 8192, 16'384, 50'257, 1 << 20};
 
 /// A length of 0 stands for the whole array. Items are numbered in the order of the scan.
 template <class T, bool Reverse>
@@ -81,13 +83,34 @@ void add_shape(const std::string& name, axis<T, Reverse> along) {
   }
 }
 
+struct verify_total {
+  arena a;
+  unsigned length;
+
+  __device__ void operator()(index_t row) const {
+    if (as<float>(a.aux)[row] != as<float>(a.out)[(row + 1) * length - 1]) atomicAdd(a.wrong, 1);
+  }
+};
+
+void add_rows_with_totals(unsigned length) {
+  const std::string name = "rows/f32-total_to/" + std::to_string(length);
+  add_shape<float, false>(name, {length, 1});
+  workload& w = workloads().back();
+  w.moved_bytes += static_cast<double>(sizeof(float)) / length;
+  w.verify = [=, items = w.verify](const arena& a) {
+    items(a);
+    for_each_index(a, a.size / length, verify_total{a, length});
+  };
+  runners().back().run = [=](const arena& a) {
+    myscan::scan(myscan::par_nosync.on(a.stream), as<float>(a.in), as<float>(a.in) + a.size, as<float>(a.out),
+                 myscan::along(length), myscan::total_to(as<float>(a.aux)));
+  };
+}
+
 template <class T, bool Reverse = false>
 void add_type(const std::string& type) {
   const auto text = [](unsigned length) { return length > 0 ? std::to_string(length) : "whole"; };
-  for (const unsigned length :
-       {2, 3, 7, 16, 32, 33, 100, 512, 1001, 1024, 2048, 4096, 5001, 8192, 16'384, 50'257, 1 << 20}) {
-    add_shape<T, Reverse>("rows/" + type + "/" + text(length), {length, 1});
-  }
+  for (const unsigned length : row_lengths) add_shape<T, Reverse>("rows/" + type + "/" + text(length), {length, 1});
   for (const unsigned stride : {2, 3, 4, 8, 17, 33, 64, 257, 1000, 4096}) {
     for (const unsigned length : {2, 3, 7, 16, 100, 300, 2048, 0}) {
       add_shape<T, Reverse>("columns/" + type + "/" + text(length) + "x" + text(stride), {length, stride});
@@ -107,6 +130,7 @@ bool register_all() {
   add_type<__half>("half");
   add_type<float>("f32");
   add_type<float, true>("f32-reverse");
+  for (const unsigned length : row_lengths) add_rows_with_totals(length);
   add_type<double>("f64");
   add_type<lanes<double, 2>>("16-bytes");
   add_type<lanes<double, 3>>("24-bytes");

@@ -42,7 +42,9 @@ struct image {
   int axis;
   bool packed = false;
 
-  [[nodiscard]] __host__ __device__ index_t pitch() const { return packed ? width : (width * sizeof(T) / 512 + 1) * 512 / sizeof(T); }
+  [[nodiscard]] __host__ __device__ index_t pitch() const {
+    return packed ? width : (width * sizeof(T) / 512 + 1) * 512 / sizeof(T);
+  }
   [[nodiscard]] __device__ index_t place_of(unsigned i) const { return i / width * pitch() + i % width; }
 
   [[nodiscard]] auto view(char* memory) const {
@@ -75,7 +77,9 @@ struct fill_or_verify {
 template <class CaseFor, class Run>
 void add_case(const std::string& name, int room, double moved_bytes, index_t granularity, CaseFor case_for, Run run) {
   const auto pass = [=](bool verifies) {
-    return [=](const arena& a) { for_each_index(a, a.size, fill_or_verify<decltype(case_for(a))>{case_for(a), verifies}); };
+    return [=](const arena& a) {
+      for_each_index(a, a.size, fill_or_verify<decltype(case_for(a))>{case_for(a), verifies});
+    };
   };
   workloads().push_back({name, room, moved_bytes, pass(false),
                          [=](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * room, a.stream)); },
@@ -94,7 +98,8 @@ void add_recurrences(const std::string& type) {
   for (const unsigned channels : {1, 256, 2048}) {
     for (const unsigned time : {512, 1000, 2048, 4096, 8192, 32'768, 131'072}) {
       add_case(
-          "recurrence/" + type + (HasInits ? "-init_each/" : "/") + std::to_string(time) + "x" + std::to_string(channels),
+          "recurrence/" + type + (HasInits ? "-init_each/" : "/") + std::to_string(time) + "x" +
+              std::to_string(channels),
           sizeof(T), 3 * sizeof(T), index_t{time} * channels,
           [=](const arena& a) { return recurrence<T>{a, time, channels, HasInits}; },
           [=](const recurrence<T>& c) {
@@ -113,14 +118,14 @@ void add_images(const std::string& type) {
   for (const int axis : {1, 0}) {
     for (const unsigned width : {512, 1001, 1920, 4096, 5001, 16'384}) {
       add_case(
-          "pitched/" + type + "/axis" + std::to_string(axis) + "-width" + std::to_string(width), 2 * sizeof(T), 2 * sizeof(T), width,
-          [=](const arena& a) { return image<T>{a, width, axis}; },
+          "pitched/" + type + "/axis" + std::to_string(axis) + "-width" + std::to_string(width), 2 * sizeof(T),
+          2 * sizeof(T), width, [=](const arena& a) { return image<T>{a, width, axis}; },
           [](const image<T>& c) {
             myscan::scan(myscan::par_nosync.on(c.a.stream), c.view(c.a.in), c.view(c.a.out), myscan::axis(c.axis));
           });
       add_case(
-          "packed/" + type + "/axis" + std::to_string(axis) + "-width" + std::to_string(width), 2 * sizeof(T), 2 * sizeof(T), width,
-          [=](const arena& a) { return image<T>{a, width, axis, true}; },
+          "packed/" + type + "/axis" + std::to_string(axis) + "-width" + std::to_string(width), 2 * sizeof(T),
+          2 * sizeof(T), width, [=](const arena& a) { return image<T>{a, width, axis, true}; },
           [](const image<T>& c) {
             const ::cuda::std::dextents<index_t, 2> extents(c.a.size / c.width, c.width);
             myscan::scan(myscan::par_nosync.on(c.a.stream), ::cuda::std::mdspan(as<T>(c.a.in), extents),

@@ -1,4 +1,4 @@
-// The linear recurrence x[i] = a[i] * x[i - 1] + b[i], as a scan with an operator that is not commutative.
+// The recurrence h[t] = a[t] * h[t - 1] + b[t] over a batch of sequences, which arrive a chunk at a time.
 #include <thrust/device_vector.h>
 
 #include <cmath>
@@ -7,29 +7,34 @@
 
 #include "example.hpp"
 
-struct step {
-  double a, b;
-};
-
-struct then {
-  __host__ __device__ step operator()(step first, step second) const {
-    return {second.a * first.a, second.a * first.b + second.b};
-  }
-};
+constexpr int batch = 4;
+constexpr int steps = 1000;  // of a chunk
+constexpr int channels = 64;
 
 bool solve() {
-  thrust::host_vector<step> given(1'000'000);
-  for (int i = 0; i < 1'000'000; ++i) given[i] = {0.9 + 0.1 * std::cos(i), std::sin(i)};
-  thrust::device_vector<step> steps = given;
+  constexpr int size = batch * steps * channels;
+  thrust::device_vector<double> state(batch * channels, 1.0);
+  thrust::host_vector<double> expected = state;
+  for (int chunk = 0; chunk < 3; ++chunk) {
+    thrust::host_vector<double> factors(size);
+    thrust::host_vector<double> terms(size);
+    for (int i = 0; i < size; ++i) {
+      factors[i] = 0.999 + 0.001 * std::cos(i + chunk);
+      terms[i] = std::sin(i + chunk);
+    }
+    const thrust::device_vector<double> a = factors;
+    thrust::device_vector<double> b = terms;
 
-  // With x[-1] = 0, x[i] is the b of the first i + 1 steps taken together.
-  thrust::inclusive_scan(myscan::par, steps.begin(), steps.end(), steps.begin(), then{});
+    // The data is [batch][steps][channels], and the state [batch][channels].
+    myscan::linear_recurrence(myscan::par, a.begin(), a.end(), b.begin(), b.begin(), myscan::along(steps, channels),
+                              myscan::init_each(state.begin()), myscan::total_to(state.begin()));
 
-  const thrust::host_vector<step> solved = steps;
-  double x = 0;
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    x = given[i].a * x + given[i].b;
-    if (!(std::abs(solved[i].b - x) < 1e-9)) return false;
+    const thrust::host_vector<double> found = b;
+    for (int i = 0; i < size; ++i) {
+      double& h = expected[i / (steps * channels) * channels + i % channels];
+      h = factors[i] * h + terms[i];
+      if (!(std::abs(found[i] - h) < 1e-9)) return false;
+    }
   }
   return true;
 }

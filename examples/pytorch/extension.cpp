@@ -14,7 +14,11 @@ scan_call call_for(const at::Tensor& x, std::int64_t dim, bool reverse) {
   TORCH_CHECK(x.scalar_type() == at::kFloat || x.scalar_type() == at::kBFloat16, "myscan takes float32 or bfloat16");
   const std::int64_t length = x.size(dim);
   const auto inner = x.sizes().slice(c10::maybe_wrap_dim(dim, x.dim()) + 1);
-  return {x.numel(), length, c10::multiply_integers(inner), x.scalar_type() == at::kBFloat16, reverse,
+  return {x.numel(),
+          length,
+          c10::multiply_integers(inner),
+          x.scalar_type() == at::kBFloat16,
+          reverse,
           c10::cuda::getCurrentCUDAStream(x.device().index())};
 }
 
