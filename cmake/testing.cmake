@@ -54,6 +54,26 @@ list(JOIN names "\n" names)
 set(MYSCAN_INTERNAL_NAMES ${PROJECT_BINARY_DIR}/internal_names.inc)
 file(CONFIGURE OUTPUT ${MYSCAN_INTERNAL_NAMES} CONTENT "${names}\ninline constexpr int forbidden = ${count};\n")
 
+# A file spends a third of its time on headers, and many instantiate the same kernels.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(few_cores OFF)
+if(cores LESS 8)
+  set(few_cores ON)
+endif()
+option(MYSCAN_TEST_BATCHES "Compile several test files at a time, which is quicker on few cores" ${few_cores})
+
+# Appends to `list` the sources, or one file that includes them all. Their own names must then differ.
+function(myscan_batch list name)
+  set(sources ${ARGN})
+  if(MYSCAN_TEST_BATCHES)
+    list(TRANSFORM sources REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"  // NOLINT(bugprone-suspicious-include)\n")
+    list(JOIN sources "" text)
+    set(sources ${PROJECT_BINARY_DIR}/batches/${name})
+    file(CONFIGURE OUTPUT ${sources} CONTENT "${text}")
+  endif()
+  set(${list} ${${list}} ${sources} PARENT_SCOPE)
+endfunction()
+
 function(myscan_add_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE myscan::myscan Threads::Threads)
