@@ -78,8 +78,9 @@ void require_all_rows_as_alone(Options... options) {
 }
 
 /// Strides and lengths on both sides of what decides a patch's shape, with arrays at odd addresses for some.
-template <class T, class Out, class Make>
-void require_exact_columns(Make make) {
+template <class T, class Out, class Make, class... Reverse>
+void require_exact_columns(Make make, Reverse... options) {
+  constexpr bool reverse = sizeof...(Reverse) > 0;
   rng random(sizeof(T));
   for (const index_t stride : {1, 2, 3, 8, 17, 33, 64, 65, 100, 257, 1024, 4097}) {
     for (const index_t wanted : {1, 2, 7, 16, 17, 32, 57, 130, 500, 3000, 1'000'000}) {
@@ -94,11 +95,14 @@ void require_exact_columns(Make make) {
       const gpu_array<T> in(items);
       const gpu_array<Out> out(size + to + 16);
       std::vector<Out> expected = out.read();
-      for (index_t i = 0; i < size; ++i) {
+      for (index_t k = 0; k < size; ++k) {
+        const index_t i = reverse ? size - 1 - k : k;
         expected[to + i] = Out(items[from + i]);
-        if (i / stride % length > 0) expected[to + i] = expected[to + i - stride] + expected[to + i];
+        if (k / stride % length > 0)
+          expected[to + i] = expected[to + i + (reverse ? stride : -stride)] + expected[to + i];
       }
-      myscan::scan(myscan::par, in.begin() + from, in.end(), out.begin() + to, myscan::along(length, stride));
+      myscan::scan(myscan::par, in.begin() + from, in.end(), out.begin() + to, myscan::along(length, stride),
+                   options...);
       REQUIRE_SAME_BITS(out.read(), expected);
     }
   }
@@ -156,13 +160,15 @@ TEST_CASE("a column's bits depend neither on its place nor on the slices or the 
 
 TEST_CASE("columns of every kind of shape, at any alignment") {
   require_gpu();
-  require_exact_columns<std::uint8_t, std::uint8_t>([](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+  const auto byte = [](index_t i) { return static_cast<std::uint8_t>(noise(i)); };
+  require_exact_columns<std::uint8_t, std::uint8_t>(byte);
+  require_exact_columns<std::uint8_t, std::uint8_t>(byte, myscan::reverse);
   require_exact_columns<std::uint16_t, std::uint64_t>([](index_t i) { return static_cast<std::uint16_t>(noise(i)); });
   require_exact_columns<floats<6>, floats<6>>(
       [](index_t i) { return floats<6>(static_cast<float>(noise(i) % 2 * 60)); });
 }
 
-TEST_CASE("rows of bytes, at any length and alignment") {
+TEST_CASE("rows of bytes, both ways, at any length and alignment") {
   require_gpu();
   rng random(9);
   for (const index_t length : row_lengths<std::uint8_t, std::uint8_t>()) {
@@ -174,7 +180,10 @@ TEST_CASE("rows of bytes, at any length and alignment") {
     const gpu_array<std::uint8_t> data(bytes);
     std::uint8_t* const first = data.begin() + from;
     myscan::scan(myscan::par, first, first + size, first, myscan::along(length));
-    for (index_t i = 0; i < size; ++i) bytes[from + i] += i % length > 0 ? bytes[from + i - 1] : 0;
+    myscan::scan(myscan::par, first, first + size, first, myscan::along(length), myscan::reverse);
+    std::uint8_t* const expected = bytes.data() + from;
+    for (index_t i = 1; i < size; ++i) expected[i] += i % length > 0 ? expected[i - 1] : 0;
+    for (index_t i = size - 1; i > 0; --i) expected[i - 1] += i % length > 0 ? expected[i] : 0;
     REQUIRE_SAME(data.read(), bytes);
   }
 }

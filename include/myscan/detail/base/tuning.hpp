@@ -96,7 +96,7 @@ inline constexpr int ring_bytes_beside_table = 163 * 1024;  // leaves 92 KiB of 
 inline constexpr int poll_pause_ns = 100;    // keeps the reads of early blocks out of the way of late blocks' writes
 inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a barrier does not suspend the thread
 
-// Patches, chosen with the `rows` and `columns` benchmarks.
+// Patches, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
 MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
   return accumulator_bytes <= order::largest_column_type ? 7 : 4;
 }

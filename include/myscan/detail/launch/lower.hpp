@@ -26,7 +26,7 @@ void enqueue_job(queue& q, const Job& job) {
 }
 
 /// A row must not depend on its place. Integers are exact in any order, so their rows can be mere segments,
-/// unless there may be gaps between them. Bytes have no time for the tails.
+/// unless there may be gaps between them. Bytes are faster without tails.
 template <class Acc, class In>
 using rows_of =
     cstd::conditional_t<cstd::is_integral_v<Acc> && !is_instance_of<strided_iterator, In> && sizeof(Acc) != 1,

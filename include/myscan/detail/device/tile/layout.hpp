@@ -2,6 +2,7 @@
 #pragma once
 
 #include <myscan/detail/device/job/job.hpp>
+#include <myscan/detail/device/job/results.hpp>
 #include <myscan/detail/device/job/shapes.hpp>
 #include <myscan/detail/device/tile/look_back.hpp>
 #include <myscan/detail/device/tile/nesting.hpp>
@@ -31,7 +32,7 @@ struct tile_layout {
   static constexpr bool in_place = sizeof(result) == sizeof(staged);
 
   /// Integers are exact in any order, so where they are wide only in registers, the narrow type's longer runs will do.
-  /// So they will where no output could make the results wide.
+  /// Bare results take those runs too, whatever the output.
   static constexpr bool wide_in_registers = in_place && (cstd::is_integral_v<acc> || device::has_bare_results<Job>());
 
   /// For the same reason, they may take tiles of fewer items, which spread a short input over more SMs. A
@@ -55,6 +56,7 @@ struct tile_layout {
   static constexpr int chunks = shape().chunks();
   static constexpr int items = shape().items();
   static constexpr bool large = sizeof(acc) > order::largest_pipelined_type;
+  static constexpr int step = 1;  // from an item to the next
   static constexpr int padding = device::padding_for(sizeof(acc));
 
   template <class IfNested, class Otherwise>

@@ -1,7 +1,7 @@
 // How the items of a patch, and then its results, lie in shared memory. A *place* is that of one `staged` item.
 #pragma once
 
-#include <myscan/detail/device/job/job.hpp>
+#include <myscan/detail/device/job/results.hpp>
 #include <myscan/detail/device/warp/line_io.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -30,8 +30,7 @@ struct whole_items {
   MYSCAN_DEVICE static result result_of(const Acc& sum) { return device::convert<result>(sum); }
 };
 
-/// The two inputs of a recurrence apart, each in a *plane*, and results in the first. Both then arrive as bytes, where
-/// loads through registers would wait for room in the little L1 cache that patches leave.
+/// The two inputs of a recurrence apart, each in a *plane*, and results in the first. All then move as bytes.
 template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
 struct planar_items {
   using staged = decltype(Value::a);

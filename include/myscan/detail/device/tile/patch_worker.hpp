@@ -82,7 +82,10 @@ class patch_worker {
   using staged = typename items::staged;
   using result = typename items::result;
   static constexpr int patch_items = Levels::limits().items;
-  using slabs = slab_scan<Job, items, patch_items, typename Levels::pieces>;
+
+  /// Arrays that are scanned in reverse lie in a patch as they do in memory, so that they too move as bytes.
+  static constexpr bool mirrored = runs_backwards<decltype(Job::in)> && runs_backwards<decltype(Job::out)>;
+  using slabs = slab_scan<Job, items, patch_items, typename Levels::pieces, mirrored ? -1 : 1>;
 
  public:
   using job_type = Job;
@@ -123,16 +126,17 @@ class patch_worker {
 
   MYSCAN_DEVICE void load(int part) {
     patch own = where_.patch_of(tile_, part);
-    if constexpr (points_to<decltype(Job::in), staged> && cstd::is_pointer_v<decltype(Job::out)> &&
+    const line_set all = lines_of(own);
+    const auto in = lowest_of(job_.in, own);
+    if (mirrored && where_.in_pieces) own.skew = (-all.place_span() & (slabs::piece_items() - 1)) * sizeof(staged);
+    if constexpr (points_to<cstd::decay_t<decltype(in)>, staged> &&
+                  (mirrored || cstd::is_pointer_v<decltype(Job::out)>) &&
                   alignof(staged) >= alignof(packet<sizeof(staged)>)) {
       // Where items are read one by one, they can lie as they do in their vectors, which then move whole.
-      if (lines_of(own).are_one() && !where_.in_pieces) {
-        own.skew = static_cast<int>(device::address_of(job_.in + own.first) % vector_bytes);
-      }
+      if (all.are_one() && !where_.in_pieces) own.skew = static_cast<int>(device::address_of(in) % vector_bytes);
     }
     if (lane_ == 0) stage_.patches[part] = own;
-    if (own.slices == 0) return;
-    items::template load<patch_items>(stage_.bytes[part] + own.skew, job_.in + own.first, lines_of(own), lane_);
+    if (own.slices > 0) items::template load<patch_items>(stage_.bytes[part] + own.skew, in, all, lane_);
   }
 
   MYSCAN_DEVICE void prepare(int /*part*/) {}
@@ -175,7 +179,7 @@ class patch_worker {
       });
     }
     __syncwarp();
-    device::store_lines<patch_items>(job_.out + own.first, shared_items<result, 0>{stage_.bytes[part] + own.skew},
+    device::store_lines<patch_items>(lowest_of(job_.out, own), shared_items<result, 0>{stage_.bytes[part] + own.skew},
                                      lines_of(own), lane_);
   }
 
@@ -195,7 +199,18 @@ class patch_worker {
   }
 
   MYSCAN_DEVICE slabs slabs_of(int part, const patch& own) const {
-    return {job_, stage_.bytes[part] + own.skew, where_.row_bytes, where_.in_pieces};
+    const int first = mirrored ? lines_of(own).place_span() - 1 : 0;
+    return {job_, stage_.bytes[part] + own.skew + first * sizeof(staged), where_.row_bytes, where_.in_pieces};
+  }
+
+  /// What moves the patch to or from the start of its place.
+  template <class It>
+  MYSCAN_DEVICE auto lowest_of(It& it, const patch& own) const {
+    if constexpr (mirrored) {
+      return device::turned(it + (own.first + lines_of(own).span() - 1));
+    } else {
+      return it + own.first;
+    }
   }
 
   MYSCAN_DEVICE line_set lines_of(const patch& own) const {

@@ -31,26 +31,28 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
   constexpr bool writes = !cstd::is_void_v<call_t<F, int, held<acc>>>;
   using in_piece = packet<piece_items * sizeof(Item)>;
   using out_piece = packet<piece_items * sizeof(Result)>;
-  const auto piece_at = [&](int piece) { return items.template piece<piece_items>(lane * Layout::run_pieces + piece); };
+  const auto number_of = [&](int piece) { return Layout::step * (lane * Layout::run_pieces + piece); };
+  const auto within = [](int j) { return Layout::step > 0 ? j : piece_items - 1 - j; };
+  const auto piece_at = [&](int piece) { return items.template piece<piece_items>(number_of(piece)); };
 
   const auto visit = [&](int piece, const in_piece& in, bool guarded) {
     [[maybe_unused]] words<Result> out[piece_items] = {};
     const int first = piece * piece_items;
     const auto item = device::take_piece<piece_items>(
         sum, op, first, guarded ? count - first : piece_items,
-        [&](int j) { return device::hold(device::convert<acc>(in.template get<Item>(j))); });
+        [&](int j) { return device::hold(device::convert<acc>(in.template get<Item>(within(j)))); });
 #pragma unroll
     for (int j = 0; j < piece_items; ++j) {
       const int i = first + j;
       if (guarded && i >= count) continue;
       if constexpr (writes) {
-        out[j] = words<Result>::of(device::convert<Result>(device::object_in(f(i, item(j)))));
+        out[within(j)] = words<Result>::of(device::convert<Result>(device::object_in(f(i, item(j)))));
       } else {
         f(i, item(j));
       }
     }
     if constexpr (writes) {
-      results.template piece<piece_items>(lane * Layout::run_pieces + piece) = out_piece::of(out);
+      results.template piece<piece_items>(number_of(piece)) = out_piece::of(out);
     }
   };
 

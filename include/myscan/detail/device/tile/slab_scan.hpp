@@ -7,13 +7,17 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// With `Pieces`, columns are rows, which are read in the pieces of that layout if they start at whole ones.
-template <class Job, class Items, int Capacity, class Pieces>
+/// With a `Step` of -1, items lie backwards from the first.
+template <class Job, class Items, int Capacity, class Pieces, int Step>
 class slab_scan {
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
   using staged = typename Items::staged;
   using result = typename Items::result;
   using unit = typename Items::bits;
+  struct run_layout : Pieces {
+    static constexpr int step = Step;
+  };
   static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
   static constexpr int batch = narrow ? schedule::slab_batch : 1;
 
@@ -29,7 +33,7 @@ class slab_scan {
   MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_bytes, bool in_pieces)
       : job_(job),
         items_(items),
-        row_bytes_(is_given<Pieces> ? sizeof(staged) : row_bytes),
+        row_bytes_(Step * (is_given<Pieces> ? int{sizeof(staged)} : row_bytes)),
         in_pieces_(is_given<Pieces> && in_pieces) {}
 
   MYSCAN_DEVICE bool are_short(int rows) const { return !in_pieces_ && rows <= schedule::short_column_rows; }
@@ -38,7 +42,7 @@ class slab_scan {
   MYSCAN_DEVICE held_acc reduce(int first, int rows) {
     held_acc sum = device::placeholder<held_acc>();
     if constexpr (is_given<Pieces>) {
-      if (in_pieces_) return device::reduce_run<Pieces, false>(from<staged>(first), 0, 0, job_.op);
+      if (in_pieces_) return device::reduce_run<run_layout, false>(from<staged>(first), 0, 0, job_.op);
     }
     for_each_batch(first, rows, [&](int row, int count, const unit* items, char* /*top*/) {
 #pragma unroll
@@ -56,7 +60,7 @@ class slab_scan {
     auto sum = device::sum_after<Job>(before, job_.op, init, 0);
     if constexpr (is_given<Pieces>) {
       if (in_pieces_) {
-        device::for_each_item<Pieces, run_loop::rolled>(
+        device::for_each_item<run_layout, run_loop::rolled>(
             from<staged>(first), 0, rows, from<result>(first), sum, job_.op,
             [&](int i, const held_acc& item) { return sum.add(job_.op, i, item); });
         return sum.value;
@@ -89,7 +93,7 @@ class slab_scan {
 #pragma unroll
       for (int i = 0; i < together; ++i) {
         inits[i] = words<held_acc>::of(init_of(exists(i) ? column + i * warp_lanes : column));
-        places[i] = items_ + first(column + i * warp_lanes) * sizeof(staged);
+        places[i] = place_of(first(column + i * warp_lanes));
       }
       const auto result_of = [&](int i, const held_acc& sum) {
         return init_encloses ? device::join(job_.op, inits[i].get(), sum) : sum;
@@ -123,9 +127,11 @@ class slab_scan {
   }
 
  private:
+  MYSCAN_DEVICE char* place_of(int item) const { return items_ + Step * item * int{sizeof(staged)}; }
+
   template <class T>
   MYSCAN_DEVICE shared_items<T, 0> from(int first) const {
-    return {items_ + first * sizeof(T)};
+    return {place_of(Step > 0 ? first : first + piece_items() - 1)};
   }
 
   MYSCAN_DEVICE static held_acc as_accumulator(unit item) { return device::hold(Items::item_in(item)); }
@@ -138,7 +144,7 @@ class slab_scan {
   /// Calls `f(row, count, items, top)` for each batch of rows, once all of it is loaded.
   template <class F>
   MYSCAN_DEVICE void for_each_batch(int first, int rows, F f) const {
-    char* top = items_ + first * sizeof(staged);
+    char* top = place_of(first);
     const auto visit = [&](int row, int count) {
       unit items[batch] = {};
 #pragma unroll

@@ -12,6 +12,10 @@ struct line_set {
   index_t pitch;    // from one to the next, at the iterator
   int place_pitch;  // and in shared memory
 
+  /// From the first item to the last, at the iterator and in shared memory.
+  MYSCAN_DEVICE index_t span() const { return (count - 1) * pitch + length; }
+  MYSCAN_DEVICE int place_span() const { return (count - 1) * place_pitch + length; }
+
   MYSCAN_DEVICE bool are_one() const { return count == 1 || (pitch == length && place_pitch == length); }
 
   MYSCAN_DEVICE line_set joined() const { return are_one() ? line_set{1, count * length, 0, 0} : *this; }
@@ -142,8 +146,9 @@ MYSCAN_DEVICE bool copy_as_bytes(char* place, T* items, const line_set& all, int
   }
   // Each load may wait for the one before it.
 #pragma unroll 1
-  for (int i = 1; Kind == copy_kind::load && i < all.count; ++i)
+  for (int i = 1; Kind == copy_kind::load && i < all.count; ++i) {
     device::prefetch(items, i * all.pitch, all.length, lane);
+  }
 #pragma unroll 1
   for (int i = 0; i < all.count; ++i) {
     device::copy_line<Kind, Capacity>(place + i * all.place_pitch * sizeof(T), items + i * all.pitch, all.length, lane);

@@ -44,11 +44,12 @@ MYSCAN_DEVICE void for_each_in_quad(It& it, Index quad, F f) {
   f(at, 3);
 }
 
-/// Whether an iterator is ours, over arrays of such numbers. No code of the user's sees those, so they need no hint.
+/// Whether an iterator is ours, over arrays of 1- or 2-byte numbers. No code of the user's sees those, so they move as
+/// vectors.
 template <class It>
 inline constexpr bool views_numbers = false;
 template <class T>
-inline constexpr bool views_numbers<T*> = is_built_in_number<cstd::remove_const_t<T>> && sizeof(T) <= 4;
+inline constexpr bool views_numbers<T*> = is_built_in_number<cstd::remove_const_t<T>> && sizeof(T) <= 2;
 template <class It>
 inline constexpr bool views_numbers<reversed_view<It>> = views_numbers<It>;
 template <class Item, class A, class B>
@@ -79,8 +80,7 @@ template <class It, class T>
 MYSCAN_DEVICE void put_quad(const It& it, index_t first, const quad<T>& items) {
   if constexpr (cstd::is_pointer_v<It>) {
     // The compiler would split the store of a struct, and not always merge it again.
-    using bits =
-        cstd::conditional_t<sizeof(T) == 1, unsigned, cstd::conditional_t<sizeof(T) == 2, cstd::uint64_t, uint4>>;
+    using bits = cstd::conditional_t<sizeof(T) == 1, unsigned, cstd::uint64_t>;
     *reinterpret_cast<bits*>(it + first) = device::extract<bits>(items);
   } else {
     device::put_quad(it.origin, 1 - quad_items - first, items.reversed());

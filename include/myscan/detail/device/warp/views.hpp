@@ -40,6 +40,23 @@ struct paired_view {
   MYSCAN_DEVICE Item operator[](index_t i) { return {a[i], b[i]}; }
 };
 
+/// Whether a view goes through arrays in reverse. `turned` then goes forward from its first item.
+template <class It>
+inline constexpr bool runs_backwards = false;
+template <class T>
+inline constexpr bool runs_backwards<reversed_view<T*>> = true;
+template <class Item, class A, class B>
+inline constexpr bool runs_backwards<paired_view<Item, A, B>> = runs_backwards<A> && runs_backwards<B>;
+
+template <class T>
+MYSCAN_DEVICE T* turned(reversed_view<T*> it) {
+  return it.origin;
+}
+template <class Item, class A, class B>
+MYSCAN_DEVICE paired_view<Item, A*, B*> turned(paired_view<Item, reversed_view<A*>, reversed_view<B*>> it) {
+  return {it.a.origin, it.b.origin};
+}
+
 /// Presents a tensor as if it were packed. `Map` is a `stride_map`.
 template <class It, class Map>
 struct strided_view {
