@@ -1,6 +1,7 @@
 // Sums along an axis over a grid of shapes. Columns are timed beside a kernel with one thread for each.
 #include <myscan/myscan.hpp>
 
+#include "itemwise.cuh"
 #include "values.cuh"
 
 namespace bench {
@@ -26,20 +27,16 @@ struct axis {
 };
 
 template <class T, bool Reverse>
-struct write_item {
+struct axis_sum {
   arena a;
   axis<T, Reverse> along;
 
-  __device__ void operator()(unsigned i) const { along.at(a.in, a, i) = along.item(i); }
-};
-
-template <class T, bool Reverse>
-struct verify_item {
-  arena a;
-  axis<T, Reverse> along;
-
-  __device__ void operator()(unsigned i) const {
+  __device__ void operator()(unsigned i, bool verifies) const {
     T expected = along.item(i);
+    if (!verifies) {
+      along.at(a.in, a, i) = expected;
+      return;
+    }
     if (i / along.stride % along.rows(a) > 0) expected = along.at(a.out, a, i - along.stride) + expected;
     if (!(along.at(a.out, a, i) == expected)) atomicAdd(a.wrong, 1);
   }
@@ -61,19 +58,21 @@ __global__ void column_per_thread_kernel(const T* __restrict__ in, T* __restrict
 
 template <class T, bool Reverse>
 void add_shape(const std::string& name, axis<T, Reverse> along) {
-  workloads().push_back({name, sizeof(T), 2 * sizeof(T),
-                         [=](const arena& a) { for_each_index(a, a.size, write_item<T, Reverse>{a, along}); },
-                         [](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * sizeof(T), a.stream)); },
-                         [=](const arena& a) { for_each_index(a, a.size, verify_item<T, Reverse>{a, along}); },
-                         index_t{std::max(along.length, 1U)} * along.stride});
   const auto scan = [=](const arena& a, auto... options) {
     myscan::scan(myscan::par_nosync.on(a.stream), as<T>(a.in), as<T>(a.in) + a.size, as<T>(a.out),
                  myscan::along(along.rows(a), along.stride), options...);
   };
-  if constexpr (Reverse) {
-    runners().push_back({name, "myscan", [=](const arena& a) { scan(a, myscan::reverse); }});
-  } else {
-    runners().push_back({name, "myscan", scan});
+  add_case(
+      name, sizeof(T), 2 * sizeof(T), index_t{std::max(along.length, 1U)} * along.stride,
+      [=](const arena& a) { return axis_sum<T, Reverse>{a, along}; },
+      [=](const axis_sum<T, Reverse>& c) {
+        if constexpr (Reverse) {
+          scan(c.a, myscan::reverse);
+        } else {
+          scan(c.a);
+        }
+      });
+  if constexpr (!Reverse) {
     if (along.length == 0 || along.length > longest_for_a_thread || along.stride == 1) return;
     runners().push_back({name, "thread per column", [=](const arena& a) {
                            const auto count = static_cast<unsigned>(a.size / along.length);

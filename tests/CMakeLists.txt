@@ -2,7 +2,7 @@ set(CMAKE_CXX_FLAGS_RELEASE ${MYSCAN_TEST_CXX_FLAGS})
 set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
 
 myscan_batch(host_files host.cpp host/accumulators.cpp host/arithmetic.cpp host/axes.cpp host/options.cpp
-             host/tensors.cpp)
+             host/recurrences.cpp host/tensors.cpp)
 myscan_add_test(host ${host_files} host/containers.cpp)
 myscan_add_test(host_cpp_system host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
