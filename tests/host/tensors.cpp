@@ -80,6 +80,7 @@ TEST_CASE("mdspans that do not fit throw before anything is written") {
   REQUIRE_THROWS_AS(scan(2, 2, 3, 0), std::invalid_argument);
   REQUIRE_THROWS_AS(scan(2, 3, 3, 2), std::invalid_argument);
   REQUIRE_THROWS_AS(scan(2, 3, 3, -1), std::invalid_argument);
+  REQUIRE_THROWS_AS(scan(2, 3, 0, 1), std::invalid_argument);
   const mdspan<int, ::cuda::std::extents<int>> scalar(out.data());
   REQUIRE_THROWS_AS(myscan::scan(myscan::par, scalar, scalar, myscan::axis(0)), std::invalid_argument);
   REQUIRE(out == std::vector(6, -1));

@@ -45,10 +45,16 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   thrust::inclusive_scan(myscan::par, device, device + 1, device);
 }
 
+struct by_value : ::cuda::std::default_accessor<int> {
+  using reference = int;
+};
+
 void tensors(std::vector<int>& v) {
   const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 1>> line(v.data(), 6);
   const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 2>> image(v.data(), 2, 3);
   const ::cuda::std::mdspan<const int, ::cuda::std::dextents<int, 2>> constant(v.data(), 2, 3);
+  const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 1>, ::cuda::std::layout_right, by_value> copies(v.data(),
+                                                                                                            6);
 
   // REFUSAL: myscan::axis is for a scan of mdspans
   myscan::scan(myscan::par, v.begin(), v.end(), v.begin(), myscan::axis(0));
@@ -60,6 +66,8 @@ void tensors(std::vector<int>& v) {
   myscan::scan(myscan::par, image, line, myscan::axis(0));
   // REFUSAL: The output must be an iterator that can be written through
   myscan::scan(myscan::par, image, constant, myscan::axis(0));
+  // REFUSAL: takes mdspans of plain elements
+  myscan::scan(myscan::par, copies, line, myscan::axis(0));
   // REFUSAL: takes no myscan::op
   myscan::linear_recurrence(myscan::par, v.begin(), v.end(), v.begin(), v.begin(), myscan::op(std::plus<>{}));
   // REFUSAL: The input must be given by iterators
