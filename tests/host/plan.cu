@@ -159,6 +159,12 @@ TEST_CASE("the plan gives way to what the user's functions take") {
   REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
 }
 
+TEST_CASE("tiles that rows leave part empty are claimed further ahead") {
+  REQUIRE(launch::lead_for(7168, 7168) == schedule::lead);
+  REQUIRE(launch::lead_for(1'000'000, 1'003'520) == schedule::lead);
+  REQUIRE(launch::lead_for(3584, 7168) == 2 * schedule::lead);
+}
+
 TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, whatever the types") {
   const int largest = largest_patches(std::make_integer_sequence<int, detail::order::largest_tiled_type>{});
   REQUIRE(largest <= detail::limits::smallest_shared_memory);

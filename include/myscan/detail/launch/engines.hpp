@@ -40,6 +40,9 @@ job_needs tile_needs(const typename Quick::job_type& job, const typename Quick::
     needs.stage_bytes = sizeof(typename Steady::stage);
     needs.warp_bytes = sizeof(typename Steady::warp_memory);
     needs.pipeline_warps = Steady::pipeline_warps;
+    if constexpr (Steady::job_type::batched) {
+      needs.lead = launch::lead_for(job.size, needs.pipeline_tiles * Steady::tile_items);
+    }
     needs.output_reads = Steady::output_reads;
     needs.gathers = Steady::gathers;
     if constexpr (Steady::copies_input) {

@@ -24,12 +24,18 @@ struct job_needs {
   int stage_bytes = 0;
   int warp_bytes = 0;
   int pipeline_warps = 0;
+  int lead = schedule::lead;
   bool light = false;           // whether an item takes a few instructions
   bool gathers = false;         // whether the input may read a table, which should fit the L1 cache
   bool output_reads = false;    // whether storing a result may take a load
   bool aligned_source = false;  // whether the input is bytes that load as vectors, past registers and L1
   bool bulk_source = false;     // and lie in a stage as they do there
 };
+
+/// Where `items` leave some of the `room` in their tiles empty, it takes more tiles to keep as many bytes in flight.
+constexpr int lead_for(index_t items, index_t room) {
+  return static_cast<int>((schedule::lead * room + items / 4 * 3) / items);
+}
 
 /// The most that a kernel can be launched with, after what the user's functions take of registers and shared memory.
 struct kernel_limits {
@@ -71,7 +77,7 @@ constexpr plan pipeline_plan(const job_needs& job, const gpu_offers& gpu, int mo
   const bool warps_compete = job.warp_bytes * warps > job.stage_bytes;  // with the stages, for shared memory
   while (warps_compete && warps > schedule::fewest_warps && bytes_for(schedule::enough_stages) > budget) --warps;
   ring.stages = detail::smaller((budget - bytes_for(0)) / job.stage_bytes, most_stages);
-  ring.lead = detail::smaller(schedule::lead, ring.stages);
+  ring.lead = detail::smaller(job.lead, ring.stages);
   return {kernel_kind::pipeline,
           gpu.sms,
           warps * warp_lanes,

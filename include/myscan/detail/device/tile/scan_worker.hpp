@@ -30,6 +30,10 @@ class scan_worker {
   static constexpr bool has_common_init = Job::has_init && !Job::has_segment_inits;  // to the whole tile
   static constexpr bool stores_parts = layout::in_place && !Job::listed;
 
+  /// In the pipeline, a warp that waited for a row's init would hold up the tile. The one that folds has the time.
+  static constexpr bool folds_with_init =
+      Goal == tuned_for::throughput && Job::batched && is_init_sequence<decltype(Job::init)>;
+
   /// Whether a run can go on past the end of the input, which is faster than asking where that is. No user code
   /// would see the stale items, and no result that is stored depends on them.
   static constexpr bool overruns = is_built_in_join<acc, typename Job::op_type> && is_built_in_number<staged> &&
@@ -92,7 +96,7 @@ class scan_worker {
   /// Reads the init, and finds where segments end.
   MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
     // Results may replace an init in memory, so only the first tile reads it there, and passes it on.
-    if constexpr (has_common_init) {
+    if constexpr (has_common_init && !folds_with_init) {
       if ((tile_ == 0 || !Job::init_in_memory) && part == 1 && lane_ == 0) {
         stage_.init = device::hold_init<acc>(job_.init, row_);
         if (Job::init_in_memory && grid_.tiles > 1) grid_.board.publish(init_slot(), summary_type::of(stage_.init, 0));
@@ -155,12 +159,14 @@ class scan_worker {
   }
 
   MYSCAN_DEVICE void fold_groups(progress& earlier) {
-    if (tile_ == 0) return;
-    if constexpr (!resumes) {
-      earlier.total = looking_back().fold_from_prefix(job_.op);
+    [[maybe_unused]] held_acc init = device::placeholder<held_acc>();
+    if constexpr (folds_with_init) init = device::hold_init<acc>(job_.init, row_);
+    if constexpr (resumes) {
+      if (tile_ > 0) looking_back().resume(earlier, job_.op);
     } else {
-      looking_back().resume(earlier, job_.op);
+      if (tile_ > 0) earlier.total = looking_back().fold_from_prefix(job_.op);
     }
+    if (folds_with_init && lane_ == 0) stage_.init = init;
   }
 
   MYSCAN_DEVICE void join_prefix(const progress& earlier) {
