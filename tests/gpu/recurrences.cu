@@ -24,6 +24,7 @@ TEST_CASE("linear recurrences along an axis") {
   check_recurrence<gpu_array, __nv_bfloat16, cut::columns, true, start::each, true, float>(recurrence_sizes(60));
   check_recurrence<gpu_array, __nv_bfloat16, cut::rows, false, start::none, false>(recurrence_sizes(20));
   check_recurrence<gpu_array, std::complex<float>, cut::columns, false, start::none, false>(recurrence_sizes(10));
+  check_recurrence<gpu_array, thrust::complex<double>, cut::columns, true, start::value, true>(recurrence_sizes(10));
 }
 
 TEST_CASE("linear recurrences of whole arrays and of segments, real and complex") {
@@ -31,6 +32,20 @@ TEST_CASE("linear recurrences of whole arrays and of segments, real and complex"
   check_recurrence<gpu_array, __nv_bfloat16, cut::offsets, true, start::each, true, float>(recurrence_sizes(4));
   check_recurrence<gpu_array, thrust::complex<double>, cut::none, false, start::value, true>(recurrence_sizes(2));
   check_recurrence<gpu_array, int, cut::flags, true, start::none, false>(recurrence_sizes(4));
+  check_recurrence<gpu_array, float, cut::keys, false, start::value, false>(recurrence_sizes(4));
+}
+
+TEST_CASE("an exclusive recurrence writes the state before each step, in the type that is named") {
+  require_gpu();
+  constexpr index_t size = 100'000;
+  const gpu_array<float> a(std::vector(size, 1.0F));
+  const gpu_array<float> b(std::vector(size, 1.0F));
+  const gpu_array<float> out(size);
+  constexpr float start = 1 << 24;  // where a float cannot count on
+  myscan::linear_recurrence(myscan::par, a.begin(), a.end(), b.begin(), out.begin(), myscan::exclusive,
+                            myscan::init(start), myscan::accumulate_as<double>);
+  REQUIRE_SAME(out.read(),
+               tabulate(size, [](index_t t) { return static_cast<float>(double{start} + static_cast<double>(t)); }));
 }
 
 TEST_CASE("a recurrence's columns have the same bits through iterators as from arrays") {
