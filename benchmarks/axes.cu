@@ -8,8 +8,8 @@ namespace bench {
 namespace {
 
 constexpr unsigned longest_for_a_thread = 2048;  // longer columns are so few that their threads would take seconds
-constexpr unsigned row_lengths[] = {2,    3,    7,    16,   32,   33,     100,    512,    1001,
-                                    1024, 2048, 4096, 5001, 8192, 16'384, 50'257, 1 << 20};
+constexpr unsigned row_lengths[] = {2,    3,    7,    16,   32,   33,   100,    201,    512,
+                                    1001, 1024, 2048, 4096, 5001, 8192, 16'384, 50'257, 1 << 20};
 
 /// A length of 0 stands for the whole array. Items are numbered in the order of the scan.
 template <class T, bool Reverse>

@@ -37,7 +37,7 @@ std::set<index_t> row_lengths() {
   const index_t chunk = shape.chunk_items();
   const index_t tile = shape.items();
   if (sizeof(T) > 256) return {1, 31, 33, 1024, 1100, 2100};
-  std::set<index_t> lengths{1, 2, 3, 4, 8, 17, 32, 100, 512, 1000, 70 * tile + 4};
+  std::set<index_t> lengths{1, 2, 3, 4, 8, 17, 32, 65, 100, 203, 512, 1000, 1001, 3002, 70 * tile + 4};
   for (const index_t edge : {run, 2 * run, chunk, 2 * chunk, 3 * chunk, tile / 2, tile, 2 * tile, 32 * tile}) {
     lengths.insert({edge, edge + 1, edge + 4});
   }
@@ -82,13 +82,13 @@ template <class T, class Out, class Make, class... Reverse>
 void require_exact_columns(Make make, Reverse... options) {
   constexpr bool reverse = sizeof...(Reverse) > 0;
   rng random(sizeof(T));
-  for (const index_t stride : {1, 2, 3, 8, 17, 33, 64, 65, 100, 257, 1024, 4097}) {
+  for (const index_t stride : {1, 2, 3, 8, 17, 33, 64, 65, 100, 257, 1002, 1024, 4097}) {
     for (const index_t wanted : {1, 2, 7, 16, 17, 32, 57, 130, 500, 3000, 1'000'000}) {
       const index_t length = std::min(wanted, 3'000'000 / index_t{sizeof(T)} / stride);
       const index_t slices = 1 + below(random, 1 + 50'000 / stride / length);
       const index_t size = slices * length * stride;
       const index_t from = below(random, 3) / 2 * (1 + below(random, 4));
-      const index_t to = below(random, 3) / 2 * (1 + below(random, 4));
+      const index_t to = random() % 2 == 0 ? from : below(random, 5);
       CAPTURE(sizeof(T), stride, length, slices, from, to);
 
       const std::vector<T> items = tabulate(size + from, make);
@@ -124,6 +124,7 @@ struct count_wrong_rows {
 TEST_CASE("a row has the bits that it has when it is scanned alone") {
   require_gpu();
   require_all_rows_as_alone<float>();
+  require_all_rows_as_alone<float>(myscan::exclusive, myscan::init(0.3F), myscan::reverse);
   require_all_rows_as_alone<__half, float>(myscan::exclusive, myscan::init(0.3F), myscan::reverse);
   require_all_rows_as_alone<floats<1>>(myscan::init(floats<1>(0.3F)));
   require_all_rows_as_alone<floats<40>>();
@@ -164,6 +165,8 @@ TEST_CASE("columns of every kind of shape, at any alignment") {
   require_exact_columns<std::uint8_t, std::uint8_t>(byte);
   require_exact_columns<std::uint8_t, std::uint8_t>(byte, myscan::reverse);
   require_exact_columns<std::uint16_t, std::uint64_t>([](index_t i) { return static_cast<std::uint16_t>(noise(i)); });
+  require_exact_columns<std::uint32_t, std::uint32_t>([](index_t i) { return static_cast<std::uint32_t>(noise(i)); },
+                                                      myscan::reverse);
   require_exact_columns<floats<6>, floats<6>>(
       [](index_t i) { return floats<6>(static_cast<float>(noise(i) % 2 * 60)); });
 }
@@ -171,7 +174,9 @@ TEST_CASE("columns of every kind of shape, at any alignment") {
 TEST_CASE("rows of bytes, both ways, at any length and alignment") {
   require_gpu();
   rng random(9);
-  for (const index_t length : row_lengths<std::uint8_t, std::uint8_t>()) {
+  std::set<index_t> lengths = row_lengths<std::uint8_t, std::uint8_t>();
+  for (int i = 0; i < 100; ++i) lengths.insert(1 + any_size(random, 14));
+  for (const index_t length : lengths) {
     const index_t size = length * (2 + 300'000 / length);
     const index_t from = below(random, 2) * below(random, 16);
     CAPTURE(length, from);

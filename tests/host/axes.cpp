@@ -1,5 +1,5 @@
 // Properties of the tiles and patches of a scan along an axis.
-#include <myscan/detail/device/job/column_shapes.hpp>
+#include <myscan/detail/device/job/patch_packing.hpp>
 #include <myscan/detail/device/job/segment_math.hpp>
 
 #include "../support/data.hpp"
@@ -70,7 +70,7 @@ TEST_CASE("patches fit their memory, and cover every item once") {
       const index_t row = (index_t{p.band} * tiles.patches + p.place) * tiles.patch_rows();
       sound &= p.first == shape.start_of(p.column) + row * stride;
       sound &= (p.rows_on == p.rows) == (row + p.rows == shape.length);
-      sound &= (p.slices - 1) * tiles.slice_pitch + p.rows * tiles.width <= limits.items;
+      sound &= (p.slices - 1) * tiles.slice_pitch + p.rows * tiles.row_pitch <= limits.items;
       sound &= shape.length <= tiles.slab_rows || p.slices * tiles.patch_slabs * tiles.width <= limits.slabs;
       sound &= tiles.band_patches == 1 || (p.width <= limits.width && p.slices == 1);
       for (index_t line = 0; line < index_t{p.slices} * p.rows; ++line) {
@@ -93,11 +93,56 @@ TEST_CASE("rows that are read in pieces start at whole ones, and fit their patch
     const device::column_tiles tiles = device::column_tiles_for({length, 1}, length * 5000, limits, {1, 64, 7 * piece},
                                                                 order::tile_patches, {bytes, piece, random() % 2 == 0});
     CAPTURE(bytes, length);
-    padded += tiles.in_pieces && length % piece != 0 ? 1 : 0;
-    REQUIRE(((!tiles.in_pieces || tiles.slice_pitch % piece == 0) &&
-             tiles.patch_slices * tiles.slice_pitch <= limits.items));
+    const bool in_pieces = tiles.pieces == device::piecewise::all_items;
+    padded += in_pieces && length % piece != 0 ? 1 : 0;
+    REQUIRE(((!in_pieces || tiles.slice_pitch % piece == 0) && tiles.patch_slices * tiles.slice_pitch <= limits.items));
   }
   REQUIRE(padded > 100);
+}
+
+TEST_CASE("a row's first whole piece is aligned, in both directions") {
+  for (const int bytes : {1, 2, 4, 8}) {
+    const int piece = 16 / bytes;
+    for (int address = 64; address < 128; address += bytes) {
+      const int up = device::items_before_piece(address, bytes, piece, 1);
+      const int down = device::items_before_piece(address, bytes, piece, -1);
+      REQUIRE((up >= 0 && up < piece && (address + up * bytes) % 16 == 0));
+      REQUIRE((down >= 0 && down < piece && (address - (down + piece - 1) * bytes) % 16 == 0));
+    }
+  }
+}
+
+TEST_CASE("rows of bytes that may be cut anywhere take one round of slabs") {
+  const device::patch_limits limits{1, 8192, 128, 1};
+  int faults = 0;
+  for (int length = 1; length <= order::tile_bytes / 2; ++length) {
+    const auto shape = device::patch_shape::of_one_round(length, limits, 16);
+    const int most = std::min(length, shape.slabs * shape.slab_rows);
+    const int rows = limits.items / most;
+    const int slabs = detail::ceil_div(most, shape.slab_rows);
+    faults += shape.slab_rows % 32 == 16 && rows > 0 && (slabs - 1) * rows < 32 ? 0 : 1;
+  }
+  REQUIRE(faults == 0);
+}
+
+TEST_CASE("the slabs of a patch are taken once each, and those that others follow come first") {
+  rng random(10);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const detail::column_segments shape{1 + any_size(random, 12), 2 + any_size(random, 8)};
+    const device::column_tiles tiles = tiles_of(shape, 1000, random_limits(random));
+    const auto slices = static_cast<int>(1 + below(random, tiles.patch_slices));
+    const int count = slices * tiles.patch_slabs * tiles.width;
+    CAPTURE(shape.length, shape.stride, slices);
+    std::vector<int> visits(count);
+    bool sound = true;
+    for (int i = 0; i < count; ++i) {
+      const device::slab s = tiles.slab_of(i, slices);
+      ++visits.at(s.number);
+      sound &= s.slice < slices && (s.place == tiles.patch_slabs - 1) == (i >= count - slices * tiles.width);
+    }
+    REQUIRE(sound);
+    REQUIRE_SAME(visits, std::vector<int>(count, 1));
+  }
 }
 
 TEST_CASE("slabs and patches end at the same rows, whatever the length and the slices") {

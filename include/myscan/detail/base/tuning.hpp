@@ -86,7 +86,7 @@ MYSCAN_HOST_DEVICE constexpr int pipeline_warps(int accumulator_bytes) {
 }
 
 inline constexpr int light_pipeline_warps = 20;  // more would finish several tiles at once, and delay the oldest
-inline constexpr int lead = 3;                   // tiles that are claimed but not yet reduced
+inline constexpr int lead = 3;                   // full tiles that are claimed but not yet reduced
 inline constexpr int enough_stages = 6;          // warps that need memory give way to this many stages,
 inline constexpr int fewest_warps = 16;          // down to this many warps
 inline constexpr int most_stages = 8;
@@ -104,7 +104,9 @@ inline constexpr int line_batch = 7;          // units of lines that a lane move
 inline constexpr int slab_batch = 7;          // rows that it scans together
 inline constexpr int fold_batch = 10;         // summaries that it folds together
 inline constexpr int row_patch_bytes = 8192;  // so that rows whose length is a power of two fill it
-inline constexpr int long_line_bytes = 512;   // such lines move one by one, each at its own alignment
+inline constexpr int long_line_bytes = 256;   // such lines are laid out so that they can move as vectors
+inline constexpr int lone_line_bytes = 512;   // if they cannot, such ones move one by one, as shifted words
+inline constexpr int ragged_row_items = 64;   // longer rows that are not made of pieces are still read in them
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
 

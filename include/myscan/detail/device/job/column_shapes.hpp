@@ -2,8 +2,7 @@
 //
 // Each outer *slice* is cut into *strips* of columns. Down a strip, a thread scans a *slab* of rows of one column, a
 // warp the slabs of a *patch*, and the patches of a tile make a *band*. These depend on the stride and the types alone,
-// and fix the order of operations. Where columns end early, a tile takes several bands, and a patch wider strips or
-// several slices, which leaves that order as it is.
+// and fix the order of operations. patch_packing.hpp fits them to an input, which leaves that order as it is.
 #pragma once
 
 #include <myscan/detail/base/tuning.hpp>
@@ -48,6 +47,18 @@ struct patch {
   int skew = 0;  // the bytes before its items in shared memory
 };
 
+/// All within its patch.
+struct slab {
+  int number;
+  int slice;
+  int place;  // down its column
+  int column;
+  int first;  // item
+};
+
+/// Which items of a row are read in pieces.
+enum class piecewise { no_items, inner_items, all_items };
+
 struct column_tiles {
   column_segments shape;
   index_t slices;
@@ -60,12 +71,12 @@ struct column_tiles {
   int patches;  // of a tile
   int band_patches;
   int tile_bands;
-  int row_bytes;    // in shared memory
-  int slice_pitch;  // the same, in items
-  bool in_pieces;   // whether slices start at whole pieces there
+  int row_pitch;    // in shared memory
+  int slice_pitch;  // the same
+  piecewise pieces;
   small_divisor by_width;
   small_divisor by_slab_rows;
-  small_divisor by_patch_slabs;
+  small_divisor by_upper_slabs;  // all but the last of a column
   small_divisor by_band_patches;
 
   MYSCAN_HOST_DEVICE constexpr int patch_rows() const { return patch_slabs * slab_rows; }
@@ -96,6 +107,19 @@ struct column_tiles {
             detail::items_within(shape.stride, column, width),
             detail::smaller(rows_on, patch_rows()),
             rows_on};
+  }
+
+  /// The slab that is taken `i`th in a patch of so many slices. The last of each column come last, since they may be
+  /// short, and are seldom reduced.
+  MYSCAN_HOST_DEVICE constexpr slab slab_of(int i, int own_slices) const {
+    const int upper = patch_slabs - 1;
+    const int level = by_width.into(i);
+    const int column = i - level * width;
+    const bool is_last = level >= own_slices * upper;
+    const int slice = is_last ? level - own_slices * upper : by_upper_slabs.into(level);
+    const int place = is_last ? upper : level - slice * upper;
+    return {(slice * patch_slabs + place) * width + column, slice, place, column,
+            slice * slice_pitch + place * slab_rows * row_pitch + column};
   }
 
   /// A strip publishes *nodes*: its bands, and then their groups. The last band precedes nothing, so it has none.
@@ -139,57 +163,14 @@ struct patch_shape {
     const bool odd = slabs > 1 && width * limits.item_bytes < order::line_bytes;
     return {width, slabs, odd ? (rows - 1) | 1 : rows};
   }
-};
 
-/// How items lie in shared memory, which does not affect the order.
-struct patch_staging {
-  int item_bytes;
-  int piece_items = 1;  // in which rows can be read
-  bool pads = false;    // whether long rows should be padded to whole pieces
-};
-
-MYSCAN_HOST_DEVICE constexpr column_tiles column_tiles_for(column_segments shape, index_t size, patch_limits limits,
-                                                           patch_shape full, int tile_patches, patch_staging staging) {
-  const int staged_bytes = staging.item_bytes;
-  column_tiles tiles{};
-  tiles.shape = shape;
-  tiles.patches = tile_patches;
-  tiles.slices = size / shape.length / shape.stride;
-  tiles.slab_rows = full.slab_rows;
-  tiles.patch_slabs = detail::items_within(detail::ceil_div<index_t>(shape.length, full.slab_rows), 0, full.slabs);
-  const auto patches = detail::ceil_div<index_t>(shape.length, tiles.patch_rows());
-  tiles.band_patches = detail::items_within(patches, 0, tile_patches);
-  tiles.tile_bands = tile_patches / tiles.band_patches;
-  tiles.bands = detail::ceil_div<index_t>(patches, tile_patches);
-
-  const int rows = detail::items_within(shape.length, 0, tiles.patch_rows());
-  const int most_columns = shape.length <= full.slab_rows ? limits.items : limits.slabs / tiles.patch_slabs;
-  const int widest = detail::smaller(limits.items / rows, most_columns);
-  const bool widens = patches == 1 && widest >= full.width + limits.alignment();
-  tiles.width = widens ? device::strip_width(shape.stride, widest, limits.alignment()) : full.width;
-  tiles.strips = detail::ceil_div<index_t>(shape.stride, tiles.width);
-  tiles.row_bytes = tiles.width * staged_bytes;
-
-  tiles.patch_slices = 1;
-  tiles.slice_pitch = rows * tiles.width;
-  const int vector_items = detail::larger(16 / (staged_bytes & -staged_bytes), 1);
-  const bool ragged = shape.length % staging.piece_items != 0;
-  const bool pads = ragged && staging.pads && rows * staged_bytes >= schedule::long_line_bytes;
-  if (pads) tiles.slice_pitch = detail::round_up(tiles.slice_pitch, vector_items);
-  tiles.in_pieces = staging.piece_items > 1 && (pads || !ragged);
-  if (patches == 1 && tiles.strips == 1) {
-    // Else the slices that a warp reads together would start in one or two banks.
-    const bool collide =
-        tiles.width * tiles.patch_slabs <= warp_lanes / 2 && tiles.slice_pitch * staged_bytes % 64 == 0;
-    if (collide) tiles.slice_pitch += vector_items;
-    tiles.patch_slices = detail::clamped(limits.items / tiles.slice_pitch, 1, most_columns / tiles.width);
+  /// For rows that may be cut anywhere: slabs so long that a lane has one in a patch. They may not fit it.
+  MYSCAN_HOST_DEVICE static constexpr patch_shape of_one_round(int length, patch_limits limits, int piece_items) {
+    const int share = detail::ceil_div(length, detail::ceil_div(length, limits.items));  // of a patch
+    const int lanes = detail::ceil_div(int{warp_lanes}, limits.items / share);
+    return {1, warp_lanes, (detail::ceil_div(share, lanes * piece_items) | 1) * piece_items};
   }
-  tiles.by_width = small_divisor(tiles.width);
-  tiles.by_slab_rows = small_divisor(tiles.slab_rows);
-  tiles.by_patch_slabs = small_divisor(tiles.patch_slabs);
-  tiles.by_band_patches = small_divisor(tiles.band_patches);
-  return tiles;
-}
+};
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -42,11 +42,11 @@ struct planar_items {
   static constexpr int planes = 2;
 
   template <int Capacity, class In>
-  MYSCAN_DEVICE static void load(char* place, In in, const line_set& all, int lane) {
+  MYSCAN_DEVICE static void load(char* place, In in, const line_set& all, int /*lane*/) {
 #pragma unroll 1
     for (int plane = 0; plane < planes; ++plane) {
       device::load_lines<Capacity, staged>(shared_items<staged, 0>{place + plane * Capacity * sizeof(staged)},
-                                           plane == 0 ? in.a : in.b, all, lane);
+                                           plane == 0 ? in.a : in.b, all, device::fresh_lane_index());
     }
   }
   template <int Capacity>

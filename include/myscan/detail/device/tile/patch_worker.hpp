@@ -15,7 +15,6 @@
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>
-#include <myscan/detail/device/job/column_shapes.hpp>
 #include <myscan/detail/device/tile/patch_items.hpp>
 #include <myscan/detail/device/tile/slab_scan.hpp>
 
@@ -35,15 +34,6 @@ struct patch_tile {
   Memory& shared;
   const patch* patches;
   int lane;
-};
-
-/// All within its patch.
-struct slab {
-  int number;
-  int slice;
-  int place;  // down its column
-  int column;
-  int first;  // item
 };
 
 /// Goes on with a left fold whose last `sum` is at `sums`, through the `count` summaries after it.
@@ -103,9 +93,7 @@ class patch_worker {
   };
 
   MYSCAN_HOST_DEVICE static column_tiles tiles_for(column_segments shape, index_t size) {
-    // Padded rows must move one by one. Those of a view do anyway, and bytes are too slow to read singly.
-    const patch_staging staging{sizeof(staged), slabs::piece_items(),
-                                sizeof(staged) == 1 || is_strided<decltype(Job::in)>};
+    const patch_staging staging{sizeof(staged), slabs::piece_items(), is_strided<decltype(Job::in)>};
     return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), warps, staging);
   }
   MYSCAN_HOST_DEVICE static index_t count_slots(const column_tiles& where) {
@@ -128,12 +116,14 @@ class patch_worker {
     patch own = where_.patch_of(tile_, part);
     const line_set all = lines_of(own);
     const auto in = lowest_of(job_.in, own);
-    if (mirrored && where_.in_pieces) own.skew = (-all.place_span() & (slabs::piece_items() - 1)) * sizeof(staged);
+    const bool in_pieces = where_.pieces == piecewise::all_items;
+    if (mirrored && in_pieces) own.skew = (-all.place_span() & (slabs::piece_items() - 1)) * sizeof(staged);
     if constexpr (points_to<cstd::decay_t<decltype(in)>, staged> &&
                   (mirrored || cstd::is_pointer_v<decltype(Job::out)>) &&
                   alignof(staged) >= alignof(packet<sizeof(staged)>)) {
-      // Where items are read one by one, they can lie as they do in their vectors, which then move whole.
-      if (all.are_one() && !where_.in_pieces) own.skew = static_cast<int>(device::address_of(in) % vector_bytes);
+      // Unless slices must start at pieces, items can lie as they do in their vectors, which then move whole.
+      if (!in_pieces && (all.are_one() || where_.row_pitch > where_.width))
+        own.skew = static_cast<int>(device::address_of(in) % vector_bytes);
     }
     if (lane_ == 0) stage_.patches[part] = own;
     if (own.slices > 0) items::template load<patch_items>(stage_.bytes[part] + own.skew, in, all, lane_);
@@ -148,8 +138,7 @@ class patch_worker {
     if (own.slices == 0) return;
     const int followed = own.rows_on > own.rows ? where_.patch_slabs : where_.by_slab_rows.into(own.rows - 1);
     if (followed == 0) return;
-    for_each_slab(own, [&](const slab& s) {
-      if (s.place >= followed) return;
+    for_each_slab(own, followed, [&](const slab& s) {
       stage_.levels.sums[part][s.number] = words<held_acc>::of(slabs_of(part, own).reduce(s.first, where_.slab_rows));
     });
     __syncwarp();
@@ -170,7 +159,7 @@ class patch_worker {
       const auto first = [&](int i) { return i + where_.by_width.into(i) * (where_.slice_pitch - where_.width); };
       slabs_of(part, own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
     } else {
-      for_each_slab(own, [&](const slab& s) {
+      for_each_slab(own, where_.patch_slabs, [&](const slab& s) {
         const int rows_on = own.rows_on - s.place * where_.slab_rows;
         const int column = s.slice * where_.width + s.column;
         const held_acc last = slabs_of(part, own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
@@ -184,23 +173,19 @@ class patch_worker {
   }
 
  private:
+  /// Calls `f` for the first `count` slabs of each column.
   template <class F>
-  MYSCAN_DEVICE void for_each_slab(const patch& own, F f) const {
+  MYSCAN_DEVICE void for_each_slab(const patch& own, int count, F f) const {
 #pragma unroll 1
-    for (int number = lane_; number < own.slices * where_.patch_slabs * where_.width; number += warp_lanes) {
-      const int level = where_.by_width.into(number);
-      const int slice = where_.by_patch_slabs.into(level);
-      const int place = level - slice * where_.patch_slabs;
-      const int column = number - level * where_.width;
-      const int row = place * where_.slab_rows;
-      if (column >= own.width || row >= own.rows) continue;
-      f(slab{number, slice, place, column, slice * where_.slice_pitch + row * where_.width + column});
+    for (int i = lane_; i < own.slices * count * where_.width; i += warp_lanes) {
+      const slab s = where_.slab_of(i, own.slices);
+      if (s.column < own.width && s.place * where_.slab_rows < own.rows) f(s);
     }
   }
 
   MYSCAN_DEVICE slabs slabs_of(int part, const patch& own) const {
     const int first = mirrored ? lines_of(own).place_span() - 1 : 0;
-    return {job_, stage_.bytes[part] + own.skew + first * sizeof(staged), where_.row_bytes, where_.in_pieces};
+    return {job_, stage_.bytes[part] + own.skew + first * sizeof(staged), where_.row_pitch, where_.pieces};
   }
 
   /// What moves the patch to or from the start of its place.
@@ -214,7 +199,7 @@ class patch_worker {
   }
 
   MYSCAN_DEVICE line_set lines_of(const patch& own) const {
-    if (where_.strips > 1) return {own.rows, own.width, where_.shape.stride, where_.width};
+    if (where_.strips > 1) return {own.rows, own.width, where_.shape.stride, where_.row_pitch};
     const int slice_items = own.rows * own.width;
     return {own.slices, slice_items, slice_items, where_.slice_pitch};
   }

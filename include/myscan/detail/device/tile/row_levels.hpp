@@ -32,8 +32,14 @@ struct row_levels {
             most_slabs, 1};
   }
 
-  /// A row that does not fit a patch is cut between chunks.
+  /// A row that does not fit a patch is cut between chunks. Integers are exact in any order, and take longer runs.
   MYSCAN_HOST_DEVICE static constexpr patch_shape full_patch(column_segments shape) {
+    if constexpr (cstd::is_integral_v<typename Job::accumulator>) {
+      const auto length = static_cast<int>(shape.length);
+      const patch_shape once = patch_shape::of_one_round(length, limits(), layout::piece_items);
+      const bool fits = detail::smaller(length, once.slabs * once.slab_rows) <= limits().items;
+      if (fits && once.slab_rows > layout::run_items) return once;
+    }
     const bool fits = shape.length <= detail::smaller(limits().items, most_slabs * layout::run_items);
     return {1, fits ? most_slabs : patch_chunks * warp_lanes, layout::run_items};
   }
@@ -53,7 +59,7 @@ struct row_levels {
     if (tile.lane < own.slices * full) {
       const int row = tile.lane / full;
       const int chunk = tile.lane - row * full;
-      chunks_of(part, own, row)[own.place * patch_chunks + chunk] =
+      chunks_of(part, own, row)[first_chunk(own) + chunk] =
           tile.shared.sums[part][row * runs + chunk * warp_lanes + warp_lanes - 1];
     }
   }
@@ -66,7 +72,7 @@ struct row_levels {
 
   MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const patch& own, const slab& s) const {
     prefix_t<Job, 2> before;
-    const int chunk = own.place * patch_chunks + s.place / warp_lanes;
+    const int chunk = first_chunk(own) + s.place / warp_lanes;
     if (chunk > 0) before.append(tile.op, summary_type{chunks_of(part, own, s.slice)[chunk - 1].get()});
     if (s.place % warp_lanes > 0) before.append(tile.op, summary_type{tile.shared.sums[part][s.number - 1].get()});
     return before;
@@ -74,8 +80,10 @@ struct row_levels {
 
  private:
   MYSCAN_DEVICE int followed_chunks() const {
-    return static_cast<int>(tile.grid.where.shape.length - 1) / layout::chunk_items;
+    return tile.grid.where.by_slab_rows.into(static_cast<int>(tile.grid.where.shape.length - 1)) / warp_lanes;
   }
+
+  MYSCAN_DEVICE int first_chunk(const patch& own) const { return own.place * tile.grid.where.patch_slabs / warp_lanes; }
 
   MYSCAN_DEVICE sum* chunks_of(int part, const patch& own, int row) const {
     return tile.shared.chunks + (part - own.place) * (most_slabs / warp_lanes) + row * followed_chunks();

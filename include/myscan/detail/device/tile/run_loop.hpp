@@ -22,10 +22,11 @@ MYSCAN_DEVICE auto take_piece([[maybe_unused]] Sum& sum, [[maybe_unused]] Op& op
 }
 
 /// Calls `f(i, item)` for the first `count` of the lane's run of `items`. What it returns, if anything, goes to
-/// `results`.
+/// `results`. The `sum` may have `taken` some earlier items of the run.
 template <class Layout, run_loop Loop, class Item, class Result, int Padding, class Sum, class Op, class F>
 MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, int count,
-                                 [[maybe_unused]] shared_items<Result, Padding> results, Sum&& sum, Op& op, F f) {
+                                 [[maybe_unused]] shared_items<Result, Padding> results, Sum&& sum, Op& op, F f,
+                                 int taken = 0) {
   using acc = typename Layout::acc;
   constexpr int piece_items = Layout::piece_items;
   constexpr bool writes = !cstd::is_void_v<call_t<F, int, held<acc>>>;
@@ -39,7 +40,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
     [[maybe_unused]] words<Result> out[piece_items] = {};
     const int first = piece * piece_items;
     const auto item = device::take_piece<piece_items>(
-        sum, op, first, guarded ? count - first : piece_items,
+        sum, op, taken + first, guarded ? count - first : piece_items,
         [&](int j) { return device::hold(device::convert<acc>(in.template get<Item>(within(j)))); });
 #pragma unroll
     for (int j = 0; j < piece_items; ++j) {

@@ -1,12 +1,13 @@
 // How a thread goes down a column in shared memory. Results replace the items.
 #pragma once
 
+#include <myscan/detail/device/job/patch_packing.hpp>
 #include <myscan/detail/device/tile/run_loop.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// With `Pieces`, columns are rows, which are read in the pieces of that layout if they start at whole ones.
+/// With `Pieces`, columns are rows, which may be read in the pieces of that layout.
 /// With a `Step` of -1, items lie backwards from the first.
 template <class Job, class Items, int Capacity, class Pieces, int Step>
 class slab_scan {
@@ -19,7 +20,6 @@ class slab_scan {
     static constexpr int step = Step;
   };
   static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
-  static constexpr int batch = narrow ? schedule::slab_batch : 1;
 
  public:
   MYSCAN_HOST_DEVICE static constexpr int piece_items() {
@@ -30,27 +30,35 @@ class slab_scan {
     }
   }
 
-  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_bytes, bool in_pieces)
+  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_pitch, piecewise pieces)
       : job_(job),
         items_(items),
-        row_bytes_(Step * (is_given<Pieces> ? int{sizeof(staged)} : row_bytes)),
-        in_pieces_(is_given<Pieces> && in_pieces) {}
+        row_bytes_(Step * (is_given<Pieces> ? 1 : row_pitch) * int{sizeof(staged)}),
+        pieces_(is_given<Pieces> ? pieces : piecewise::no_items) {}
 
-  MYSCAN_DEVICE bool are_short(int rows) const { return !in_pieces_ && rows <= schedule::short_column_rows; }
+  MYSCAN_DEVICE bool are_short(int rows) const {
+    return pieces_ == piecewise::no_items && rows <= schedule::short_column_rows;
+  }
 
   /// Reduces the `rows` from item `first` down.
   MYSCAN_DEVICE held_acc reduce(int first, int rows) {
     held_acc sum = device::placeholder<held_acc>();
     if constexpr (is_given<Pieces>) {
-      if (in_pieces_) return device::reduce_run<run_layout, false>(from<staged>(first), 0, 0, job_.op);
-    }
-    for_each_batch(first, rows, [&](int row, int count, const unit* items, char* /*top*/) {
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        if (i < count) sum = device::join_if(i > 0 || row > 0, job_.op, sum, as_accumulator(items[i]));
-        device::cut_chain<typename Job::op_type>(i, sum);
+      if (pieces_ == piecewise::all_items && rows == Pieces::run_items) {
+        return device::reduce_run<run_layout, false>(from(first), 0, 0, job_.op);
       }
-    });
+    }
+    const auto add = [&](int row, int i, const held_acc& item) {
+      sum = device::join_if(i > 0 || row > 0, job_.op, sum, item);
+      device::cut_chain<typename Job::op_type>(i, sum);
+    };
+    const auto singly = [&](int row, int count, const unit* items, char* /*top*/) {
+#pragma unroll
+      for (int i = 0; i < largest_batch; ++i) {
+        if (i < count) add(row, i, as_accumulator(items[i]));
+      }
+    };
+    go_down(first, rows, none{}, singly, add);
     return sum;
   }
 
@@ -58,22 +66,16 @@ class slab_scan {
   template <class Prefix>
   MYSCAN_DEVICE held_acc scan(int first, int rows, const Prefix& before, const held_acc& init) {
     auto sum = device::sum_after<Job>(before, job_.op, init, 0);
-    if constexpr (is_given<Pieces>) {
-      if (in_pieces_) {
-        device::for_each_item<run_layout, run_loop::rolled>(
-            from<staged>(first), 0, rows, from<result>(first), sum, job_.op,
-            [&](int i, const held_acc& item) { return sum.add(job_.op, i, item); });
-        return sum.value;
-      }
-    }
-    for_each_batch(first, rows, [&](int row, int count, const unit* items, char* top) {
+    const auto singly = [&](int row, int count, const unit* items, char* top) {
       const auto item =
-          device::take_piece<batch>(sum, job_.op, row, count, [&](int i) { return as_accumulator(items[i]); });
+          device::take_piece<largest_batch>(sum, job_.op, row, count, [&](int i) { return as_accumulator(items[i]); });
 #pragma unroll
-      for (int i = 0; i < batch; ++i) {
+      for (int i = 0; i < largest_batch; ++i) {
         if (i < count) write(top + i * row_bytes_, sum.add(job_.op, i, item(i)));
       }
-    });
+    };
+    go_down(first, rows, sum, singly,
+            [&](int /*row*/, int i, const held_acc& item) { return sum.add(job_.op, i, item); });
     return sum.value;
   }
 
@@ -127,10 +129,14 @@ class slab_scan {
   }
 
  private:
+  // Runs of whole vectors start in every fourth bank, so their items would collide if they were read singly.
+  static constexpr bool reads_inner_pieces = is_given<Pieces> && piece_items() * sizeof(staged) == vector_bytes;
+  static constexpr int batch = narrow ? schedule::slab_batch : 1;
+  static constexpr int largest_batch = reads_inner_pieces ? detail::larger(piece_items() - 1, int{batch}) : batch;
+
   MYSCAN_DEVICE char* place_of(int item) const { return items_ + Step * item * int{sizeof(staged)}; }
 
-  template <class T>
-  MYSCAN_DEVICE shared_items<T, 0> from(int first) const {
+  MYSCAN_DEVICE shared_items<staged, 0> from(int first) const {
     return {place_of(Step > 0 ? first : first + piece_items() - 1)};
   }
 
@@ -141,29 +147,55 @@ class slab_scan {
         device::extract<bits>(words<result>::of(Items::result_of(device::object_in(sum))));
   }
 
-  /// Calls `f(row, count, items, top)` for each batch of rows, once all of it is loaded.
-  template <class F>
-  MYSCAN_DEVICE void for_each_batch(int first, int rows, F f) const {
-    char* top = place_of(first);
-    const auto visit = [&](int row, int count) {
-      unit items[batch] = {};
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        if (i < count) items[i] = Items::template fetch<Capacity>(top + i * row_bytes_);
-      }
-      f(row, count, items, top);
-      top += batch * row_bytes_;
-    };
+  /// Calls `each(row, i, item)` for the items that lie in pieces from some `row` on, as `for_each_item` does with
+  /// `sum`, and `singly(row, count, items, top)` for each batch of the others, once all of it is loaded.
+  template <class Sum, class Singly, class Each>
+  MYSCAN_DEVICE void go_down(int first, int rows, [[maybe_unused]] Sum&& sum, Singly singly,
+                             [[maybe_unused]] Each each) const {
     int row = 0;
+    if constexpr (is_given<Pieces>) {
+      if (pieces_ == piecewise::all_items) return visit_pieces(first, 0, rows, sum, each);
+    }
+    if constexpr (reads_inner_pieces) {
+      if (pieces_ == piecewise::inner_items) {
+        const auto address = static_cast<unsigned>(__cvta_generic_to_shared(place_of(first)));
+        row = detail::smaller(rows, device::items_before_piece(address, sizeof(staged), piece_items(), Step));
+        if (row > 0) visit<piece_items() - 1>(place_of(first), 0, row, singly);
+        const int count = (rows - row) & -piece_items();
+        if (count > 0) visit_pieces(first, row, count, sum, each);
+        row += count;
+        if (row < rows) visit<piece_items() - 1>(place_of(first + row), row, rows - row, singly);
+        return;
+      }
+    }
+    char* top = place_of(first);
 #pragma unroll 1
-    for (; row + batch <= rows; row += batch) visit(row, batch);
-    if (batch > 1 && row < rows) visit(row, rows - row);
+    for (; row + batch <= rows; row += batch, top += batch * row_bytes_) visit<batch>(top, row, batch, singly);
+    if (batch > 1 && row < rows) visit<batch>(top, row, rows - row, singly);
+  }
+
+  template <class Sum, class F>
+  MYSCAN_DEVICE void visit_pieces(int first, int row, int count, Sum& sum, F& f) const {
+    const auto items = from(first + row);
+    device::for_each_item<run_layout, run_loop::rolled>(
+        items, 0, count, shared_items<result, 0>{items.bytes}, sum, job_.op,
+        [&](int i, const held_acc& item) { return f(row, i, item); }, row);
+  }
+
+  template <int Batch, class F>
+  MYSCAN_DEVICE void visit(char* top, int row, int count, F& f) const {
+    unit items[largest_batch] = {};
+#pragma unroll
+    for (int i = 0; i < Batch; ++i) {
+      if (i < count) items[i] = Items::template fetch<Capacity>(top + i * row_bytes_);
+    }
+    f(row, detail::smaller(count, Batch), items, top);  // the bound lets the compiler drop the rest
   }
 
   Job& job_;
   char* items_;
   int row_bytes_;
-  bool in_pieces_;
+  piecewise pieces_;
 };
 
 }  // namespace detail::device
