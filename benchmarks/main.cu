@@ -161,7 +161,7 @@ void run(const settings& s) {
     for (const index_t size : sizes_for(w, s)) {
       plan.emplace_back(&w, size);
       const double widest = std::max<double>(w.value_bytes, w.moved_bytes / 2);
-      buffer_bytes = std::max(buffer_bytes, static_cast<std::size_t>(widest * static_cast<double>(size + 1)));
+      buffer_bytes = std::max(buffer_bytes, static_cast<std::size_t>(widest * static_cast<double>(size + 256)));
     }
   }
   const bool calls = std::regex_search("call/", s.filter) && s.sizes.empty();

@@ -1,4 +1,5 @@
-// The execution policies. Under them Thrust's scans run myscan's engines, and its other algorithms run as before.
+// The execution policies. Under them Thrust's scans, selections and reduction by key run myscan's engines, and its other
+// algorithms run as before.
 #pragma once
 
 #include <thrust/execution_policy.h>
@@ -7,6 +8,7 @@
 #include <thrust/transform_scan.h>
 #include <cuda/std/utility>
 
+#include <myscan/detail/front/run_selection.hpp>
 #include <myscan/detail/front/thrust_scans.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -28,6 +30,19 @@ struct execution_policy : thrust::device_execution_policy<Derived> {};
   }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 #undef MYSCAN_POLICY_SCAN
+
+// Another device system keeps its own selections, which may run in parallel.
+#if MYSCAN_CUDA_SYSTEM
+#  define MYSCAN_POLICY_SELECTION(name)                                                                 \
+    MYSCAN_ANY_SPACE                                                                                    \
+    template <class Derived, class... Args, class Algorithm = detail::front::thrust_selections::name,   \
+              detail::front::if_taken_t<Algorithm, Args...> = 0>                                        \
+    MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {                     \
+      return detail::front::run_selection<Algorithm>(static_cast<Derived&>(policy), args...);           \
+    }
+MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_POLICY_SELECTION)
+#  undef MYSCAN_POLICY_SELECTION
+#endif
 
 /// Adds myscan's scans to one of Thrust's policies. Wrapping rather than imitating keeps what Thrust ties to the exact
 /// type, such as the asynchronous allocations of `par_nosync`.

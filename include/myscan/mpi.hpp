@@ -20,6 +20,9 @@ Out scan(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, MPI_Comm 
   static_assert(!detail::is_given<typename given::segments> ||
                     detail::is_instance_of<detail::key_segments, typename given::segments>,
                 "myscan::mpi::scan takes segments by_keys or by_flags, which can span ranks.");
+  static_assert(!detail::is_given<typename given::segments> ||
+                    given::template count<detail::role::totals> + given::template count<detail::role::count> == 0,
+                "myscan::mpi::scan has no totals or count for segments, which can span ranks.");
   static_assert(!detail::is_init_iterator<typename given::init> && !detail::is_init_sequence<typename given::init>,
                 "myscan::mpi::scan takes its start value from myscan::init, the same on every rank.");
   static_assert(!std::is_void_v<detail::value_t<Out>> || detail::is_random_access<Out>,

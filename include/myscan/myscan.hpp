@@ -7,6 +7,7 @@
 #include <myscan/options.hpp>
 #include <myscan/recurrence.hpp>
 #include <myscan/scan.hpp>
+#include <myscan/selection.hpp>
 #include <myscan/version.hpp>
 #include <myscan/warp_scan.hpp>
 #include <myscan/workspace.hpp>

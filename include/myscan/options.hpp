@@ -43,12 +43,19 @@ MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_sequence<It>>
   return detail::init_sequence<It>(first);
 }
 
-/// Also writes the reduction, init included: one value, or one per segment with `by_offsets` or `along`. An empty input
-/// or segment gives the init, or else a value-initialised accumulator. `target` may point where `init_from` or
-/// `init_each` does.
+/// Also writes the reduction, init included: one value, or one for each segment, in their order in memory. An empty
+/// input with no segments, or an empty segment, gives the init, or else a value-initialised accumulator. `target` may
+/// point where `init_from` or `init_each` does.
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE detail::option<detail::role::totals, It> total_to(It target) {
+  return {target};
+}
+
+/// Also writes the number of segments of `by_keys` or `by_flags`. For `myscan::copy_if` and its kin, see selection.hpp.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE detail::option<detail::role::count, It> count_to(It target) {
   return {target};
 }
 

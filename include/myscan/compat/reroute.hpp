@@ -1,4 +1,5 @@
-// Makes Thrust's scans run myscan's kernels under every CUDA policy, and with no policy, in code that is not edited.
+// Makes Thrust's scans, selections and reduction by key run myscan's kernels under every CUDA policy, and with no
+// policy, in code that is not edited.
 //
 // Link the CMake target myscan::reroute, or pass `-include myscan/compat/reroute.hpp`, for every CUDA file of a program
 // or for none. docs/migration.md has the limits.
@@ -26,6 +27,17 @@ namespace cuda_cub {
     }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN
+
+#  define MYSCAN_REROUTED_SELECTION(name)                                                                   \
+    MYSCAN_ANY_SPACE                                                                                        \
+    template <class Policy, class... Args, class Algorithm = ::myscan::detail::front::thrust_selections::name, \
+              ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0,           \
+              ::myscan::detail::front::if_taken_t<Algorithm, Args...> = 0>                                  \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                            \
+      return ::myscan::detail::front::run_selection<Algorithm>(policy, args...);                            \
+    }
+MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_REROUTED_SELECTION)
+#  undef MYSCAN_REROUTED_SELECTION
 
 }  // namespace cuda_cub
 THRUST_NAMESPACE_END

@@ -87,6 +87,7 @@ MYSCAN_HOST_DEVICE constexpr int pipeline_warps(int accumulator_bytes) {
 
 inline constexpr int light_pipeline_warps = 20;  // more would finish several tiles at once, and delay the oldest
 inline constexpr int lead = 3;                   // full tiles that are claimed but not yet reduced
+inline constexpr int selection_lead = 4;         // since it may only read
 inline constexpr int enough_stages = 6;          // warps that need memory give way to this many stages,
 inline constexpr int fewest_warps = 16;          // down to this many warps
 inline constexpr int most_stages = 8;

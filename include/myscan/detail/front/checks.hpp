@@ -68,12 +68,21 @@ constexpr bool check_side() {
   } else if constexpr (proven::host && proven::device_lambda) {
     static_assert(refused<Problem>,
                   "Host data is scanned on the host, which cannot call a __device__ lambda. Drop the annotation.");
-  } else if constexpr (proven::host || !MYSCAN_HAS_KERNELS) {
-    return true;
   } else {
-    return front::check_for_gpu<Problem>();
+    return true;
   }
   return false;
+}
+
+/// Whether the types leave the GPU as a side.
+template <class Problem>
+inline constexpr bool may_use_gpu = MYSCAN_HAS_KERNELS && !type_proofs<Problem>::host;
+
+template <class Count>
+constexpr bool check_count() {
+  constexpr bool writable = front::is_output<Count, index_t>();
+  static_assert(writable, "myscan::count_to takes an iterator that can be written through, such as &count.");
+  return writable;
 }
 
 /// `OnlyGpu` is for a front end that has no host side.
@@ -87,6 +96,8 @@ constexpr bool check_problem() {
   } else if constexpr (!front::is_output<decltype(Problem::totals), acc>()) {
     static_assert(refused<Problem>,
                   "myscan::total_to takes an iterator that can be written through, such as &total or totals.begin().");
+  } else if constexpr (!front::check_count<typename count_in<decltype(Problem::segments)>::type>()) {
+    return false;
   } else if constexpr (!is_input<iterator_in_t<decltype(Problem::init)>>) {
     static_assert(refused<Problem>,
                   "myscan::init_from takes an iterator, and so does init_each. For a value, use myscan::init.");
@@ -96,8 +107,12 @@ constexpr bool check_problem() {
     return false;
   } else if constexpr (OnlyGpu) {
     return front::check_for_gpu<Problem>();
+  } else if constexpr (!front::check_side<Problem>()) {
+    return false;
+  } else if constexpr (may_use_gpu<Problem>) {
+    return front::check_for_gpu<Problem>();
   } else {
-    return front::check_side<Problem>();
+    return true;
   }
   return false;
 }

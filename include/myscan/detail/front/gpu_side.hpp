@@ -1,9 +1,10 @@
 // Runs problems on the GPU under an execution policy, and turns failures into exceptions.
 #pragma once
 
+#include <myscan/detail/front/overlap.hpp>
 #include <myscan/detail/front/policy.hpp>
 #include <myscan/detail/front/total_slot.hpp>
-#include <myscan/detail/launch/lower.hpp>
+#include <myscan/detail/launch/selections.hpp>
 #include <myscan/detail/launch/submit.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
@@ -47,32 +48,64 @@ class gpu_side {
   /// Returns the end of the output.
   template <class Problem>
   auto run(const Problem& p) const {
-    if (!p.is_empty() || p.has_empty_totals()) {
-      submit(thrust::cuda_cub::must_perform_optional_synchronization(policy_),
-             [&](launch::queue& q) { launch::enqueue(q, p); });
+    if (!p.is_empty() || p.has_empty_totals() || writes_count<decltype(p.segments)>) {
+      submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, p); });
     }
     return detail::advanced(p.out, p.size());
+  }
+
+  template <class Selection, class Count>
+  void run(const Selection& s, Count count) const {
+    const bool overwrites = overwrites_keys(s);
+    submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, overwrites); });
   }
 
   /// Runs `problem_for(slot, memory)`, waits under any policy, and returns the total that it wrote to the slot. For
   /// items of the host's, the problem takes what `memory.upload(items, count)` returns.
   template <class T, class ProblemFor>
   [[nodiscard]] T fetch_total(const ProblemFor& problem_for) const {
+    return fetch<T>("total", "myscan::scan with myscan::exclusive and myscan::total_to",
+                    [&](launch::queue& q, total_slot<T> slot) { launch::enqueue(q, problem_for(slot, q)); });
+  }
+
+  /// The same for the number of items that a selection keeps.
+  template <class Selection>
+  [[nodiscard]] index_t fetch_count(const Selection& s) const {
+    if (s.is_empty()) return 0;
+    const bool overwrites = overwrites_keys(s);
+    return fetch<index_t>("count", "Its form with myscan::count_to", [&](launch::queue& q, total_slot<index_t> slot) {
+      launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), overwrites);
+    });
+  }
+
+ private:
+  [[nodiscard]] bool policy_waits() const { return thrust::cuda_cub::must_perform_optional_synchronization(policy_); }
+
+  template <class Selection>
+  static bool overwrites_keys([[maybe_unused]] const Selection& s) {
+    if constexpr (is_given<decltype(s.op)>) {
+      return front::may_overlap(s.first, s.out, s.size());
+    } else {
+      return false;
+    }
+  }
+
+  template <class T, class Work>
+  [[nodiscard]] T fetch(const char* what, const char* remedy, const Work& work) const {
     if (runtime::is_capturing(runtime::driver::if_started(), front::stream_of(policy_))) {
-      throw thrust::system_error(cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
-                                 name_ + std::string(" waits for a total, so it cannot be captured. myscan::scan with "
-                                                     "myscan::exclusive and myscan::total_to can"));
+      throw thrust::system_error(
+          cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
+          std::string(name_) + " waits for a " + what + ", so it cannot be captured. " + remedy + " can");
     }
     bytes_of<T> total{};
     submit(true, [&](launch::queue& q) {
       auto* const place = q.scratch.take_plain<bytes_of<T>>(1);
-      launch::enqueue(q, problem_for(total_slot<T>{place}, q));
+      work(q, total_slot<T>{place});
       q.copy(&total, place, sizeof(T));
     });
     return total.get();
   }
 
- private:
   template <class Work>
   void submit(bool waits, const Work& work) const {
     const auto provide = [&](runtime::scratch_size size, [[maybe_unused]] const runtime::stream_context& context,

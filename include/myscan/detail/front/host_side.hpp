@@ -31,6 +31,11 @@ struct host_side {
     return sequential::run(p);
   }
 
+  template <class Algorithm, class... Args>
+  auto run_thrusts(const Args&... args) const {
+    return Algorithm::sequential(args...);
+  }
+
   template <class T, class ProblemFor>
   [[nodiscard]] T fetch_total(const ProblemFor& problem_for) const {
     bytes_of<T> total{};

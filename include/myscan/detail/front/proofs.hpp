@@ -26,8 +26,8 @@ template <class It>
 It iterator_in(const init_sequence<It>& init) {
   return init.source;
 }
-template <class Keys, class Predicate>
-Keys iterator_in(const key_segments<Keys, Predicate>& segments) {
+template <class Keys, class... Rest>
+Keys iterator_in(const key_segments<Keys, Rest...>& segments) {
   return segments.keys;
 }
 template <class Offsets>
@@ -40,8 +40,8 @@ using iterator_in_t = decltype(front::iterator_in(cstd::declval<Part>()));
 
 template <class Segments>
 struct predicate_in : type_is<none> {};
-template <class Keys, class Predicate>
-struct predicate_in<key_segments<Keys, Predicate>> : type_is<Predicate> {};
+template <class Keys, class Predicate, class Count>
+struct predicate_in<key_segments<Keys, Predicate, Count>> : type_is<Predicate> {};
 
 /// Thrust's host tag is no proof: raw pointers to device memory carry it too.
 template <class It>
@@ -81,31 +81,36 @@ constexpr bool is_transparent() {
   }
 }
 
-template <class Problem>
+template <class Iterators, class... Functions>
+struct proofs_of;
+
+template <class... Its, class... Functions>
+struct proofs_of<cstd::tuple<Its...>, Functions...> {
+  static constexpr bool host = (walks<proves_host, Its>::value || ...);
+  static constexpr bool device = (walks<is_device_iterator, Its>::value || ...);
+  static constexpr bool device_lambda = has_device_lambda<cstd::tuple<Its..., Functions...>>;
+
+  /// Whether the host can run the problem if the addresses turn out to be its own.
+  static constexpr bool either_side =
+      !device && (front::is_transparent<Its>() && ...) && (launch::runs_on_both_sides<Functions> && ...);
+};
+
+template <class Problem, class Count = none>
 struct type_proofs;
 
 template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
           class Transform>
-struct type_proofs<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>> {
- private:
-  using iterators = cstd::tuple<In, Out, iterator_in_t<Init>, iterator_in_t<Segments>, Totals>;
-  using predicate = typename predicate_in<Segments>::type;
+struct type_proofs<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>>
+    : proofs_of<cstd::tuple<In, Out, iterator_in_t<Init>, iterator_in_t<Segments>, Totals,
+                            typename count_in<Segments>::type>,
+                Op, typename predicate_in<Segments>::type, Transform> {};
 
-  template <template <class> class Test, class... Its>
-  static constexpr bool any_walks(type_is<cstd::tuple<Its...>> /*iterators*/) {
-    return (walks<Test, Its>::value || ...);
-  }
+template <class In, class Rule, class Out, class Second, class Values, class Op, class Count>
+struct type_proofs<selection<In, Rule, Out, Second, Values, Op>, Count>
+    : proofs_of<cstd::tuple<In, decltype(Rule::stencil), Out, Second, Values, Count>, decltype(Rule::test), Op> {};
 
- public:
-  static constexpr bool host = any_walks<proves_host>(type_is<iterators>{});
-  static constexpr bool device = any_walks<is_device_iterator>(type_is<iterators>{});
-  static constexpr bool device_lambda = has_device_lambda<cstd::tuple<iterators, Op, predicate, Transform>>;
-
-  /// Whether the host can run the problem if the addresses turn out to be its own.
-  static constexpr bool either_side = !device && front::all_transparent(type_is<iterators>{}) &&
-                                      launch::runs_on_both_sides<Op> && launch::runs_on_both_sides<predicate> &&
-                                      launch::runs_on_both_sides<Transform>;
-};
+template <class Selection, class Count>
+struct type_proofs<counted<Selection, Count>> : type_proofs<Selection, Count> {};
 
 #if MYSCAN_CUDA_SYSTEM
 
@@ -129,6 +134,25 @@ class address_proofs {
       visit(front::iterator_in(p.init));
       visit(p.totals);
     }
+    if constexpr (writes_count<decltype(p.segments)>) visit(p.segments.count);
+  }
+
+  template <class In, class Rule, class... Parts>
+  explicit address_proofs(const selection<In, Rule, Parts...>& s) {
+    if (s.is_empty()) return;
+    visit(s.first);
+    visit(s.rule.stencil);
+    visit(s.values);
+    // An output that is to get nothing may point nowhere.
+    const bool input_unknown = unknown;
+    visit(s.out);
+    visit(s.second);
+    if (is_instance_of<by_test, Rule>) unknown = input_unknown;
+  }
+
+  template <class Selection, class Count>
+  explicit address_proofs(const counted<Selection, Count>& p) : address_proofs(p.what) {
+    visit(p.count);
   }
 
  private:

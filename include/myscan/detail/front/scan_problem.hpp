@@ -52,6 +52,16 @@ MYSCAN_HOST_DEVICE auto init_for([[maybe_unused]] const Given& given) {
   }
 }
 
+MYSCAN_ANY_SPACE
+template <class Segments, class Count>
+MYSCAN_HOST_DEVICE auto with_count(const Segments& segments, [[maybe_unused]] const Count& count) {
+  if constexpr (is_instance_of<key_segments, Segments>) {
+    return key_segments<decltype(segments.keys), decltype(segments.same), Count>(segments.keys, segments.same, count);
+  } else {
+    return segments;
+  }
+}
+
 /// The problem for a front end that has settled the accumulator and the operator.
 MYSCAN_ANY_SPACE
 template <class Acc, class In, class End, class Out, class Op, class... Options>
@@ -60,16 +70,20 @@ MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Op
   using segments = typename given::segments;
   static_assert(!cstd::is_same_v<segments, axis_number>,
                 "myscan::axis is for a scan of mdspans. With iterators, use myscan::along.");
-  static_assert(!is_given<typename given::totals> || !is_instance_of<key_segments, segments>,
-                "myscan::total_to cannot be combined with by_keys or by_flags, whose number of segments is not known "
-                "beforehand. Use by_offsets, or thrust::reduce_by_key.");
+  constexpr bool by_keys = is_instance_of<key_segments, segments>;
+  static_assert(by_keys || given::template count<role::count> == 0,
+                "myscan::count_to counts the segments of by_keys or by_flags. Others are counted beforehand.");
   constexpr bool inits_fit = !is_init_sequence<typename given::init> || is_numbered<segments>;
   static_assert(inits_fit, "myscan::init_each needs segments that are numbered: by_offsets, along or axis.");
   static_assert(given::way == direction::forward || !cstd::is_void_v<value_t<Out>> || is_random_access<Out>,
                 "myscan::reverse writes from the end, so the output cannot be an inserter.");
+  static_assert(given::way == direction::forward || !by_keys || !cstd::is_void_v<value_t<typename given::totals>> ||
+                    is_random_access<typename given::totals>,
+                "myscan::reverse writes the totals of keys from the end, so they cannot go to an inserter.");
 
   if constexpr (inits_fit && !cstd::is_same_v<segments, axis_number>) {
-    const auto cuts = detail::find_option<role::segments>(none{}, options...);
+    const auto cuts = front::with_count(detail::find_option<role::segments>(none{}, options...),
+ detail::find_option<role::count>(none{}, options...));
     front::check_segments(first, end, cuts);
     return detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
         first, end, out, op, front::init_for<Acc, given::kind>(detail::find_option<role::init>(none{}, options...)),

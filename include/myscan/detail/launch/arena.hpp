@@ -18,6 +18,12 @@ class arena {
     return take<T>(taken_.tagged, 0, count);
   }
 
+  /// The counter that all kernels of a call draw tickets from. It comes first, where no summary can overwrite it.
+  unsigned* take_counter() {
+    if (taken_.tagged == 0) take_tagged<unsigned>(1);
+    return reinterpret_cast<unsigned*>(scratch_.memory);
+  }
+
   template <class T>
   T* take_plain(index_t count) {
     return take<T>(taken_.plain, plain_offset_, count);

@@ -8,10 +8,16 @@
 #include <myscan/detail/device/tile/column_levels.hpp>
 #include <myscan/detail/device/tile/row_levels.hpp>
 #include <myscan/detail/device/tile/scan_worker.hpp>
+#include <myscan/detail/device/tile/select_worker.hpp>
 #include <myscan/detail/launch/footprints.hpp>
 #include <myscan/detail/launch/queue.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
+
+template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
+auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals totals) {
+  return device::job<Mode, In, Out, Op, Init, Ends, Totals>{in, out, size, op, init, ends, totals};
+}
 
 /// A single tile needs no memory, and nor do tiles with no slots, which are independent.
 template <class Summary>
@@ -20,7 +26,7 @@ device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count
   q.require_countable(tiles);
   device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
   if (tiles == 1 || slot_count == 0) return grid;
-  grid.tickets = {q.scratch.take_tagged<unsigned>(1)};  // first in every scan, where no summary can overwrite it
+  grid.tickets = {q.scratch.take_counter()};
   grid.board =
       board(q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch());
   return grid;
@@ -40,6 +46,7 @@ job_needs tile_needs(const typename Quick::job_type& job, const typename Quick::
     needs.stage_bytes = sizeof(typename Steady::stage);
     needs.warp_bytes = sizeof(typename Steady::warp_memory);
     needs.pipeline_warps = Steady::pipeline_warps;
+    needs.lead = Steady::lead;
     if constexpr (Steady::job_type::batched) {
       needs.lead = launch::lead_for(job.size, needs.pipeline_tiles * Steady::tile_items);
     }
@@ -78,9 +85,22 @@ void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::late
 
 template <template <class, tuned_for> class Worker, class Job>
 void enqueue_tiles(queue& q, const Job& job) {
+  using summary = device::counted_summary_t<Job>;
   const index_t tiles = Worker<Job, tuned_for::latency>::count_tiles(job, {});
-  const device::board_layout<index_t> layout(tiles, sizeof(typename Job::summary_type::value_type));
-  launch::launch_tiles<Worker>(q, job, launch::take_grid<typename Job::summary_type>(q, tiles, layout.slot_count()));
+  const device::board_layout<index_t> layout(tiles, sizeof(typename summary::value_type));
+  launch::launch_tiles<Worker>(q, job, launch::take_grid<summary>(q, tiles, layout.slot_count()));
+}
+
+template <class Item, class In, class Marks, class Out, class Rejected, class Count>
+void enqueue_selection(queue& q, In in, index_t size, Marks marks, Out out, Rejected rejected, Count count) {
+  launch::enqueue_tiles<device::select_worker>(q, device::selection_job<Item, In, Out, Rejected, Marks, Count>{
+                                                      {in, out, size, {}, {}, marks, count}, rejected});
+}
+
+/// Writes the count of an empty input, if there is a place for it.
+template <class Count>
+void enqueue_zero([[maybe_unused]] queue& q, [[maybe_unused]] Count count) {
+  if constexpr (is_given<Count>) q.launch_over(1, 1, device::empty_total_kernel<index_t, Count, none>, count, none{});
 }
 
 template <template <class, tuned_for> class Worker, class Job>
@@ -148,7 +168,14 @@ void enqueue_three_passes(queue& q, const Job& job) {
 
   if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs, spare);
   launch::enqueue_level(q, job.op, runs, spare);
-  q.launch(chosen, pass::scan_items<Job>, job, tails, runs, spare);
+  auto* const earlier = q.scratch.take_plain<index_t>(Job::counts ? count : 0);
+  if constexpr (Job::counts) {
+    const device::transformed_view<unsigned, index_t, const unsigned*, pass::count_tails> ending{tails, {}};
+    launch::enqueue_tiles<device::scan_worker>(
+        q, launch::make_job<scan_mode<index_t, index_t, scan_kind::exclusive>>(
+               ending, earlier, count, cstd::plus<>{}, init_value<index_t>(0), none{}, job.ends.count));
+  }
+  q.launch(chosen, pass::scan_items<Job>, job, tails, earlier, runs, spare);
   launch::destroy(q, runs.values, rows * runs.count);
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/model/selection.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
@@ -39,12 +40,12 @@ using equivalent_t = typename equivalent<F>::type;
 
 /// No trait tells a `__device__` function object from one that the host can call, so only these are known to be both.
 template <class F>
-inline constexpr bool runs_on_both_sides = is_valid<equivalent_t, F>;
+inline constexpr bool runs_on_both_sides = is_valid<equivalent_t, F> || is_instance_of<equals, F>;
 
 /// `f`, or its equivalent if it has one.
 template <class F>
 auto device_callable([[maybe_unused]] const F& f) {
-  if constexpr (runs_on_both_sides<F>) {
+  if constexpr (is_valid<equivalent_t, F>) {
     return equivalent_t<F>{};
   } else {
     return f;

@@ -8,11 +8,6 @@
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
-auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals totals) {
-  return device::job<Mode, In, Out, Op, Init, Ends, Totals>{in, out, size, op, init, ends, totals};
-}
-
 template <class Job>
 void enqueue_job(queue& q, const Job& job) {
   if (job.size == 0) return;
@@ -63,6 +58,24 @@ auto lower_init(const Problem& p) {
   }
 }
 
+template <class Key, class Keys, class Predicate, class Count = none, class KeysOut = none>
+auto make_counted_ends(Keys keys, Predicate same, Count count = {}, KeysOut keys_out = {}, bool writes_keys = false) {
+  return device::counted_ends<Key, Keys, Predicate, Count, KeysOut>{{keys, same}, count, keys_out, writes_keys};
+}
+
+/// The totals of segments by keys in the scan's order. A reverse scan must count the segments to know where they start.
+template <bool Reverse, class Totals, class Ends>
+auto totals_by_keys([[maybe_unused]] queue& q, Totals totals, [[maybe_unused]] Ends ends,
+                    [[maybe_unused]] index_t size) {
+  if constexpr (Reverse && is_given<Totals>) {
+    auto* const count = q.scratch.take_plain<index_t>(1);
+    launch::enqueue_selection<unsigned>(q, thrust::counting_iterator<unsigned>(0), size, ends, none{}, none{}, count);
+    return device::counted_back_view<Totals>{totals, count};
+  } else {
+    return totals;
+  }
+}
+
 /// Enqueues a problem, with `init` in place of its own.
 template <class Problem, class Init>
 void enqueue_from(queue& q, const Problem& p, Init init) {
@@ -85,8 +98,16 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
   } else if constexpr (is_instance_of<key_segments, segments>) {
     auto keys = launch::lower_input<mode>(p.segments.keys, size, none{});
     auto same = launch::lower_function<mode>(p.segments.same);
-    using ends_type = device::key_ends<value_t<decltype(p.segments.keys)>, decltype(keys), decltype(same)>;
-    launch::enqueue_job(q, job_with(ends_type{keys, same}));
+    using key = value_t<decltype(p.segments.keys)>;
+    if constexpr (is_given<decltype(totals)> || writes_count<segments>) {
+      auto count = launch::unwrap(p.segments.count);
+      if (size == 0) return launch::enqueue_zero(q, count);
+      const auto ends = launch::make_counted_ends<key>(keys, same, count);
+      auto found = launch::totals_by_keys<mode::reverse>(q, launch::unwrap(p.totals), ends, size);
+      launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, ends, found));
+    } else {
+      launch::enqueue_job(q, job_with(device::key_ends<key, decltype(keys), decltype(same)>{keys, same}));
+    }
   } else if constexpr (is_instance_of<offset_segments, segments>) {
     auto offsets = launch::lower_input<mode>(p.segments.offsets, p.segments.count + 1, none{});
     const device::ordered_offsets<decltype(offsets), mode::reverse> ordered{offsets, p.segments.count, size};

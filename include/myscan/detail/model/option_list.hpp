@@ -7,7 +7,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-enum class role { exclusive, reverse, op, init, totals, segments, accumulator, valid_items, head_flags };
+enum class role { exclusive, reverse, op, init, totals, count, segments, accumulator, valid_items, head_flags };
 
 template <role Role, class Part>
 struct option {
@@ -25,6 +25,12 @@ inline constexpr bool has_role<Role, option<Role, Part>> = true;
 
 template <role Role, class... Options>
 inline constexpr int count_role = (0 + ... + (has_role<Role, Options> ? 1 : 0));
+
+template <role Role, class... Args>
+inline constexpr bool ends_with_role = false;
+template <role Role, class First, class... Rest>
+inline constexpr bool ends_with_role<Role, First, Rest...> =
+    sizeof...(Rest) == 0 ? has_role<Role, First> : ends_with_role<Role, Rest...>;
 
 /// The part in the option with this role, or else `fallback`.
 MYSCAN_ANY_SPACE
@@ -54,7 +60,7 @@ struct scan_options {
   static constexpr int count = count_role<Role, Options...>;
 
   static_assert(count<role::exclusive> + count<role::reverse> + count<role::op> + count<role::init> +
-                        count<role::totals> + count<role::segments> + count<role::accumulator> ==
+                        count<role::totals> + count<role::count> + count<role::segments> + count<role::accumulator> ==
                     sizeof...(Options),
                 "The arguments after the output must be options: write myscan::op(f) for an operator and "
                 "myscan::init(v) for a start value.");
@@ -63,7 +69,7 @@ struct scan_options {
   static_assert(count<role::segments> <= 1,
                 "A scan has one kind of segment: give one of myscan::by_keys, by_flags, by_offsets, along and axis.");
   static_assert(count<role::exclusive> <= 1 && count<role::reverse> <= 1 && count<role::op> <= 1 &&
-                    count<role::totals> <= 1 && count<role::accumulator> <= 1,
+                    count<role::totals> <= 1 && count<role::count> <= 1 && count<role::accumulator> <= 1,
                 "An option of myscan::scan was given twice.");
 
   static constexpr scan_kind kind = count<role::exclusive> != 0 ? scan_kind::exclusive : scan_kind::inclusive;

@@ -6,16 +6,27 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Neighbours share a segment where `same(previous key, current key)`.
-template <class Keys, class Predicate>
+/// Neighbours share a segment where `same(previous key, current key)`. `count` gets how many there are.
+template <class Keys, class Predicate, class Count = none>
 struct key_segments {
   Keys keys;
   Predicate same;
+  Count count;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE key_segments(const Keys& keys, const Predicate& same) : keys(keys), same(same) {}
+  MYSCAN_HOST_DEVICE key_segments(const Keys& keys, const Predicate& same, const Count& count = {})
+      : keys(keys), same(same), count(count) {}
   MYSCAN_COPIED_IN_ANY_SPACE(key_segments);
 };
+
+/// Where the number of segments goes, if anywhere.
+template <class Segments>
+struct count_in : type_is<none> {};
+template <class Keys, class Predicate, class Count>
+struct count_in<key_segments<Keys, Predicate, Count>> : type_is<Count> {};
+
+template <class Segments>
+inline constexpr bool writes_count = is_given<typename count_in<Segments>::type>;
 
 /// Segment s is [offsets[s], offsets[s + 1]).
 template <class Offsets>
@@ -93,7 +104,7 @@ template <class Segments>
 inline constexpr bool is_numbered =
     is_instance_of<offset_segments, Segments> || is_one_of<Segments, row_segments, column_segments>;
 
-/// The number of totals that a scan of `size` items has.
+/// The number of totals that a scan of `size` items has, or with keys the least that it can have.
 template <class Segments>
 MYSCAN_HOST_DEVICE index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
@@ -101,7 +112,7 @@ MYSCAN_HOST_DEVICE index_t count_segments([[maybe_unused]] const Segments& segme
   } else if constexpr (is_one_of<Segments, row_segments, column_segments>) {
     return size == 0 ? 0 : size / segments.length;
   } else {
-    return 1;
+    return is_instance_of<key_segments, Segments> && size == 0 ? 0 : 1;
   }
 }
 

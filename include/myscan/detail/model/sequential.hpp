@@ -84,9 +84,9 @@ struct range_boundary {
   MYSCAN_HOST_DEVICE bool continues() { return position != stop; }
 };
 
-template <class In, class Keys, class Predicate, bool Reverse>
+template <class Range, class Keys, class Predicate, bool Reverse>
 struct key_boundary {
-  range_boundary<In> range;
+  Range range;
   cursor<Keys, Reverse>& keys;
   Predicate& same;
   value_t<Keys> previous;  // a copy, since the output may overwrite the keys
@@ -248,12 +248,8 @@ class engine {
     if constexpr (!is_given<Segments>) {
       scan_with_total(p, init, in, out, !range.continues(), range, 0);
     } else if constexpr (is_instance_of<key_segments, Segments>) {
-      if (!range.continues()) return;
-      using keys_type = decltype(p.segments.keys);
-      cursor<keys_type, reverse> keys{detail::advanced(p.segments.keys, reverse ? p.size() : 0)};
-      key_boundary<In, keys_type, decltype(p.segments.same), reverse> boundary{range, keys, p.segments.same,
-                                                                               sequential::read_next(keys)};
-      while (range.continues()) scan_segment(p, init, in, out, boundary);
+      [[maybe_unused]] const index_t count = range.continues() ? scan_by_keys(p, init, in, range, out) : 0;
+      if constexpr (writes_count<Segments>) sequential::write_to(p.segments.count, count);
     } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
       const index_t length = p.segments.length;
       const index_t rows = length == 0 ? 0 : p.size() / length;
@@ -262,6 +258,39 @@ class engine {
       }
     } else {
       scan_by_offsets(p, init, in, out);
+    }
+  }
+
+  /// Returns the number of segments, of which there must be one.
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static index_t scan_by_keys(problem_type& p, const common_start& init, cursor<In, reverse>& in,
+                                                 range_boundary<In> range, cursor<Out, reverse>& out) {
+    using keys_type = decltype(p.segments.keys);
+    [[maybe_unused]] cursor<Totals, reverse> totals{first_total(p)};
+    cursor<keys_type, reverse> keys{detail::advanced(p.segments.keys, reverse ? p.size() : 0)};
+    key_boundary<range_boundary<In>, keys_type, decltype(p.segments.same), reverse> boundary{
+        range, keys, p.segments.same, sequential::read_next(keys)};
+    index_t count = 0;
+    for (; range.continues(); ++count) {
+      [[maybe_unused]] acc total = scan_segment(p, init, in, out, boundary);
+      if constexpr (is_given<Totals>) sequential::write_next(totals, total);
+    }
+    return count;
+  }
+
+  /// Where a cursor over the totals of segments by keys starts. In reverse, that takes a pass over the keys.
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static Totals first_total(problem_type& p) {
+    if constexpr (reverse && is_given<Totals>) {
+      using keys_type = decltype(p.segments.keys);
+      cursor<keys_type, false> keys{p.segments.keys};
+      key_boundary<counted_boundary, keys_type, decltype(p.segments.same), false> boundary{
+          {p.size()}, keys, p.segments.same, sequential::read_next(keys)};
+      index_t count = 0;
+      while (boundary.range.remaining > 0) count += boundary.continues() ? 0 : 1;
+      return detail::advanced(p.totals, count);
+    } else {
+      return p.totals;
     }
   }
 

@@ -25,6 +25,8 @@ template <class T>
 inline constexpr bool is_built_in<init_value<T>> = is_built_in<T>;
 template <class Key, class Keys, class Predicate>
 inline constexpr bool is_built_in<key_ends<Key, Keys, Predicate>> = is_built_in<Keys> && is_built_in<Predicate>;
+template <class Key, class... Parts>
+inline constexpr bool is_built_in<counted_ends<Key, Parts...>> = (is_built_in<Parts> && ...);
 template <class Offsets, bool Reverse>
 inline constexpr bool is_built_in<marked_ends<ordered_offsets<Offsets, Reverse>>> = is_built_in<Offsets>;
 template <class Mode, class... Parts>

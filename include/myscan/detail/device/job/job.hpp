@@ -17,13 +17,15 @@ struct job {
   static constexpr bool segmented = is_given<Ends> && !batched;
   static constexpr bool sliced = is_instance_of<marked_ends, Ends>;
   static constexpr bool listed = cstd::is_same_v<Ends, listed_ends>;
+  static constexpr bool counts = is_instance_of<counted_ends, Ends>;  // its segments, or the items that it selects
+  static constexpr bool selects = false;
   static constexpr bool sized_on_device = sliced || listed;
   static constexpr bool has_init = is_given<Init>;
   static constexpr bool init_in_memory = is_in_memory<Init>;
   static constexpr bool has_totals = is_given<Totals>;
   static constexpr bool has_segment_totals = has_totals && segmented;
   static constexpr bool has_segment_inits = is_init_sequence<Init> && segmented;
-  static constexpr bool numbers_segments = has_segment_totals || has_segment_inits;
+  static constexpr bool numbers_segments = (has_segment_totals && !counts) || has_segment_inits;
   static constexpr bool nested = nests<Op, accumulator>;
   using summary_type = summary<held<accumulator>, segmented>;
 

@@ -98,6 +98,11 @@ __global__ __launch_bounds__(threads) void reduce_items(Job job, [[maybe_unused]
   runs.flags[run] = device::flags_of_run(tails, run_items);
 }
 
+/// How many segments end in a run.
+struct count_tails {
+  MYSCAN_DEVICE int operator()(unsigned tails) const { return __popc(tails); }
+};
+
 /// Scans each run of summaries in place, and copies its last prefix up.
 template <class Acc, class Op>
 __global__ __launch_bounds__(threads) void scan_runs(Op op, level<Acc> below, level<Acc> above, Acc* spare) {
@@ -133,8 +138,9 @@ __global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below,
   below.flags[i] = device::combine_flags(above.flags[before], below.flags[i]);
 }
 
+/// If the job counts its segments, `earlier` has how many end before each run.
 template <class Job>
-__global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails,
+__global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]] const index_t* earlier,
                                                       level<typename Job::accumulator> all,
                                                       typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;
@@ -152,7 +158,9 @@ __global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* s
   bool open = run > 0 && (runs.flags[run - 1] & summary_flag::closed) == 0;
   auto op = job.op;
   const auto segment_of = [&]([[maybe_unused]] int i) {
-    if constexpr (Job::numbers_segments) {
+    if constexpr (Job::counts) {
+      return earlier[run] + __popc(tails & ((1U << i) - 1));
+    } else if constexpr (Job::numbers_segments) {
       const index_t item = run * run_items + i;
       return job.ends.segment_of(item,
                                  job.ends.template ending_in<chunk_items>(item - item % chunk_items, chunk_items));

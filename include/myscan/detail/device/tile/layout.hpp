@@ -7,6 +7,7 @@
 #include <myscan/detail/device/tile/look_back.hpp>
 #include <myscan/detail/device/tile/nesting.hpp>
 #include <myscan/detail/device/tile/run_scan.hpp>
+#include <myscan/detail/device/tile/tally.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -42,7 +43,8 @@ struct tile_layout {
 
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
     tile_shape whole =
-        device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc), Job::segmented);
+        device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc),
+ Job::segmented || Job::selects);
     // A full tile of input, the widened results and the maps would not all fit the shared memory of sm_75.
     if (Job::listed && sizeof(staged) < sizeof(acc) && 2 * sizeof(staged) >= sizeof(acc)) whole.rounds = 1;
     return shortened ? device::shortened(whole) : whole;
@@ -63,19 +65,27 @@ struct tile_layout {
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
   using prefix_type = prefix_t<Job>;
-  using look_back_type = look_back<summary_type, Job::nested, Job::listed, Goal>;
+  using run_scan =
+      by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks, padding, Goal>>;
+
+  // What tiles tell each other, how they join that, and what a tile makes of it.
+  using tile_summary = counted_summary_t<Job>;
+  using tile_op = cstd::conditional_t<tallies<Job>, tally_op<typename Job::op_type>, typename Job::op_type&>;
+  using tile_prefix_type = cstd::conditional_t<tallies<Job>, tallied_prefix<prefix_type>, prefix_type>;
+  using look_back_type = look_back<tile_summary, Job::nested, Job::listed, Goal>;
 
   /// The shared memory of a tile in flight.
   struct alignas(128) stage {
     char items[tile_layout::items * (sizeof(staged) + padding)];
-    by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks, padding, Goal>> runs;
+    cstd::conditional_t<Job::selects, none, run_scan> runs;
     unsigned tails[Job::segmented ? chunks : 1][Job::segmented ? warp_lanes : 1];  // of each run
-    prefix_type tile_prefix;                                                       // of all earlier tiles
-    summary_type earlier_tiles;                                                    // of its group
+    tile_prefix_type tile_prefix;  // of all earlier tiles
+    tile_summary earlier_tiles;            // of its group
     typename look_back_type::row tile_rows[2];  // for `close_group`, and for `reduce_group`
     held<acc> init;
     unsigned tile;
     cstd::conditional_t<Job::listed, chunk_map[chunks], none> maps;
+    cstd::conditional_t<Job::counts, mark_counts<chunks>, none> counts;
   };
 
   /// That of a warp: a chunk of results, where they outgrow the input.

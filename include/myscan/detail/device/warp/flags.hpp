@@ -1,6 +1,8 @@
 // How a range of items meets the boundaries of segments. Free of CUDA, so that the host can test it.
 #pragma once
 
+#include <cuda/std/bit>
+
 #include <myscan/detail/base/tuning.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -38,6 +40,15 @@ MYSCAN_HOST_DEVICE constexpr bool is_head(unsigned tails, int i) {
 /// How many ranges the open segment reaches into, if it was `depth` before a range with these flags.
 MYSCAN_HOST_DEVICE constexpr int depth_after(int depth, unsigned flags) {
   return (flags & summary_flag::closed) != 0 ? 0 : ((flags & summary_flag::restarts) != 0 ? 1 : depth + 1);
+}
+
+/// The place of the set bit that has `rank` others below it.
+MYSCAN_HOST_DEVICE constexpr int place_of_bit(unsigned bits, int rank) {
+  int place = 0;
+  for (int width = 16; width > 0; width /= 2) {
+    if (cstd::popcount(bits & ((1U << (place + width)) - 1)) <= rank) place += width;
+  }
+  return place;
 }
 
 /// The flags of a warp's summaries, as a bit per lane.

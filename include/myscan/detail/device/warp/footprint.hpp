@@ -81,6 +81,12 @@ struct empty_footprint {
   MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
 };
 
+template <>
+struct footprint<none> : empty_footprint {};
+
+template <class A, class B>
+struct footprint<parted_view<A, B>> : footprint<paired_view<void, A, B>> {};
+
 /// Its lines move through their own pointers wherever they can.
 template <class It, class Map>
 struct footprint<strided_view<It, Map>> : empty_footprint {};

@@ -29,7 +29,7 @@ struct transformed_view {
   }
 };
 
-/// `Item` is the `coefficients` of a recurrence.
+/// `Item` is the `coefficients` of a recurrence, or a `keyed_value`.
 template <class Item, class A, class B>
 struct paired_view {
   using item = Item;
@@ -38,6 +38,44 @@ struct paired_view {
 
   MYSCAN_DEVICE paired_view<Item, jump_t<A>, jump_t<B>> operator+(index_t count) { return {a + count, b + count}; }
   MYSCAN_DEVICE Item operator[](index_t i) { return {a[i], b[i]}; }
+};
+
+template <class Key, class Value>
+struct keyed_value {
+  Key key;
+  Value value;
+};
+
+/// Writes the two parts of each `keyed_value` to outputs of their own.
+template <class Keys, class Values>
+struct parted_view {
+  Keys keys;
+  Values values;
+
+  struct place {
+    parted_view& view;
+    index_t i;
+
+    template <class Key, class Value>
+    MYSCAN_DEVICE void operator=(keyed_value<Key, Value>& item) {  // NOLINT(misc-unconventional-assign-operator)
+      view.keys[i] = item.key;
+      view.values[i] = item.value;
+    }
+  };
+
+  MYSCAN_DEVICE parted_view<jump_t<Keys>, jump_t<Values>> operator+(index_t count) {
+    return {keys + count, values + count};
+  }
+  MYSCAN_DEVICE place operator[](index_t i) { return {*this, i}; }
+};
+
+/// Item i is the i-th from the end of as many as an earlier kernel has counted.
+template <class It>
+struct counted_back_view {
+  It first;
+  const index_t* count;
+
+  MYSCAN_DEVICE subscript_t<It> operator[](index_t i) { return first[*count - 1 - i]; }
 };
 
 /// Whether a view goes through arrays in reverse. `turned` then goes forward from its first item.

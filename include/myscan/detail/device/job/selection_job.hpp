@@ -1,0 +1,82 @@
+// A selection as kernels take it, and the ways in which it marks the items to keep.
+//
+// A test of the items answers `keeps(previous, item)`, of which only one that `compares` uses the first. A kind that
+// reads memory of its own answers `run_tails`, as segment ends do.
+#pragma once
+
+#include <myscan/detail/device/job/job.hpp>
+#include <myscan/detail/device/job/segment_ends.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// Keeps the items for which the predicate gives `Wanted::value`. It gets copies, which it may change.
+template <class Predicate, class Wanted>
+struct item_test {
+  static constexpr bool compares = false;
+  Predicate test;
+
+  template <class Item>
+  MYSCAN_DEVICE bool keeps(Item item) {
+    return static_cast<bool>(test(item)) == Wanted::value;
+  }
+};
+
+/// Keeps the first of each run of like items, or of values with like keys.
+template <class Predicate>
+struct head_test {
+  static constexpr bool compares = true;
+  Predicate same;
+
+  template <class Item>
+  MYSCAN_DEVICE bool keeps(Item previous, Item item) {
+    if constexpr (is_instance_of<keyed_value, Item>) {
+      return !static_cast<bool>(same(previous.key, item.key));
+    } else {
+      return !static_cast<bool>(same(previous, item));
+    }
+  }
+};
+
+/// Keeps the items whose element of a stencil passes a `Test`.
+template <class Element, class Stencil, class Test>
+struct stencil_marks {
+  Stencil stencil;
+  Test test;
+
+  template <int Run>
+  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
+    const int count = detail::items_within(size, first, Run * warp_lanes);
+    auto chunk = stencil + first;
+    if constexpr (footprint<Stencil>::calls) device::prefetch(stencil, first, count, lane);
+    unsigned column = 0;  // bit r is for the lane's element of row r
+    device::move_rows<Run, schedule::batch_size(Run, sizeof(Element)), false>(
+        count, lane, [&](int i) { return words<Element>::of(device::read_as<Element, Element>(chunk, i)); },
+        [&](int i, const words<Element>& element) { column |= unsigned{test.keeps(element.get())} << i / warp_lanes; });
+    unsigned row_bits = 0;
+#pragma unroll
+    for (int row = 0; row < Run; ++row) {
+      const unsigned bits = __ballot_sync(all_lanes, (column >> row & 1) != 0);
+      if (lane == row) row_bits = bits;
+    }
+    return device::bits_of_run<Run>(row_bits, lane);
+  }
+};
+
+template <class Marks>
+inline constexpr bool tests_items = is_instance_of<item_test, Marks> || is_instance_of<head_test, Marks>;
+
+/// A sum of the marks, whose total is the count. Items that are not kept go to `rejected`, if that is given.
+template <class Item, class In, class Out, class Rejected, class Marks, class Count>
+struct selection_job : job<scan_mode<Item, Item, scan_kind::inclusive>, In, Out, cstd::plus<>, none, Marks, Count> {
+  using summary_type = summary<index_t, false>;
+  static constexpr bool counts = true;
+  static constexpr bool selects = true;
+  static constexpr bool nested = false;
+  static constexpr bool segmented = !tests_items<Marks>;  // so a stage has room for the marks, as for tails
+
+  Rejected rejected;
+};
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

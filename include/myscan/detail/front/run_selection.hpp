@@ -1,0 +1,119 @@
+// Runs one of Thrust's selections under an execution policy.
+#pragma once
+
+#include <myscan/detail/front/checks.hpp>
+#include <myscan/detail/front/side.hpp>
+#include <myscan/detail/front/thrust_selections.hpp>
+#include <myscan/detail/model/option_list.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(front)
+
+template <class Algorithm, class... Args>
+using selection_t = decltype(Algorithm::describe(cstd::declval<Args>()...));
+
+template <class Selection>
+constexpr bool fits_gpu() {
+#if MYSCAN_HAS_KERNELS
+  return launch::fits_tiles(type_is<Selection>{});
+#else
+  return false;
+#endif
+}
+
+/// Whether one side or the other can run a selection.
+template <class Selection>
+constexpr bool has_side() {
+  if constexpr (may_use_gpu<Selection>) {
+    return front::fits_gpu<Selection>();
+  } else {
+    return !type_proofs<Selection>::device && !type_proofs<Selection>::device_lambda;
+  }
+}
+
+/// What myscan does not take is left to Thrust's own overloads, so that every call compiles as it did without them.
+template <class Algorithm, class... Args>
+using if_taken_t = cstd::enable_if_t<front::has_side<selection_t<Algorithm, Args...>>(), int>;
+
+/// What Thrust returns for a selection that has kept `count` items.
+template <class Selection>
+auto ends_after(const Selection& s, index_t count) {
+  if constexpr (is_given<decltype(s.second)>) {
+    const index_t others = is_given<decltype(s.values)> ? count : s.size() - count;
+    return cstd::make_pair(detail::advanced(s.out, count), detail::advanced(s.second, others));
+  } else {
+    return detail::advanced(s.out, count);
+  }
+}
+
+template <class Selection>
+using ends_t = cstd::conditional_t<is_given<decltype(Selection::second)>,
+                                   cstd::pair<decltype(Selection::out), decltype(Selection::second)>,
+                                   decltype(Selection::out)>;
+
+template <class Algorithm, class Policy, class... Args>
+ends_t<selection_t<Algorithm, Args...>> select_from_host(Policy& policy, const Args&... args) {
+  const auto s = Algorithm::describe(args...);
+  return front::on_side_of(Algorithm::title, policy, s, [&](auto side) -> ends_t<selection_t<Algorithm, Args...>> {
+    if constexpr (cstd::is_same_v<decltype(side), host_side>) {
+      return side.template run_thrusts<Algorithm>(args...);
+    } else {
+      return front::ends_after(s, side.fetch_count(s));
+    }
+  });
+}
+
+/// Returns what Thrust does, and so waits under any policy.
+MYSCAN_ANY_SPACE
+template <class Algorithm, class Policy, class... Args>
+MYSCAN_HOST_DEVICE ends_t<selection_t<Algorithm, Args...>> run_selection([[maybe_unused]] Policy& policy,
+                                                                         const Args&... args) {
+#ifdef __CUDA_ARCH__
+  static_cast<void>(&front::select_from_host<Algorithm, Policy, Args...>);  // see `run`
+  return Algorithm::sequential(args...);
+#else
+  return front::select_from_host<Algorithm>(policy, args...);
+#endif
+}
+
+/// A form with a count has nothing of Thrust's to go on to.
+template <class Selection, class Count>
+constexpr bool check_counted() {
+  using whole = counted<Selection, Count>;
+  if constexpr (!front::check_count<Count>()) {
+    return false;
+  } else if constexpr (!is_random_access<decltype(Selection::out)>) {
+    static_assert(refused<Count>, "myscan::count_to needs an output that can jump. Thrust's form takes any.");
+  } else if constexpr (!front::check_side<whole>()) {
+    return false;
+  } else if constexpr (may_use_gpu<whole>) {
+    constexpr bool fits = front::fits_gpu<Selection>();
+    static_assert(fits, "myscan::count_to takes items of up to 256 bytes with no destructor. Thrust's form takes any.");
+    return fits;
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/// The same with the count written to an iterator. `all` has the `Arguments` of the algorithm, and then that option.
+template <class Algorithm, class Policy, class All, std::size_t... Arguments>
+void run_counted_selection(Policy& policy, const All& all, cstd::index_sequence<Arguments...> /*arguments*/) {
+  auto count = cstd::get<sizeof...(Arguments)>(all).part;
+  auto s = Algorithm::describe(cstd::get<Arguments>(all)...);
+  if constexpr (front::check_counted<decltype(s), decltype(count)>()) {
+    front::on_side_of(Algorithm::title, policy, counted<decltype(s), decltype(count)>{s, count}, [&](auto side) {
+      if constexpr (cstd::is_same_v<decltype(side), host_side>) {
+        const auto ends = side.template run_thrusts<Algorithm>(cstd::get<Arguments>(all)...);
+        if constexpr (is_given<decltype(s.second)>) {
+          sequential::write_to(count, static_cast<index_t>(ends.first - s.out));
+        } else {
+          sequential::write_to(count, static_cast<index_t>(ends - s.out));
+        }
+      } else {
+        side.run(s, count);
+      }
+    });
+  }
+}
+
+MYSCAN_END_HOST_LAYER

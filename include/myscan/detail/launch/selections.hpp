@@ -1,0 +1,98 @@
+// Turns a selection into a job. A reduction by key becomes a scan by key that stores only its totals.
+#pragma once
+
+#include <myscan/detail/launch/lower.hpp>
+#include <myscan/detail/model/selection.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(launch)
+
+template <class It>
+auto lower_source(It it) {
+  return launch::unwrap(launch::for_reading(it));
+}
+
+template <class Stencil, class Predicate, class Wanted>
+auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
+  auto test = launch::device_callable(rule.test);
+  using item_test = device::item_test<decltype(test), Wanted>;
+  if constexpr (is_given<Stencil>) {
+    auto stencil = launch::lower_source(rule.stencil);
+    return device::stencil_marks<value_t<Stencil>, decltype(stencil), item_test>{stencil, {test}};
+  } else {
+    return item_test{test};
+  }
+}
+
+template <class Predicate>
+auto lower_rule(const by_runs<Predicate>& rule) {
+  auto same = launch::device_callable(rule.test);
+  return device::head_test<decltype(same)>{same};
+}
+
+/// What a tile holds of each item of a selection with no operator.
+template <class In, class Values>
+using selected_t = cstd::conditional_t<is_given<Values>, device::keyed_value<value_t<In>, value_t<Values>>, value_t<In>>;
+
+/// Whether tiles can hold all that a selection reads.
+template <class In, class Rule, class Out, class Second, class Values, class Op>
+constexpr bool fits_tiles(type_is<selection<In, Rule, Out, Second, Values, Op>> /*selection*/) {
+  using stencil = decltype(Rule::stencil);
+  if constexpr (is_given<Op>) {
+    return device::fits_tiles<value_t<In>> && device::fits_tiles<value_t<Values>>;
+  } else {
+    return device::fits_tiles<selected_t<In, Values>> &&
+           device::fits_tiles<cstd::conditional_t<is_given<stencil>, value_t<stencil>, char>>;
+  }
+}
+
+/// A tile of a reduction fetches its keys when it knows their places, by when later tiles are writing theirs. So keys
+/// that are to `overwrite` their source wait for a kernel of their own.
+template <class Selection, class Count>
+void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] bool overwrite) {
+  using key = value_t<decltype(s.first)>;
+  using value = value_t<decltype(s.values)>;
+  constexpr bool wants_keys = !is_instance_of<thrust::discard_iterator, decltype(s.out)>;
+  auto keys = launch::lower_source(s.first);
+  auto same = launch::device_callable(s.rule.test);
+  const auto reduce = [&](auto keys_out) {
+    launch::enqueue_tiles<device::scan_worker>(
+        q, launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(
+               launch::lower_source(s.values), none{}, s.size(), launch::device_callable(s.op), none{},
+               launch::make_counted_ends<key>(keys, same, count, keys_out, !overwrite), launch::unwrap(s.second)));
+  };
+  if constexpr (wants_keys) {
+    reduce(launch::unwrap(s.out));
+    if (overwrite) {
+      launch::enqueue_selection<key>(q, keys, s.size(), launch::make_counted_ends<key>(keys, same),
+                                     launch::unwrap(s.out), none{}, none{});
+    }
+  } else {
+    reduce(none{});
+  }
+}
+
+/// Describes all the work for a selection to the queue.
+template <class In, class Rule, class Out, class Second, class Values, class Op, class Count>
+void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Count target,
+             [[maybe_unused]] bool overwrites_keys) {
+  using item = selected_t<In, Values>;
+  auto count = launch::unwrap(target);
+  if (s.size() == 0) return launch::enqueue_zero(q, count);
+  if constexpr (is_given<Op>) {
+    launch::enqueue_reduction(q, s, count, overwrites_keys);
+  } else {
+    auto in = launch::lower_source(s.first);
+    auto out = launch::unwrap(s.out);
+    auto second = launch::unwrap(s.second);
+    if constexpr (is_given<Values>) {
+      auto values = launch::lower_source(s.values);
+      launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values}, s.size(),
+                                      launch::lower_rule(s.rule),
+                                      device::parted_view<decltype(out), decltype(second)>{out, second}, none{}, count);
+    } else {
+      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, second, count);
+    }
+  }
+}
+
+MYSCAN_END_HOST_LAYER
