@@ -12,14 +12,6 @@ namespace {
 
 __global__ void empty_kernel() {}
 
-/// Hands out one block, allocated beforehand, as a good pool would.
-struct fixed_allocator {
-  using value_type = char;
-  char* block;
-  [[nodiscard]] char* allocate(std::size_t /*bytes*/) const { return block; }
-  void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
-};
-
 struct wall_times {
   double call;
   double empty_kernel;

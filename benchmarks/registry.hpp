@@ -29,6 +29,14 @@ struct arena {
   index_t size;
 };
 
+/// Hands out one block, allocated beforehand, as a good pool would.
+struct fixed_allocator {
+  using value_type = char;
+  char* block;
+  [[nodiscard]] char* allocate(std::size_t /*bytes*/) const { return block; }
+  void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
+};
+
 using step = std::function<void(const arena&)>;
 
 struct workload {

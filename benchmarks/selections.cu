@@ -1,7 +1,7 @@
 // Selections and reductions by key, beside Thrust's and CUB's. Each call ends with its count on the host.
 #include <thrust/iterator/constant_iterator.h>
-#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_partition.cuh>
+#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_select.cuh>
 
@@ -15,15 +15,7 @@ namespace {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-/// Hands out one block, allocated beforehand, as a good pool would.
-struct fixed_allocator {
-  using value_type = char;
-  char* block;
-  [[nodiscard]] char* allocate(std::size_t /*bytes*/) const { return block; }
-  void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
-};
-
-enum class kind { copy_if, stencil, remove_if, partition, unique, unique_by_key, reduce, encode };
+enum class kind { copy_if, stencil, remove_if, partition, unique, unique_by_key, reduce, gather, encode };
 
 /// The same items are kept in every kind: one of each run of random length, or for more than half, all the others.
 struct pattern {
@@ -52,11 +44,12 @@ struct has_parity {
   }
 };
 
-/// Items or keys are in `in`, and values or a stencil in `aux`. A second output is there too, or else follows the first.
+/// Items or keys are in `in`, and values or a stencil in `aux`. A second output is there too, or else follows the
+/// first.
 template <kind Kind, class Key, class Value>
 struct selection_case {
   static constexpr bool tests = Kind < kind::unique;
-  static constexpr bool reads_aux = Kind == kind::stencil || Kind == kind::unique_by_key || Kind == kind::reduce;
+  static constexpr bool reads_aux = Kind == kind::stencil || (Kind > kind::unique && Kind != kind::encode);
   static constexpr bool writes_values = Kind > kind::unique;
   pattern p;
 
@@ -73,7 +66,9 @@ struct selection_case {
     if constexpr (Kind == kind::stencil || Kind == kind::encode) return Kind == kind::encode || p.keeps(i) ? 1 : 0;
     return random_item<Value>(i);
   }
-  [[nodiscard]] __host__ __device__ Key* out(const arena& a) const { return as<Key>(Kind == kind::remove_if ? a.in : a.out); }
+  [[nodiscard]] __host__ __device__ Key* out(const arena& a) const {
+    return as<Key>(Kind == kind::remove_if ? a.in : a.out);
+  }
   template <class T>
   [[nodiscard]] __host__ __device__ T* second(const arena& a) const {
     return as<T>(reads_aux ? a.out + (p.kept(a.size) * sizeof(Key) + 255) / 256 * 256 : a.aux);
@@ -126,6 +121,9 @@ struct selection_case {
         return thrust::unique_by_key_copy(policy, first, last, values, out(a), second<Value>(a)).first;
       } else if constexpr (Kind == kind::reduce) {
         return thrust::reduce_by_key(policy, first, last, values, out(a), second<Value>(a)).first;
+      } else if constexpr (Kind == kind::gather) {
+        const auto in_order = thrust::make_permutation_iterator(values, thrust::counting_iterator<int>(0));
+        return thrust::reduce_by_key(policy, first, last, in_order, out(a), second<Value>(a)).first;
       } else {
         return thrust::reduce_by_key(policy, first, last, thrust::constant_iterator<Value>(1), out(a), second<Value>(a))
             .first;
@@ -151,7 +149,8 @@ struct selection_case {
     } else if constexpr (Kind == kind::unique) {
       check(cub::DeviceSelect::Unique(storage, bytes, in, out(a), count, size, a.stream));
     } else if constexpr (Kind == kind::unique_by_key) {
-      check(cub::DeviceSelect::UniqueByKey(storage, bytes, in, values, out(a), second<Value>(a), count, size, a.stream));
+      check(
+          cub::DeviceSelect::UniqueByKey(storage, bytes, in, values, out(a), second<Value>(a), count, size, a.stream));
     } else if constexpr (Kind == kind::reduce) {
       check(cub::DeviceReduce::ReduceByKey(storage, bytes, in, out(a), values, second<Value>(a), count,
                                            ::cuda::std::plus<>{}, size, a.stream));
@@ -184,17 +183,16 @@ void add(const std::string& title, std::initializer_list<pattern> patterns) {
                            Kind == kind::remove_if});
     const auto add_peer = [&](const char* peer, auto run) {
       runners().push_back({name, peer, [=](const arena& a) {
-                             if (run(a) != p.kept(a.size)) throw std::runtime_error(name + ": a wrong count from " + peer);
+                             if (run(a) != p.kept(a.size))
+                               throw std::runtime_error(name + ": a wrong count from " + peer);
                            }});
     };
     add_peer("myscan", [=](const arena& a) { return c.run_thrust(myscan::par.on(a.stream), a); });
-#ifndef ONLY_MYSCAN
     add_peer("Thrust", [=](const arena& a) {
       fixed_allocator pool{a.storage};
       return c.run_thrust(thrust::cuda::par_nosync(pool).on(a.stream), a);
     });
-    if (Kind != kind::partition) add_peer("CUB", [=](const arena& a) { return c.run_cub(a); });
-#endif
+    if (Kind != kind::partition && Kind != kind::gather) add_peer("CUB", [=](const arena& a) { return c.run_cub(a); });
   }
 }
 
@@ -215,7 +213,8 @@ bool register_all() {
   add_for<u64>("u64");
   add<kind::copy_if, std::uint8_t>("copy_if/u8", {{100}, {2}});
   add<kind::copy_if, __uint128_t>("copy_if/u128", {{100}, {2}});
-  const std::initializer_list<pattern> runs{{1000}, {8}, {1}};
+  const std::initializer_list<pattern> runs{{1000}, {8}, {2}, {1}};
+  add<kind::gather, u32, float>("reduce_by_key/u32-gathered-f32", runs);
   add<kind::reduce, u32, u32>("reduce_by_key/u32-u32", runs);
   add<kind::reduce, u32, float>("reduce_by_key/u32-f32", runs);
   add<kind::reduce, u32, double>("reduce_by_key/u32-f64", runs);

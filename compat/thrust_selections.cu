@@ -35,7 +35,8 @@ TEST_CASE("a reduction by key has Thrust's accumulator, and by default its opera
   const auto total = [&](const auto& policy, auto value, auto output) {
     const gpu_array<decltype(value)> values(std::vector(300, value));
     const gpu_array<decltype(output)> out(1);
-    thrust::reduce_by_key(policy, keys.begin(), keys.end(), values.begin(), thrust::make_discard_iterator(), out.begin());
+    thrust::reduce_by_key(policy, keys.begin(), keys.end(), values.begin(), thrust::make_discard_iterator(),
+                          out.begin());
     return out.read()[0];
   };
   REQUIRE(total(myscan::par, std::uint8_t{1}, 0) == total(thrust::cuda::par, std::uint8_t{1}, 0));

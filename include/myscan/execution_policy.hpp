@@ -1,5 +1,5 @@
-// The execution policies. Under them Thrust's scans, selections and reduction by key run myscan's engines, and its other
-// algorithms run as before.
+// The execution policies. Under them Thrust's scans, selections and reduction by key run myscan's engines, and its
+// other algorithms run as before.
 #pragma once
 
 #include <thrust/execution_policy.h>
@@ -33,12 +33,12 @@ MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 
 // Another device system keeps its own selections, which may run in parallel.
 #if MYSCAN_CUDA_SYSTEM
-#  define MYSCAN_POLICY_SELECTION(name)                                                                 \
-    MYSCAN_ANY_SPACE                                                                                    \
-    template <class Derived, class... Args, class Algorithm = detail::front::thrust_selections::name,   \
-              detail::front::if_taken_t<Algorithm, Args...> = 0>                                        \
-    MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {                     \
-      return detail::front::run_selection<Algorithm>(static_cast<Derived&>(policy), args...);           \
+#  define MYSCAN_POLICY_SELECTION(name)                                                               \
+    MYSCAN_ANY_SPACE                                                                                  \
+    template <class Derived, class... Args, class Algorithm = detail::front::thrust_selections::name, \
+              detail::front::if_taken_t<Algorithm, Args...> = 0>                                      \
+    MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {                   \
+      return detail::front::run_selection<Algorithm>(static_cast<Derived&>(policy), args...);         \
     }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_POLICY_SELECTION)
 #  undef MYSCAN_POLICY_SELECTION

@@ -29,7 +29,8 @@ void check_against_scan(rng& random, index_t size, index_t mean, Op op) {
   CAPTURE(sizeof(T), size, mean);
   const std::vector<int> labels = keys_for(random_offsets(random, size, mean));
   const gpu_array<int> keys(labels);
-  const gpu_array<T> values(tabulate(size, [](index_t i) { return T(rough_float(i) / (sizeof(T) == 2 ? 4096.0F : 3.0F)); }));
+  const gpu_array<T> values(
+      tabulate(size, [](index_t i) { return T(rough_float(i) / (sizeof(T) == 2 ? 4096.0F : 3.0F)); }));
   const gpu_array<T> scanned(size);
   thrust::inclusive_scan_by_key(myscan::par, keys.begin(), keys.end(), values.begin(), scanned.begin(),
                                 ::cuda::std::equal_to<int>{}, op);
@@ -121,7 +122,8 @@ TEST_CASE("scans by keys and by flags have totals and a count") {
   const std::vector<index_t> sizes{0, 1, 2, 1000, tile, tile + 1, 100'000, 100'000, 700'000, pipeline_size<affine>()};
   check_counted<gpu_array, cut::keys, true, true, start::iterator>(sizes);
   check_counted<gpu_array, cut::flags, false, false, start::none>(sizes);
-  check_counted<gpu_array, cut::keys, true, true, start::value, bulky, compose_bulky>({0, 1, 33, 5000, 300'000, 300'000});
+  check_counted<gpu_array, cut::keys, true, true, start::value, bulky, compose_bulky>(
+      {0, 1, 33, 5000, 300'000, 300'000});
   for_each_plan([] { check_counted<gpu_array, cut::keys, true, true, start::iterator>({laps_size<affine>(true)}); });
 }
 

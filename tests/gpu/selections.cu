@@ -84,6 +84,7 @@ void check_records() {
   for (const index_t size : {index_t{1}, index_t{33}, tile - 1, tile, tile + 1, 33 * tile + 1, 70 * tile}) {
     check_records<Bytes>(random, size);
   }
+  if (Bytes > myscan::detail::order::largest_pipelined_type) return;
   for_each_plan([&] { check_records<Bytes>(random, laps_size<record<Bytes>>(true)); });
 }
 
@@ -104,12 +105,12 @@ struct watchful_test {
   }
 };
 
-  struct large {
-    unsigned words[80];
-    __host__ __device__ large() : words{} {}
-    explicit large(affine a) : words{a.scale, a.shift} {}
-    [[nodiscard]] __host__ __device__ affine map() const { return {words[0], words[1]}; }
-  };
+struct large {
+  unsigned words[80];
+  __host__ __device__ large() : words{} {}
+  explicit large(affine a) : words{a.scale, a.shift} {}
+  [[nodiscard]] __host__ __device__ affine map() const { return {words[0], words[1]}; }
+};
 
 struct has_odd_shift {
   template <class T>
@@ -176,8 +177,10 @@ TEST_CASE("a selection's predicate sees each real item once, and may wreck it") 
     const gpu_counter faults;
     const watchful_test test{calls.begin(), faults.begin()};
     const std::vector<int> thirds = tabulate(size / 3, [](index_t i) { return static_cast<int>(3 * i + 3); });
-    REQUIRE_SAME(out.read(0, thrust::copy_if(myscan::par, in.begin(), in.end(), out.begin(), test) - out.begin()), thirds);
-    REQUIRE(thrust::copy_if(myscan::par, in.begin(), in.end(), in.begin(), out.begin(), test) == out.begin() + size / 3);
+    REQUIRE_SAME(out.read(0, thrust::copy_if(myscan::par, in.begin(), in.end(), out.begin(), test) - out.begin()),
+                 thirds);
+    REQUIRE(thrust::copy_if(myscan::par, in.begin(), in.end(), in.begin(), out.begin(), test) ==
+            out.begin() + size / 3);
     REQUIRE(thrust::unique_copy(myscan::par, in.begin(), in.end(), out.begin(), test) == out.end() - size / 3);
     REQUIRE(calls.value() == 3 * size - 1);
     REQUIRE(faults.value() == 0);
@@ -197,11 +200,13 @@ TEST_CASE("selections assign objects, and leave those that tiles cannot hold to 
     const planning seen;
     select(myscan::par, in.begin(), in.end(), out.begin(), has_odd_shift{});
     std::copy_if(items.begin(), items.end(), expected.begin(), has_odd_shift{});
-    REQUIRE(first_difference(out.read(), expected, [](const T& a, const T& b) { return a.map() == b.map(); }) == nowhere);
+    REQUIRE(first_difference(out.read(), expected, [](const T& a, const T& b) { return a.map() == b.map(); }) ==
+            nowhere);
     REQUIRE(seen.plans.empty() != ours);
   };
   const gpu_array<int> count(1);  // Thrust's own loop would take the address of a `guarded`
-  require_selected(guarded<0>(affine(1, 1)), true, [&](auto... args) { myscan::copy_if(args..., myscan::count_to(count.begin())); });
+  require_selected(guarded<0>(affine(1, 1)), true,
+                   [&](auto... args) { myscan::copy_if(args..., myscan::count_to(count.begin())); });
   require_selected(large(), false, [](auto... args) { thrust::copy_if(args...); });
 }
 
@@ -242,8 +247,8 @@ TEST_CASE("selections and reductions of more than 2^32 items") {
   REQUIRE(thrust::copy_if(myscan::par, numbers, numbers + size, evens, is_even).place == size / 2 + 1);
 
   const auto first_of_two = [] __device__(index_t previous, index_t /*current*/) { return previous % 2 == 0; };
-  const auto ends = thrust::reduce_by_key(myscan::par, numbers, numbers + size, numbers, thrust::make_discard_iterator(),
-                                          evens, first_of_two, ::cuda::minimum<>{});
+  const auto ends = thrust::reduce_by_key(myscan::par, numbers, numbers + size, numbers,
+                                          thrust::make_discard_iterator(), evens, first_of_two, ::cuda::minimum<>{});
   REQUIRE(ends.second.place == size / 2 + 1);
   REQUIRE(faults.value() == 0);
 }

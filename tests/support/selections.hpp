@@ -19,16 +19,16 @@ void for_each_selection(T value, Test test, Same same, Op op, Visit visit) {
       return std::pair(ends.first, ends.second);
     }
   };
-#define VISIT(name, ...)                                                                                            \
-  visit(#name "(" #__VA_ARGS__ ")", [&]([[maybe_unused]] auto form, const auto& policy, auto first, auto last,      \
-                                        [[maybe_unused]] auto aux, [[maybe_unused]] auto out,                       \
-                                        [[maybe_unused]] auto second) {                                             \
-    if constexpr (std::is_same_v<decltype(form), returning_ends>) {                                                 \
-      return both(thrust::name(policy, first, last __VA_ARGS__));                                                   \
-    } else {                                                                                                        \
-      myscan::name(policy, first, last __VA_ARGS__, form);                                                          \
-    }                                                                                                               \
-  })
+#define VISIT(name, ...)                                                                                      \
+  visit(#name "(" #__VA_ARGS__ ")",                                                                           \
+        [&]([[maybe_unused]] auto form, const auto& policy, auto first, auto last, [[maybe_unused]] auto aux, \
+            [[maybe_unused]] auto out, [[maybe_unused]] auto second) {                                        \
+          if constexpr (std::is_same_v<decltype(form), returning_ends>) {                                     \
+            return both(thrust::name(policy, first, last __VA_ARGS__));                                       \
+          } else {                                                                                            \
+            myscan::name(policy, first, last __VA_ARGS__, form);                                              \
+          }                                                                                                   \
+        })
   VISIT(copy_if, , out, test);
   VISIT(copy_if, , aux, out, test);
   VISIT(remove, , value);
@@ -66,7 +66,9 @@ struct same_half {
 
 /// Associative, and not commutative.
 struct sum_with_last_byte {
-  MYSCAN_HOST_DEVICE unsigned operator()(unsigned a, unsigned b) const { return ((a + b) & 0xFFFFFF) | (b & ~0xFFFFFFU); }
+  MYSCAN_HOST_DEVICE unsigned operator()(unsigned a, unsigned b) const {
+    return ((a + b) & 0xFFFFFF) | (b & ~0xFFFFFFU);
+  }
 };
 
 template <class Visit>
@@ -133,8 +135,8 @@ void check_counted(const std::vector<index_t>& sizes) {
     auto lines = shape.lines(Cut);
     lines.erase(std::remove_if(lines.begin(), lines.end(), [](auto line) { return line.count == 0; }), lines.end());
     const auto segments = static_cast<index_t>(lines.size());
-    const auto expected =
-        model_scan(items, lines, 1, Op{}, Start == start::none ? std::nullopt : std::optional(init), Exclusive, Reverse);
+    const auto expected = model_scan(items, lines, 1, Op{}, Start == start::none ? std::nullopt : std::optional(init),
+                                     Exclusive, Reverse);
 
     Array<T> data(items);
     Array<T> totals(std::vector<T>(segments + 1, init));
@@ -145,7 +147,8 @@ void check_counted(const std::vector<index_t>& sizes) {
                               std::tuple(myscan::op(Op{}), myscan::count_to(count.begin()))));
     REQUIRE(count.read()[0] == segments);
     REQUIRE_SAME(data.read(), expected.out);
-    REQUIRE_SAME(totals.read(), tabulate(segments + 1, [&](index_t s) { return s < segments ? *expected.totals[s] : init; }));
+    REQUIRE_SAME(totals.read(),
+                 tabulate(segments + 1, [&](index_t s) { return s < segments ? *expected.totals[s] : init; }));
   }
 }
 

@@ -28,13 +28,13 @@ namespace cuda_cub {
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN
 
-#  define MYSCAN_REROUTED_SELECTION(name)                                                                   \
-    MYSCAN_ANY_SPACE                                                                                        \
+#  define MYSCAN_REROUTED_SELECTION(name)                                                                      \
+    MYSCAN_ANY_SPACE                                                                                           \
     template <class Policy, class... Args, class Algorithm = ::myscan::detail::front::thrust_selections::name, \
-              ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0,           \
-              ::myscan::detail::front::if_taken_t<Algorithm, Args...> = 0>                                  \
-    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                            \
-      return ::myscan::detail::front::run_selection<Algorithm>(policy, args...);                            \
+              ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0,              \
+              ::myscan::detail::front::if_taken_t<Algorithm, Args...> = 0>                                     \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                               \
+      return ::myscan::detail::front::run_selection<Algorithm>(policy, args...);                               \
     }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_REROUTED_SELECTION)
 #  undef MYSCAN_REROUTED_SELECTION

@@ -87,7 +87,6 @@ MYSCAN_HOST_DEVICE constexpr int pipeline_warps(int accumulator_bytes) {
 
 inline constexpr int light_pipeline_warps = 20;  // more would finish several tiles at once, and delay the oldest
 inline constexpr int lead = 3;                   // full tiles that are claimed but not yet reduced
-inline constexpr int selection_lead = 4;         // since it may only read
 inline constexpr int enough_stages = 6;          // warps that need memory give way to this many stages,
 inline constexpr int fewest_warps = 16;          // down to this many warps
 inline constexpr int most_stages = 8;
@@ -116,6 +115,18 @@ inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
 inline constexpr int crowd = 4096;      // segments, above which a chunk does not walk through its own
+
+// Selections and reductions by key, chosen with the `select` benchmarks.
+inline constexpr int selection_lead = 5;  // since few stores may be in flight
+inline constexpr int reduction_lead = 2;  // since keys make a tile twice as large
+inline constexpr int few_rows = 5;        // of 32 items, which are stored where they fall
+inline constexpr int stash_batch = 8;     // keys that a lane loads together
+
+/// How many of a chunk's keys can wait in a stage for their places: enough for runs of 6, and mostly for six stages.
+MYSCAN_HOST_DEVICE constexpr int stashed_keys(int key_bytes, int accumulator_bytes, int chunks, int chunk_items) {
+  const int most_bytes = (accumulator_bytes > order::largest_pipelined_type ? 4 : 12) * 1024;
+  return detail::smaller(most_bytes / chunks / key_bytes, chunk_items * 3 / 16);
+}
 
 // Listed segments, chosen with the `segmented` benchmarks.
 inline constexpr int listing_threads = 256;

@@ -15,10 +15,6 @@
 
 #include <myscan/detail/launch/unwrap.hpp>
 
-#if CCCL_VERSION >= 3001000
-#  include <cuda/iterator>
-#endif
-
 MYSCAN_BEGIN_HOST_LAYER(front)
 
 template <class It, class... Containers>
@@ -34,15 +30,10 @@ constexpr bool is_host_container_iterator() {
   }
 }
 
-/// Thrust's constant iterator goes by its form, because its name is deprecated.
-template <class It>
-using thrust_constant_t = cstd::enable_if_t<is_instance_of<thrust::counting_iterator, base_t<It>>,
-                                            decltype(cstd::declval<const It&>().value())>;
-
 /// Touches no memory, and calls no function of the user's.
 template <class It>
 inline constexpr bool is_generator = is_instance_of<thrust::counting_iterator, It> ||
-                                     is_instance_of<thrust::discard_iterator, It> || is_valid<thrust_constant_t, It>;
+                                     is_instance_of<thrust::discard_iterator, It> || launch::is_constant_iterator<It>;
 
 /// Calls a function on the element of its `base()`.
 template <class It>
@@ -66,8 +57,6 @@ cstd::tuple<It> members_of(const strided_iterator<It, Map>& strided) {
 #if CCCL_VERSION >= 3001000
 template <class T>
 inline constexpr bool is_generator<::cuda::counting_iterator<T>> = true;
-template <class T, class Index>
-inline constexpr bool is_generator<::cuda::constant_iterator<T, Index>> = true;
 template <>
 inline constexpr bool is_generator<::cuda::discard_iterator> = true;
 

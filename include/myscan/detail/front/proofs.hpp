@@ -101,9 +101,9 @@ struct type_proofs;
 template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
           class Transform>
 struct type_proofs<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>>
-    : proofs_of<cstd::tuple<In, Out, iterator_in_t<Init>, iterator_in_t<Segments>, Totals,
-                            typename count_in<Segments>::type>,
-                Op, typename predicate_in<Segments>::type, Transform> {};
+    : proofs_of<
+          cstd::tuple<In, Out, iterator_in_t<Init>, iterator_in_t<Segments>, Totals, typename count_in<Segments>::type>,
+          Op, typename predicate_in<Segments>::type, Transform> {};
 
 template <class In, class Rule, class Out, class Second, class Values, class Op, class Count>
 struct type_proofs<selection<In, Rule, Out, Second, Values, Op>, Count>

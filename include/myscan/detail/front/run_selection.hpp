@@ -46,9 +46,9 @@ auto ends_after(const Selection& s, index_t count) {
 }
 
 template <class Selection>
-using ends_t = cstd::conditional_t<is_given<decltype(Selection::second)>,
-                                   cstd::pair<decltype(Selection::out), decltype(Selection::second)>,
-                                   decltype(Selection::out)>;
+using ends_t =
+    cstd::conditional_t<is_given<decltype(Selection::second)>,
+                        cstd::pair<decltype(Selection::out), decltype(Selection::second)>, decltype(Selection::out)>;
 
 template <class Algorithm, class Policy, class... Args>
 ends_t<selection_t<Algorithm, Args...>> select_from_host(Policy& policy, const Args&... args) {

@@ -83,7 +83,7 @@ MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Op
 
   if constexpr (inits_fit && !cstd::is_same_v<segments, axis_number>) {
     const auto cuts = front::with_count(detail::find_option<role::segments>(none{}, options...),
- detail::find_option<role::count>(none{}, options...));
+                                        detail::find_option<role::count>(none{}, options...));
     front::check_segments(first, end, cuts);
     return detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
         first, end, out, op, front::init_for<Acc, given::kind>(detail::find_option<role::init>(none{}, options...)),

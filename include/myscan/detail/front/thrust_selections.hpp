@@ -142,15 +142,15 @@ struct reduce_by_key {
 
 }  // namespace forms
 
-#define MYSCAN_THRUST_SELECTION(name)                                  \
-  struct name : forms::name {                                          \
-    static constexpr const char* title = "myscan::" #name;             \
-                                                                       \
-    MYSCAN_ANY_SPACE                                                   \
-    template <class... Args>                                           \
-    MYSCAN_HOST_DEVICE static auto sequential(const Args&... args) {   \
-      return thrust::name(thrust::seq, args...);                       \
-    }                                                                  \
+#define MYSCAN_THRUST_SELECTION(name)                                \
+  struct name : forms::name {                                        \
+    static constexpr const char* title = "myscan::" #name;           \
+                                                                     \
+    MYSCAN_ANY_SPACE                                                 \
+    template <class... Args>                                         \
+    MYSCAN_HOST_DEVICE static auto sequential(const Args&... args) { \
+      return thrust::name(thrust::seq, args...);                     \
+    }                                                                \
   };
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_THRUST_SELECTION)
 #undef MYSCAN_THRUST_SELECTION

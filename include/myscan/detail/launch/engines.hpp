@@ -91,10 +91,10 @@ void enqueue_tiles(queue& q, const Job& job) {
   launch::launch_tiles<Worker>(q, job, launch::take_grid<summary>(q, tiles, layout.slot_count()));
 }
 
-template <class Item, class In, class Marks, class Out, class Rejected, class Count>
-void enqueue_selection(queue& q, In in, index_t size, Marks marks, Out out, Rejected rejected, Count count) {
-  launch::enqueue_tiles<device::select_worker>(q, device::selection_job<Item, In, Out, Rejected, Marks, Count>{
-                                                      {in, out, size, {}, {}, marks, count}, rejected});
+template <class Item, class In, class Marks, class Out, class Second, class Count>
+void enqueue_selection(queue& q, In in, index_t size, Marks marks, Out out, Second second, Count count) {
+  launch::enqueue_tiles<device::select_worker>(
+      q, device::selection_job<Item, In, Out, Second, Marks, Count>{{in, out, size, {}, {}, marks, count}, second});
 }
 
 /// Writes the count of an empty input, if there is a place for it.

@@ -11,6 +11,7 @@
 #include <thrust/iterator/zip_iterator.h>
 
 #include <myscan/detail/device/warp/footprint.hpp>
+#include <myscan/detail/launch/unwrap.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -37,6 +38,8 @@ struct footprint<thrust::device_ptr<T>> : adapted_footprint<T*> {
 
 template <class... Args>
 struct footprint<thrust::counting_iterator<Args...>> : empty_footprint {};
+template <class It>
+struct footprint<It, cstd::enable_if_t<launch::is_constant_iterator<It>>> : empty_footprint {};
 template <class System>
 struct footprint<thrust::discard_iterator<System>> : empty_footprint {};
 

@@ -58,11 +58,6 @@ auto lower_init(const Problem& p) {
   }
 }
 
-template <class Key, class Keys, class Predicate, class Count = none, class KeysOut = none>
-auto make_counted_ends(Keys keys, Predicate same, Count count = {}, KeysOut keys_out = {}, bool writes_keys = false) {
-  return device::counted_ends<Key, Keys, Predicate, Count, KeysOut>{{keys, same}, count, keys_out, writes_keys};
-}
-
 /// The totals of segments by keys in the scan's order. A reverse scan must count the segments to know where they start.
 template <bool Reverse, class Totals, class Ends>
 auto totals_by_keys([[maybe_unused]] queue& q, Totals totals, [[maybe_unused]] Ends ends,
@@ -102,7 +97,7 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     if constexpr (is_given<decltype(totals)> || writes_count<segments>) {
       auto count = launch::unwrap(p.segments.count);
       if (size == 0) return launch::enqueue_zero(q, count);
-      const auto ends = launch::make_counted_ends<key>(keys, same, count);
+      const device::counted_ends<key, decltype(keys), decltype(same), decltype(count)> ends{{keys, same}, count};
       auto found = launch::totals_by_keys<mode::reverse>(q, launch::unwrap(p.totals), ends, size);
       launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, ends, found));
     } else {

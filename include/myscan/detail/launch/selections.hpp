@@ -1,6 +1,7 @@
 // Turns a selection into a job. A reduction by key becomes a scan by key that stores only its totals.
 #pragma once
 
+#include <myscan/detail/device/tile/reduce_worker.hpp>
 #include <myscan/detail/launch/lower.hpp>
 #include <myscan/detail/model/selection.hpp>
 
@@ -26,12 +27,13 @@ auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
 template <class Predicate>
 auto lower_rule(const by_runs<Predicate>& rule) {
   auto same = launch::device_callable(rule.test);
-  return device::head_test<decltype(same)>{same};
+  return device::run_test<decltype(same), cstd::false_type>{same};
 }
 
 /// What a tile holds of each item of a selection with no operator.
 template <class In, class Values>
-using selected_t = cstd::conditional_t<is_given<Values>, device::keyed_value<value_t<In>, value_t<Values>>, value_t<In>>;
+using selected_t =
+    cstd::conditional_t<is_given<Values>, device::keyed_value<value_t<In>, value_t<Values>>, value_t<In>>;
 
 /// Whether tiles can hold all that a selection reads.
 template <class In, class Rule, class Out, class Second, class Values, class Op>
@@ -45,29 +47,46 @@ constexpr bool fits_tiles(type_is<selection<In, Rule, Out, Second, Values, Op>> 
   }
 }
 
-/// A tile of a reduction fetches its keys when it knows their places, by when later tiles are writing theirs. So keys
-/// that are to `overwrite` their source wait for a kernel of their own.
+template <class T>
+inline constexpr bool is_counter = cstd::is_integral_v<T> && !cstd::is_same_v<T, bool> && sizeof(T) <= 8;
+
+/// Whether the totals of a reduction are the lengths of the runs times a constant.
+template <class Values, class Op, class Value = value_t<Values>>
+inline constexpr bool measures_runs = false;
+template <class Values, class T, class Value>
+inline constexpr bool measures_runs<Values, cstd::plus<T>, Value> =
+    is_constant_iterator<Values> && is_counter<Value> &&
+    (cstd::is_void_v<T> || (is_counter<cstd::conditional_t<cstd::is_void_v<T>, int, T>> &&
+                            sizeof(cstd::conditional_t<cstd::is_void_v<T>, int, T>) >= sizeof(Value)));
+
+/// A tile may load keys again when it knows their places, by when later tiles are writing theirs. So keys that are to
+/// `overwrite` their source wait for a kernel of their own.
 template <class Selection, class Count>
 void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] bool overwrite) {
   using key = value_t<decltype(s.first)>;
   using value = value_t<decltype(s.values)>;
-  constexpr bool wants_keys = !is_instance_of<thrust::discard_iterator, decltype(s.out)>;
   auto keys = launch::lower_source(s.first);
   auto same = launch::device_callable(s.rule.test);
-  const auto reduce = [&](auto keys_out) {
-    launch::enqueue_tiles<device::scan_worker>(
-        q, launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(
-               launch::lower_source(s.values), none{}, s.size(), launch::device_callable(s.op), none{},
-               launch::make_counted_ends<key>(keys, same, count, keys_out, !overwrite), launch::unwrap(s.second)));
+  auto op = launch::device_callable(s.op);
+  auto totals = launch::unwrap(s.second);
+  [[maybe_unused]] const auto select = [&](auto second, auto target) {
+    launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{same},
+                                   launch::unwrap(s.out), second, target);
   };
-  if constexpr (wants_keys) {
-    reduce(launch::unwrap(s.out));
-    if (overwrite) {
-      launch::enqueue_selection<key>(q, keys, s.size(), launch::make_counted_ends<key>(keys, same),
-                                     launch::unwrap(s.out), none{}, none{});
-    }
-  } else {
+  [[maybe_unused]] const auto reduce = [&](auto keys_out) {
+    const device::counted_ends<key, decltype(keys), decltype(same), Count> ends{{keys, same}, count};
+    auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
+                                                                                s.size(), op, none{}, ends, none{});
+    launch::enqueue_tiles<device::reduce_worker>(
+        q, device::reduction_job<decltype(scan), decltype(keys_out)>{scan, keys_out, !overwrite});
+  };
+  if constexpr (measures_runs<decltype(s.values), decltype(op)>) {
+    select(device::run_lengths<decltype(totals), value>{totals, *s.values}, count);
+  } else if constexpr (is_instance_of<thrust::discard_iterator, decltype(s.out)>) {
     reduce(none{});
+  } else {
+    reduce(launch::unwrap(s.out));
+    if (overwrite) select(none{}, none{});
   }
 }
 
@@ -86,8 +105,8 @@ void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Co
     auto second = launch::unwrap(s.second);
     if constexpr (is_given<Values>) {
       auto values = launch::lower_source(s.values);
-      launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values}, s.size(),
-                                      launch::lower_rule(s.rule),
+      launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values},
+                                      s.size(), launch::lower_rule(s.rule),
                                       device::parted_view<decltype(out), decltype(second)>{out, second}, none{}, count);
     } else {
       launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, second, count);

@@ -1,6 +1,7 @@
 // Turns the user's iterators into what kernels take: raw pointers where possible, and always in the scan's direction.
 #pragma once
 
+#include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 #include <thrust/version.h>
@@ -10,6 +11,9 @@
 
 #include <myscan/detail/model/iterators.hpp>
 
+#if CCCL_VERSION >= 3001000
+#  include <cuda/iterator>
+#endif
 #if MYSCAN_HAS_KERNELS
 #  include <myscan/detail/device/warp/views.hpp>
 #endif
@@ -20,6 +24,18 @@ template <class It>
 inline constexpr bool is_reverse_iterator =
     is_instance_of<std::reverse_iterator, It> || is_instance_of<cstd::reverse_iterator, It> ||
     is_instance_of<thrust::reverse_iterator, It>;
+
+/// Thrust's constant iterator goes by its form, because its name is deprecated.
+template <class It>
+using thrust_constant_t = cstd::enable_if_t<is_instance_of<thrust::counting_iterator, base_t<It>>,
+                                            decltype(cstd::declval<const It&>().value())>;
+
+template <class It>
+inline constexpr bool is_constant_iterator = is_valid<thrust_constant_t, It>;
+#if CCCL_VERSION >= 3001000
+template <class T, class Index>
+inline constexpr bool is_constant_iterator<::cuda::constant_iterator<T, Index>> = true;
+#endif
 
 #if MYSCAN_HAS_KERNELS
 

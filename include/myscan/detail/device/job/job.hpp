@@ -28,6 +28,7 @@ struct job {
   static constexpr bool numbers_segments = (has_segment_totals && !counts) || has_segment_inits;
   static constexpr bool nested = nests<Op, accumulator>;
   using summary_type = summary<held<accumulator>, segmented>;
+  using count_type = int;  // of the marks in a tile
 
   In in;
   Out out;

@@ -129,19 +129,16 @@ struct key_ends {
   }
 };
 
-/// Segments by keys, which a job counts, so here the last item is a tail too. Their number goes to `count`, and the
-/// last key of each to `keys_out`, where these are given.
-template <class Key, class Keys, class Predicate, class Count, class KeysOut>
+/// Segments by keys, which a job counts, so here the last item is a tail too. Their number goes to `count`, if given.
+template <class Key, class Keys, class Predicate, class Count>
 struct counted_ends : key_ends<Key, Keys, Predicate> {
   using key_type = Key;
   Count count;
-  KeysOut keys_out;
-  bool writes_keys;
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const index_t last = size - 1 - first - index_t{lane * Run};
     const unsigned tails = key_ends<Key, Keys, Predicate>::template run_tails<Run>(first, size, lane);
+    const int last = detail::items_within(size, first, Run * warp_lanes + 1) - 1 - lane * Run;
     return tails | (0 <= last && last < Run ? 1U << last : 0);
   }
 };

@@ -1,7 +1,6 @@
 // A selection as kernels take it, and the ways in which it marks the items to keep.
 //
-// A test of the items answers `keeps(previous, item)`, of which only one that `compares` uses the first. A kind that
-// reads memory of its own answers `run_tails`, as segment ends do.
+// A kind that reads memory of its own answers `run_tails`, as segment ends do. The others look at the items.
 #pragma once
 
 #include <myscan/detail/device/job/job.hpp>
@@ -13,7 +12,6 @@ namespace detail::device {
 /// Keeps the items for which the predicate gives `Wanted::value`. It gets copies, which it may change.
 template <class Predicate, class Wanted>
 struct item_test {
-  static constexpr bool compares = false;
   Predicate test;
 
   template <class Item>
@@ -22,14 +20,14 @@ struct item_test {
   }
 };
 
-/// Keeps the first of each run of like items, or of values with like keys.
-template <class Predicate>
-struct head_test {
-  static constexpr bool compares = true;
+/// Keeps the first or the `Last` of each run of like items, or of values with like keys.
+template <class Predicate, class Last>
+struct run_test {
+  static constexpr bool keeps_last = Last::value;
   Predicate same;
 
   template <class Item>
-  MYSCAN_DEVICE bool keeps(Item previous, Item item) {
+  MYSCAN_DEVICE bool differ(Item previous, Item item) {
     if constexpr (is_instance_of<keyed_value, Item>) {
       return !static_cast<bool>(same(previous.key, item.key));
     } else {
@@ -64,18 +62,42 @@ struct stencil_marks {
 };
 
 template <class Marks>
-inline constexpr bool tests_items = is_instance_of<item_test, Marks> || is_instance_of<head_test, Marks>;
+inline constexpr bool tests_items = is_instance_of<item_test, Marks> || is_instance_of<run_test, Marks>;
 
-/// A sum of the marks, whose total is the count. Items that are not kept go to `rejected`, if that is given.
-template <class Item, class In, class Out, class Rejected, class Marks, class Count>
+/// An output for the length of each run times a `weight`: the sum of so many equal integers.
+template <class Out, class Integer>
+struct run_lengths {
+  Out out;
+  Integer weight;
+
+  MYSCAN_DEVICE void write(index_t run, index_t length) {
+    device::write_at(out, run, static_cast<Integer>(static_cast<cstd::uint64_t>(weight) * length));
+  }
+};
+
+/// How many marks a range has, and where the item after the last one lies, or zero.
+template <class Index>
+struct count_and_end {
+  Index count;
+  Index end;
+
+  MYSCAN_DEVICE count_and_end operator+(const count_and_end& later) const {
+    return {count + later.count, detail::larger(end, later.end)};
+  }
+};
+
+/// A sum of the marks, whose total is the count. `second`, if given, gets the other items or else `run_lengths`.
+template <class Item, class In, class Out, class Second, class Marks, class Count>
 struct selection_job : job<scan_mode<Item, Item, scan_kind::inclusive>, In, Out, cstd::plus<>, none, Marks, Count> {
-  using summary_type = summary<index_t, false>;
   static constexpr bool counts = true;
   static constexpr bool selects = true;
+  static constexpr bool measures = is_instance_of<run_lengths, Second>;
   static constexpr bool nested = false;
-  static constexpr bool segmented = !tests_items<Marks>;  // so a stage has room for the marks, as for tails
+  static constexpr bool segmented = measures || !tests_items<Marks>;  // so a stage has room for the marks
+  using count_type = cstd::conditional_t<measures, count_and_end<int>, int>;
+  using summary_type = summary<cstd::conditional_t<measures, count_and_end<index_t>, index_t>, false>;
 
-  Rejected rejected;
+  Second second;
 };
 
 }  // namespace detail::device

@@ -65,40 +65,15 @@ MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t f
   }
 }
 
-/// The same for a job that counts its segments, of which so many have ended `earlier`. It may want keys too.
+/// The same for a job that counts its segments, of which so many have ended `earlier`.
 template <int Run, class Job, class Total>
-MYSCAN_DEVICE void write_counted_totals(Job& job, index_t earlier, index_t first, int count, unsigned tails, int lane,
-                                        [[maybe_unused]] Total total) {
-  using key = typename decltype(job.ends)::key_type;
-  constexpr bool has_keys = is_given<decltype(job.ends.keys_out)>;
-  constexpr int batch = has_keys ? schedule::batch_size(schedule::totals_batch, 2 * sizeof(key)) : 1;
+MYSCAN_DEVICE void write_counted_totals(Job& job, index_t earlier, unsigned tails, int lane, Total total) {
   const ranked_marks<Run> marks(tails, lane);
-#pragma unroll 1
-  for (int row = 0; row < marks.count; row += batch * warp_lanes) {
-    [[maybe_unused]] words<cstd::conditional_t<has_keys, key, char>> keys[batch] = {};
-#pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      if (row + i * warp_lanes >= marks.count) break;
-      const int rank = row + i * warp_lanes + lane;
-      [[maybe_unused]] const int item = marks.item_of(rank);
-      if constexpr (has_keys) {
-        if (rank < marks.count && job.ends.writes_keys) {
-          keys[i] = words<key>::of(device::read_as<key, key>(job.ends.keys, first + item));
-        }
-      }
-      if constexpr (Job::has_totals) {
-        if (rank < marks.count) device::write_at(job.totals, earlier + rank, total(item));
-      }
-    }
-    if constexpr (has_keys) {
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        const int rank = row + i * warp_lanes + lane;
-        if (rank < marks.count && job.ends.writes_keys) device::write_at(job.ends.keys_out, earlier + rank, keys[i].get());
-      }
-    }
+#pragma unroll 2
+  for (int row = 0; row < marks.count; row += warp_lanes) {
+    const int item = marks.item_of(row + lane);
+    if (row + lane < marks.count) device::write_at(job.totals, earlier + row + lane, total(item));
   }
-  if (lane == 0 && first + count == job.size) device::write_count(job.ends.count, earlier + marks.count);
 }
 
 }  // namespace detail::device

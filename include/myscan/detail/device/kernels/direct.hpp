@@ -64,6 +64,7 @@ __global__ void direct_kernel(typename Worker::job_type job, typename Worker::gr
     worker.reduce(warp);
     device::synchronize_block<Worker>();
     worker.exchange(warp);
+    if constexpr (Worker::follows_up) worker.follow_up(warp);
     device::synchronize_block<Worker>();
     worker.finish(warp, shared.of_warp[warp]);
   } while (persists);

@@ -18,11 +18,12 @@
 //   settle                  every thread, first: completes the arguments with what only memory tells
 //   load, prepare, reduce   a warp for each part
 //   publish                 one warp, once all parts are reduced
+//   follow_up               if it `follows_up`, a warp for each part, with work that other tiles need not wait for
 //   close_group             one warp, early, since other blocks wait for it
 //   reduce_group            one warp, at any time
 //   fold_groups             another, with the `progress` that it keeps from tile to tile
-//   join_prefix             its first lane, after the last four. The direct kernel has `exchange` for all five, which
-//                           every warp calls. A worker with no `pipeline_warps` needs only what that kernel uses
+//   join_prefix             its first lane, after all of these. For `publish` and the last four, the direct kernel has
+//                           `exchange`, which every warp calls. A worker with no `pipeline_warps` needs no more
 //   finish                  a warp for each part, last
 //
 // launch/engines.hpp reads the worker's other constants for the plan.
@@ -72,7 +73,8 @@ class pipeline {
       sync.claimed.init(1);
       sync.copied.init(1);
       sync.reduced.init(parts * warp_lanes);
-      sync.ready.init(3 * warp_lanes);  // after `publish`, `close_group` and `reduce_group`
+      // After `publish`, `close_group` and `reduce_group`, and in the warps of the other parts after `follow_up`.
+      sync.ready.init((Worker::follows_up ? parts + 1 : 3) * warp_lanes);
       sync.empty.init(parts * warp_lanes);
     }
     __syncthreads();
@@ -199,11 +201,13 @@ class pipeline {
       if (next.part == parts - 1) {
         sync.reduced.wait(next.parity);
         worker.publish();
-        sync.ready.arrive();
       } else if (next.part == 0) {
         worker.close_group();
-        sync.ready.arrive();
+      } else if (!Worker::follows_up) {
+        continue;
       }
+      if constexpr (Worker::follows_up) worker.follow_up(next.part);
+      sync.ready.arrive();
     }
   }
 

@@ -140,7 +140,8 @@ __global__ __launch_bounds__(threads) void add_prefixes(Op op, level<Acc> below,
 
 /// If the job counts its segments, `earlier` has how many end before each run.
 template <class Job>
-__global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]] const index_t* earlier,
+__global__ __launch_bounds__(threads) void scan_items(Job job, const unsigned* saved_tails,
+                                                      [[maybe_unused]] const index_t* earlier,
                                                       level<typename Job::accumulator> all,
                                                       typename Job::accumulator* spare) {
   using acc = typename Job::accumulator;

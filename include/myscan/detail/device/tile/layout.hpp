@@ -42,9 +42,8 @@ struct tile_layout {
                                     (sizeof(acc) == 1 || is_standard_function<typename Job::op_type>);
 
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
-    tile_shape whole =
-        device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc),
- Job::segmented || Job::selects);
+    tile_shape whole = device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc),
+                                         Job::segmented || Job::selects);
     // A full tile of input, the widened results and the maps would not all fit the shared memory of sm_75.
     if (Job::listed && sizeof(staged) < sizeof(acc) && 2 * sizeof(staged) >= sizeof(acc)) whole.rounds = 1;
     return shortened ? device::shortened(whole) : whole;
@@ -79,13 +78,13 @@ struct tile_layout {
     char items[tile_layout::items * (sizeof(staged) + padding)];
     cstd::conditional_t<Job::selects, none, run_scan> runs;
     unsigned tails[Job::segmented ? chunks : 1][Job::segmented ? warp_lanes : 1];  // of each run
-    tile_prefix_type tile_prefix;  // of all earlier tiles
-    tile_summary earlier_tiles;            // of its group
+    tile_prefix_type tile_prefix;                                                  // of all earlier tiles
+    tile_summary earlier_tiles;                                                    // of its group
     typename look_back_type::row tile_rows[2];  // for `close_group`, and for `reduce_group`
     held<acc> init;
     unsigned tile;
     cstd::conditional_t<Job::listed, chunk_map[chunks], none> maps;
-    cstd::conditional_t<Job::counts, mark_counts<chunks>, none> counts;
+    cstd::conditional_t<Job::counts, mark_counts<typename Job::count_type, chunks>, none> counts;
   };
 
   /// That of a warp: a chunk of results, where they outgrow the input.

@@ -68,11 +68,7 @@ class look_back {
   MYSCAN_DEVICE Summary reduce_tiles([[maybe_unused]] row& shared, Op& op) const {
     const Summary own = await(layout::tile_slot(group_ * warp_lanes), last_);
     if constexpr (Nested) {
-      shared.fill(own, lane_, lane_ <= last_);
-      __syncwarp();
-      if (lane_ == 0) shared.scan(op);
-      __syncwarp();
-      return shared.at(last_);
+      return shared.fold(op, own, lane_, last_);
     } else {
       return device::summary_in_lane(device::scan_lanes<warp_lanes, Goal>(op, own, lane_, lane_ <= last_), last_);
     }

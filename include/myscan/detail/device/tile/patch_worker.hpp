@@ -84,6 +84,7 @@ class patch_worker {
   static constexpr int warps = Levels::warps;
   static constexpr int blocks_per_sm = schedule::patch_blocks_per_sm(sizeof(acc));
   static constexpr int pipeline_warps = 0;
+  static constexpr bool follows_up = false;
 
   struct alignas(128) stage {
     char bytes[warps][items::planes * patch_items * sizeof(staged) + vector_bytes];

@@ -13,6 +13,8 @@ namespace detail::device {
 template <class Job, tuned_for Goal>
 class scan_worker : public tile_worker<Job, Goal> {
   using base = tile_worker<Job, Goal>;
+
+ protected:
   using base::chunk_items, base::part_items, base::first_of, base::items_of, base::for_each_chunk;
   using base::job_, base::grid_, base::stage_, base::row_, base::tile_, base::end_, base::count_, base::lane_;
   using layout = typename base::layout;
@@ -77,7 +79,7 @@ class scan_worker : public tile_worker<Job, Goal> {
     for_each_chunk(part, [&](int chunk, int count) {
       const bool full = overruns || (lane_ + 1) * run_items <= count;
       stage_.runs.scan_chunk(job_.op, chunk, full ? summary_of_run(chunk) : summary_type::unfilled(), lane_, full);
-      if constexpr (Job::counts) stage_.counts.add_chunk(chunk, tails_of(chunk), lane_);
+      if constexpr (Job::counts) stage_.counts.add_chunk(chunk, __popc(tails_of(chunk)), lane_);
     });
   }
 
@@ -109,9 +111,6 @@ class scan_worker : public tile_worker<Job, Goal> {
   /// Scans the runs, and stores the results.
   MYSCAN_DEVICE void finish(int part, typename base::warp_memory& memory) {
     for_each_chunk(part, [&](int chunk, int count) {
-      if constexpr (Job::counts && !is_given<decltype(Job::out)>) {
-        if (stage_.counts.in(chunk) == 0) return;
-      }
       const auto results = layout::in_place ? results_of(chunk) : shared_items<result>{memory.results};
       const int own = detail::smaller<int>(count - lane_ * run_items, run_items);
       const held_acc init = has_common_init ? stage_.init : device::placeholder<held_acc>();
@@ -141,6 +140,22 @@ class scan_worker : public tile_worker<Job, Goal> {
     if constexpr (stores_parts) store<part_items>(part * layout::rounds, results_of(part * layout::rounds));
   }
 
+ protected:
+  MYSCAN_DEVICE unsigned tails_of(int chunk) const { return Job::segmented ? stage_.tails[chunk][lane_] : 0; }
+
+  MYSCAN_DEVICE typename layout::prefix_type prefix_of_run(int chunk) const {
+    typename layout::prefix_type before;
+    if (tile_ > 0) before = stage_.tile_prefix;
+    if (chunk > 0) before.append(job_.op, stage_.runs.after_chunk(chunk - 1));
+    if (lane_ > 0) before.append(job_.op, stage_.runs.after_run(chunk, lane_ - 1));
+    return before;
+  }
+
+  /// How many have ended, in a job that counts them.
+  MYSCAN_DEVICE index_t segments_before(int chunk) const {
+    return (tile_ > 0 ? stage_.tile_prefix.count : 0) + stage_.counts.before(chunk);
+  }
+
  private:
   /// That of the last tile, which publishes no summary.
   MYSCAN_DEVICE unsigned init_slot() const { return grid_.tiles - 1; }
@@ -149,22 +164,26 @@ class scan_worker : public tile_worker<Job, Goal> {
 
   /// Stores up to `Capacity` results, from the start of `chunk` on.
   template <int Capacity>
-  MYSCAN_DEVICE void store(int chunk, [[maybe_unused]] shared_items<result> results) {
-    [[maybe_unused]] const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
+  MYSCAN_DEVICE void store(int chunk, shared_items<result> results) {
+    const int count = detail::smaller<int>(count_ - chunk * chunk_items, Capacity);
     __syncwarp();
     if constexpr (Job::listed) {
       job_.ends.template store<Capacity>(stage_.maps[chunk], job_.out, first_of(chunk), results, count, lane_);
-    } else if constexpr (is_given<decltype(Job::out)>) {
-      if (count > 0) device::store_items<Capacity>(job_.out + job_.position_of(first_of(chunk)), results, count, lane_);
+    } else if (count > 0) {
+      device::store_items<Capacity>(job_.out + job_.position_of(first_of(chunk)), results, count, lane_);
     }
     __syncwarp();
   }
 
   template <class Total>
-  MYSCAN_DEVICE void write_totals(int chunk, int count, [[maybe_unused]] segment_range segments, Total total) {
+  MYSCAN_DEVICE void write_totals(int chunk, int count, [[maybe_unused]] segment_range segments,
+                                  [[maybe_unused]] Total total) {
     if constexpr (Job::counts) {
-      const index_t earlier = (tile_ > 0 ? stage_.tile_prefix.count : 0) + stage_.counts.before(chunk);
-      device::write_counted_totals<run_items>(job_, earlier, first_of(chunk), count, tails_of(chunk), lane_, total);
+      if constexpr (Job::has_totals) {
+        device::write_counted_totals<run_items>(job_, segments_before(chunk), tails_of(chunk), lane_, total);
+      }
+      if (lane_ == 0 && first_of(chunk) + count == end_)
+        device::write_count(job_.ends.count, segments_before(chunk + 1));
     } else {
       device::write_segment_totals<run_items>(job_, segments, first_of(chunk), count, tails_of(chunk), lane_, total);
     }
@@ -179,8 +198,6 @@ class scan_worker : public tile_worker<Job, Goal> {
     }
   }
 
-  MYSCAN_DEVICE unsigned tails_of(int chunk) const { return Job::segmented ? stage_.tails[chunk][lane_] : 0; }
-
   MYSCAN_DEVICE summary_type summary_of_run(int chunk) {
     const unsigned tails = tails_of(chunk);
     const held_acc value = device::reduce_run<layout, Job::segmented>(items_of(chunk), lane_, tails, job_.op);
@@ -190,11 +207,7 @@ class scan_worker : public tile_worker<Job, Goal> {
   /// Returns what precedes the run. Where segments have totals, the results are inclusive whatever the job.
   template <run_loop Loop>
   MYSCAN_DEVICE held_acc scan_run(int chunk, int count, run_inits<Job> inits, shared_items<result> results) {
-    typename layout::prefix_type before;
-    if (tile_ > 0) before = stage_.tile_prefix;
-    if (chunk > 0) before.append(job_.op, stage_.runs.after_chunk(chunk - 1));
-    if (lane_ > 0) before.append(job_.op, stage_.runs.after_run(chunk, lane_ - 1));
-
+    const typename layout::prefix_type before = prefix_of_run(chunk);
     const unsigned tails = tails_of(chunk);
     auto sum = device::sum_after<Job>(before, job_.op, inits.value, tails);
     const held_acc start = sum.value;

@@ -21,24 +21,16 @@ class select_worker : public tile_worker<Job, Goal> {
   using item = typename Job::value_type;
   using marks_type = decltype(Job::ends);
   static constexpr int run_items = layout::run_items;
-  static constexpr bool partitions = is_given<decltype(Job::rejected)>;
+  static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures;
 
-  /// A lane's run, in its registers.
-  struct run {
-    packet<layout::piece_items * sizeof(item)> pieces[layout::run_pieces];
-
-    template <class T>
-    MYSCAN_DEVICE T get(int i) const {
-      return pieces[i / layout::piece_items].template get<T>(i % layout::piece_items);
-    }
-  };
+  using run = typename base::run;
 
  public:
   using base::base;
   static constexpr bool prepares = !tests_items<marks_type>;
   static constexpr int lead = prepares ? schedule::lead : schedule::selection_lead;
   static constexpr bool light = false;
-  static constexpr bool output_reads = base::output_reads || footprint<decltype(Job::rejected)>::gathers;
+  static constexpr bool output_reads = base::output_reads || (partitions && footprint<decltype(Job::second)>::gathers);
 
   MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
     if constexpr (prepares) {
@@ -51,17 +43,13 @@ class select_worker : public tile_worker<Job, Goal> {
   MYSCAN_DEVICE void reduce(int part) {
     device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
-      run own;
-#pragma unroll
-      for (int i = 0; i < layout::run_pieces; ++i) {
-        own.pieces[i] = items_of(chunk).template piece<layout::piece_items>(lane_ * layout::run_pieces + i);
-      }
+      const run own(items_of(chunk), lane_);
       pack(chunk, own, marks_of(chunk, own, count - lane_ * run_items));
     });
   }
 
   MYSCAN_DEVICE void publish() {
-    base::publish_summary({stage_.counts.add_up(detail::ceil_div<int>(count_, chunk_items), lane_)});
+    base::publish_summary({in_input(stage_.counts.add_up(detail::ceil_div<int>(count_, chunk_items), lane_))});
   }
 
   MYSCAN_DEVICE void exchange(int warp) {
@@ -71,56 +59,117 @@ class select_worker : public tile_worker<Job, Goal> {
 
   MYSCAN_DEVICE void finish(int part, typename base::warp_memory& /*memory*/) {
     for_each_chunk(part, [&](int chunk, int count) {
-      const index_t earlier = (tile_ > 0 ? stage_.tile_prefix.sum.value : 0) + stage_.counts.before(chunk);
-      const int kept = stage_.counts.in(chunk);
+      auto before = in_input(stage_.counts.before(chunk));
+      if (tile_ > 0) before = stage_.tile_prefix.sum.value + before;
+      const index_t earlier = count_in(before);
+      const int kept = count_in(stage_.counts.through(chunk)) - count_in(stage_.counts.before(chunk));
       store(job_.out, earlier, chunk, 0, kept);
-      store(job_.rejected, first_of(chunk) - earlier, chunk, kept, count - kept);
+      if constexpr (partitions) store(job_.second, first_of(chunk) - earlier, chunk, kept, count - kept);
+      if constexpr (Job::measures) {
+        if (kept > 0) store_lengths(chunk, before);
+      }
       if (lane_ == 0 && first_of(chunk) + count == job_.size) device::write_count(job_.totals, earlier + kept);
     });
   }
 
  private:
+  template <class Count>
+  MYSCAN_DEVICE static auto count_in(const Count& sum) {
+    if constexpr (Job::measures) {
+      return sum.count;
+    } else {
+      return sum;
+    }
+  }
+
+  /// A sum within the tile, as tiles exchange it.
+  MYSCAN_DEVICE typename Job::summary_type::value_type in_input(const typename Job::count_type& sum) const {
+    if constexpr (Job::measures) {
+      return {sum.count, sum.count > 0 ? first_of(0) + sum.end : 0};
+    } else {
+      return sum;
+    }
+  }
+
   /// The marks of a run, of which the first `valid` items are real.
   MYSCAN_DEVICE unsigned marks_of([[maybe_unused]] int chunk, [[maybe_unused]] const run& own,
                                   [[maybe_unused]] int valid) {
-    unsigned marks = 0;
     if constexpr (prepares) {
-      marks = stage_.tails[chunk][lane_];
-    } else if constexpr (!marks_type::compares) {
+      return stage_.tails[chunk][lane_];
+    } else if constexpr (is_instance_of<run_test, marks_type>) {
+      return edges_of(chunk, own, valid);
+    } else {
+      unsigned marks = 0;
 #pragma unroll
       for (int i = 0; i < run_items; ++i) {
         if (i < valid && job_.ends.keeps(own.template get<item>(i))) marks |= 1U << i;
       }
-    } else {
-      // The chunk before is another warp's, which may not have it yet.
-      const bool follows = lane_ > 0 || first_of(chunk) > 0;
-      words<item> previous{};
-      if (lane_ > 0) {
-        device::insert(previous, items_of(chunk).template piece<1>(lane_ * run_items - 1));
-      } else if (follows) {
-        previous = words<item>::of(device::read_as<item, item>(job_.in, first_of(chunk) - 1));
-      }
-#pragma unroll
-      for (int i = 1; i < run_items; ++i) {
-        if (i < valid && job_.ends.keeps(own.template get<item>(i - 1), own.template get<item>(i))) marks |= 1U << i;
-      }
-      if (valid > 0 && (!follows || job_.ends.keeps(previous.get(), own.template get<item>(0)))) marks |= 1U;
+      return marks;
     }
+  }
+
+  /// Marks the items that differ from the one before them, or from the one after.
+  MYSCAN_DEVICE unsigned edges_of(int chunk, const run& own, int valid) {
+    constexpr bool last = marks_type::keeps_last;
+    const int beside = lane_ * run_items + (last ? run_items : -1);
+    const index_t position = first_of(chunk) + beside;
+    const bool has_neighbour = valid > 0 && position >= 0 && position < job_.size;
+    words<item> neighbour{};
+    if (beside >= 0 && beside < chunk_items) {
+      device::insert(neighbour, items_of(chunk).template piece<1>(beside));
+    } else if (has_neighbour) {
+      neighbour = words<item>::of(device::read_as<item, item>(job_.in, position));  // its warp may not have it yet
+    }
+
+    unsigned marks = 0;
+#pragma unroll
+    for (int i = 1; i < run_items; ++i) {
+      if (i < valid && job_.ends.differ(own.template get<item>(i - 1), own.template get<item>(i))) {
+        marks |= 1U << (last ? i - 1 : i);
+      }
+    }
+    const bool differs =
+        !has_neighbour || (last ? job_.ends.differ(own.template get<item>(run_items - 1), neighbour.get())
+                                : job_.ends.differ(neighbour.get(), own.template get<item>(0)));
+    if (valid > 0 && differs) marks |= 1U << (last ? detail::smaller(valid, run_items) - 1 : 0);
     return marks;
   }
 
   MYSCAN_DEVICE void pack(int chunk, const run& own, unsigned marks) {
     using bits = packet<sizeof(item)>;
-    const int through = stage_.counts.add_chunk(chunk, marks, lane_);  // by when all lanes have their runs
-    int kept = through - __popc(marks);
-    [[maybe_unused]] int rejected = partitions ? device::shuffle(through, warp_lanes - 1) + lane_ * run_items - kept : 0;
+    typename Job::count_type counted{};
+    if constexpr (Job::measures) {
+      stage_.tails[chunk][lane_] = marks;
+      if (marks != 0) counted = {__popc(marks), chunk * chunk_items + lane_ * run_items + cstd::bit_width(marks)};
+    } else {
+      counted = __popc(marks);
+    }
+    const int through = count_in(stage_.counts.add_chunk(chunk, counted, lane_));  // by when all lanes have their runs
+    const int before = through - __popc(marks);
+    auto kept = items_of(chunk).from(before);
+    auto rejected =
+        items_of(chunk).from(partitions ? device::shuffle(through, warp_lanes - 1) + lane_ * run_items - before : 0);
 #pragma unroll
     for (int i = 0; i < run_items; ++i) {
-      if constexpr (partitions) {
-        items_of(chunk).template piece<1>((marks >> i & 1) != 0 ? kept++ : rejected++) = own.template get<bits>(i);
-      } else if ((marks >> i & 1) != 0) {
-        items_of(chunk).template piece<1>(kept++) = own.template get<bits>(i);
+      if ((marks >> i & 1) != 0) {
+        kept.push(own.template get<bits>(i));
+      } else if (partitions) {
+        rejected.push(own.template get<bits>(i));
       }
+    }
+  }
+
+  MYSCAN_DEVICE void store_lengths(int chunk, count_and_end<index_t> before) {
+    const ranked_marks<run_items> marks(stage_.tails[chunk][lane_], lane_);
+    int last_end = 0;  // of the row before
+#pragma unroll 2
+    for (int row = 0; row < marks.count; row += warp_lanes) {
+      const int rank = row + lane_;
+      const int end = marks.item_of(rank) + 1;
+      const int begin = device::shuffle(lane_ == warp_lanes - 1 ? last_end : end, lane_ - 1);
+      const index_t outside = rank == 0 ? first_of(chunk) - before.end : 0;
+      if (rank < marks.count) job_.second.write(before.count + rank, outside + end - begin);
+      last_end = end;
     }
   }
 

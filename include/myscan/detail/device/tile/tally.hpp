@@ -2,6 +2,7 @@
 // operations, so the results have the bits that they have without it.
 #pragma once
 
+#include <myscan/detail/device/warp/lane_row.hpp>
 #include <myscan/detail/device/warp/marks.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -11,15 +12,13 @@ namespace detail::device {
 template <class Held>
 struct tally {
   Held value;
-  index_t count_and_flags;
+  words<index_t> count_and_flags;  // with no padding before it, for blocks to poll
 
   MYSCAN_DEVICE static tally of(const summary<Held, true>& s, index_t count) {
-    return {s.value, count << summary_flag::bits | s.flags};
+    return {s.value, words<index_t>::of(count << summary_flag::bits | s.flags)};
   }
-  MYSCAN_DEVICE index_t count() const { return count_and_flags >> summary_flag::bits; }
-  MYSCAN_DEVICE summary<Held, true> segments() const {
-    return {value, static_cast<unsigned>(count_and_flags) & summary_flag::mask};
-  }
+  MYSCAN_DEVICE index_t count() const { return count_and_flags.get() >> summary_flag::bits; }
+  MYSCAN_DEVICE summary<Held, true> segments() const { return {value, count_and_flags.word[0] & summary_flag::mask}; }
 };
 
 template <class Op>
@@ -30,6 +29,25 @@ struct tally_op {
   MYSCAN_DEVICE tally<Held> operator()(const tally<Held>& left, const tally<Held>& right) {
     return tally<Held>::of(device::combine(op, left.segments(), right.segments()), left.count() + right.count());
   }
+};
+
+template <class Held, class Op>
+inline constexpr bool is_built_in_join<tally<Held>, tally_op<Op>> = is_built_in_join<Held, Op>;
+
+/// The tiles of a group. Their counts can be added in any order, and would make the fold several times as long.
+template <class Held>
+class lane_row<summary<tally<Held>, false>> {
+  using whole = summary<tally<Held>, false>;
+
+ public:
+  template <class Op>
+  MYSCAN_DEVICE whole fold(tally_op<Op>& joins, const whole& own, int lane, int last) {
+    const int count = device::sum_up_to(static_cast<int>(own.value.count()), lane);
+    return {tally<Held>::of(segments_.fold(joins.op, own.value.segments(), lane, last), device::shuffle(count, last))};
+  }
+
+ private:
+  lane_row<summary<Held, true>> segments_;
 };
 
 template <class Prefix>

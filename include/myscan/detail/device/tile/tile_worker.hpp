@@ -21,6 +21,25 @@ class tile_worker {
   static constexpr int part_items = layout::rounds * chunk_items;
   static constexpr bool resumes = !Job::listed && !Job::batched;  // the fold over groups, from tile to tile
 
+  /// A lane's run, in its registers, so that the warp can pack what it keeps of the chunk in place.
+  class run {
+   public:
+    MYSCAN_DEVICE run(shared_items<staged> items, int lane) {
+#pragma unroll
+      for (int i = 0; i < layout::run_pieces; ++i) {
+        pieces_[i] = items.template piece<layout::piece_items>(lane * layout::run_pieces + i);
+      }
+    }
+
+    template <class T>
+    MYSCAN_DEVICE T get(int i) const {
+      return pieces_[i / layout::piece_items].template get<T>(i % layout::piece_items);
+    }
+
+   private:
+    packet<layout::piece_items * sizeof(staged)> pieces_[layout::run_pieces];
+  };
+
  public:
   using job_type = Job;
   using grid_type = tile_grid<tile_summary, Job::listed>;
@@ -31,6 +50,7 @@ class tile_worker {
   static constexpr int tile_items = layout::items;
   static constexpr int blocks_per_sm = schedule::direct_blocks_per_sm(sizeof(typename layout::acc));
   static constexpr int pipeline_warps = layout::large ? 0 : schedule::pipeline_warps(sizeof(typename layout::acc));
+  static constexpr bool follows_up = false;
   static constexpr bool gathers = footprint<decltype(Job::in)>::gathers;
   static constexpr bool output_reads = footprint<decltype(Job::out)>::gathers;
   static constexpr bool copies_input = points_to<decltype(Job::in), staged>;

@@ -23,6 +23,15 @@ struct shared_items {
   }
   MYSCAN_DEVICE T get(int i) const { return device::extract<T>(packet<sizeof(T)>(piece<1>(i))); }
 
+  /// Those from item `i` on, which need not be aligned for vectors.
+  MYSCAN_DEVICE shared_items from(int i) const { return {bytes + i * stride}; }
+
+  /// Writes the first item, and moves past it.
+  MYSCAN_DEVICE void push(const packet<sizeof(T)>& bits) {
+    piece<1>(0) = bits;
+    bytes += stride;
+  }
+
   /// Vector `i` of the items, as they would be without padding.
   MYSCAN_DEVICE uint4& vector(int i) const {
     if constexpr (Padding > 0) i += static_cast<unsigned>(i) / (sizeof(T) / sizeof(uint4)) * (Padding / sizeof(uint4));

@@ -48,6 +48,16 @@ class lane_row {
     }
   }
 
+  /// All steps, by one warp: the fold of the lanes up to `last`.
+  template <class Op>
+  MYSCAN_DEVICE Summary fold(Op& op, const Summary& own, int lane, int last) {
+    fill(own, lane, lane <= last);
+    __syncwarp();
+    if (lane == 0) scan(op);
+    __syncwarp();
+    return at(last);
+  }
+
   MYSCAN_DEVICE Summary at(int lane) const {
     return Summary::of(reinterpret_cast<const value_type*>(vectors_)[lane], flags_.up_to(lane));
   }

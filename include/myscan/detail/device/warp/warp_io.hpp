@@ -94,31 +94,34 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
 /// Assigns `count` of at most `Capacity` results to `out`, one by one.
 template <int Capacity, class Result, int Padding, class Out>
 MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, int count, int lane) {
-    constexpr int rows = Capacity / warp_lanes;
-    using unit = packet<sizeof(Result)>;
-    using stored = referent_t<subscript_t<Out>>;
-    if constexpr (cstd::is_void_v<stored> || !cstd::is_same_v<stored, value_t<Out>>) {
-      device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
-          count, lane, [&](int i) { return results.template piece<1>(i); },
-          [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
-    } else {
-      // Finding a place may take a load, which could not move above the store before it.
-      struct move {
-        unit bits;
-        stored* place;
-      };
-      device::move_rows<rows, device::batch_through<Out>(rows, sizeof(Result) + 8), false>(
-          count, lane, [&](int i) { return move{results.template piece<1>(i), device::place_of<stored>(out[i])}; },
-          [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
-    }
+  constexpr int rows = Capacity / warp_lanes;
+  using unit = packet<sizeof(Result)>;
+  using stored = referent_t<subscript_t<Out>>;
+  if constexpr (cstd::is_void_v<stored> || !cstd::is_same_v<stored, value_t<Out>>) {
+    device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
+        count, lane, [&](int i) { return results.template piece<1>(i); },
+        [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
+  } else {
+    // Finding a place may take a load, which could not move above the store before it.
+    struct move {
+      unit bits;
+      stored* place;
+    };
+    device::move_rows<rows, device::batch_through<Out>(rows, sizeof(Result) + 8), false>(
+        count, lane, [&](int i) { return move{results.template piece<1>(i), device::place_of<stored>(out[i])}; },
+        [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
+  }
 }
 
 /// Writes those from `offset` on, as bytes where it can. A type with an assignment of its own is assigned.
 template <int Capacity, class Result, int Padding, class Out>
 MYSCAN_DEVICE void store_some(Out out, shared_items<Result, Padding> results, int offset, int count, int lane) {
-  const shared_items<Result, Padding> some{results.bytes + offset * results.stride};
+  constexpr int few = schedule::few_rows * warp_lanes;
+  const shared_items<Result, Padding> some = results.from(offset);
   if constexpr (!cstd::is_trivially_copy_assignable_v<Result> || !points_to<Out, Result>) {
     device::store_each<Capacity>(out, some, count, lane);
+  } else if (sizeof(Result) == alignof(Result) && count <= few) {
+    device::store_each<few>(out, some, count, lane);  // in fewer steps than it takes to align them
   } else if constexpr (sizeof(Result) % vector_bytes == 0) {
     device::store_bytes<Capacity>(out, some, 0, count, lane);
   } else {
