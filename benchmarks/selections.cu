@@ -7,7 +7,7 @@
 
 #include <myscan/myscan.hpp>
 
-#include "data.cuh"
+#include "values.cuh"
 
 namespace bench {
 namespace {
@@ -33,6 +33,21 @@ struct pattern {
   /// Where item `i` goes, among those that share its fate.
   [[nodiscard]] __device__ index_t place_of(index_t i) const {
     return starts_segment(i, mean) ? segment_at(i, mean) : i - segment_at(i, mean) - 1;
+  }
+};
+
+/// A struct that starts with a number.
+template <int Bytes>
+struct record {
+  u32 words[Bytes / 4];
+
+  record() = default;
+  __device__ explicit record(u64 x) {
+    for (int i = 0; i < Bytes / 4; ++i) words[i] = static_cast<u32>(x) + i;
+  }
+  __host__ __device__ u32 operator&(u32 mask) const { return words[0] & mask; }
+  __device__ bool operator==(const record& other) const {
+    return words[0] == other.words[0] && words[Bytes / 4 - 1] == other.words[Bytes / 4 - 1];
   }
 };
 
@@ -63,8 +78,11 @@ struct selection_case {
     return static_cast<Key>(tests ? noise(i) << 1 | (p.keeps(i) ? 1 : 0) : segment_at(i, p.mean));
   }
   [[nodiscard]] __device__ Value value(index_t i) const {
-    if constexpr (Kind == kind::stencil || Kind == kind::encode) return Kind == kind::encode || p.keeps(i) ? 1 : 0;
-    return random_item<Value>(i);
+    if constexpr (Kind == kind::stencil || Kind == kind::encode) {
+      return Kind == kind::encode || p.keeps(i) ? 1 : 0;
+    } else {
+      return random_item<Value>(i);
+    }
   }
   [[nodiscard]] __host__ __device__ Key* out(const arena& a) const {
     return as<Key>(Kind == kind::remove_if ? a.in : a.out);
@@ -91,7 +109,7 @@ struct selection_case {
       bool right = true;
       if (c.p.keeps(i)) {
         Value total = c.value(i);
-        for (index_t j = i + 1; Kind >= kind::reduce && j < a.size && !c.p.keeps(j); ++j) total += c.value(j);
+        for (index_t j = i + 1; Kind >= kind::reduce && j < a.size && !c.p.keeps(j); ++j) total = total + c.value(j);
         right = c.out(a)[place] == c.item(i) && (!writes_values || c.template second<Value>(a)[place] == total);
       } else if (Kind == kind::partition) {
         right = c.template second<Key>(a)[place] == c.item(i);
@@ -188,7 +206,8 @@ void add(const std::string& title, std::initializer_list<pattern> patterns) {
                            }});
     };
     add_peer("myscan", [=](const arena& a) { return c.run_thrust(myscan::par.on(a.stream), a); });
-    add_peer("Thrust", [=](const arena& a) {
+    add_peer("Thrust", [=](const arena& a) { return c.run_thrust(thrust::cuda::par.on(a.stream), a); });
+    add_peer("Thrust with a pool", [=](const arena& a) {
       fixed_allocator pool{a.storage};
       return c.run_thrust(thrust::cuda::par_nosync(pool).on(a.stream), a);
     });
@@ -212,7 +231,9 @@ bool register_all() {
   add_for<u32>("u32");
   add_for<u64>("u64");
   add<kind::copy_if, std::uint8_t>("copy_if/u8", {{100}, {2}});
-  add<kind::copy_if, __uint128_t>("copy_if/u128", {{100}, {2}});
+  add<kind::copy_if, record<24>, u32>("copy_if/24-bytes", {{100}, {2}});
+  add<kind::copy_if, record<64>, u32>("copy_if/64-bytes", {{100}, {2}});
+  add<kind::copy_if, record<200>, u32>("copy_if/200-bytes", {{100}, {2}});
   const std::initializer_list<pattern> runs{{1000}, {8}, {2}, {1}};
   add<kind::gather, u32, float>("reduce_by_key/u32-gathered-f32", runs);
   add<kind::reduce, u32, u32>("reduce_by_key/u32-u32", runs);
@@ -220,6 +241,10 @@ bool register_all() {
   add<kind::reduce, u32, double>("reduce_by_key/u32-f64", runs);
   add<kind::reduce, u64, float>("reduce_by_key/u64-f32", runs);
   add<kind::reduce, u64, double>("reduce_by_key/u64-f64", runs);
+  add<kind::reduce, u32, std::uint8_t>("reduce_by_key/u32-u8", runs);
+  add<kind::reduce, u32, lanes<float, 3>>("reduce_by_key/u32-12-bytes", runs);
+  add<kind::reduce, u32, lanes<double, 16>>("reduce_by_key/u32-128-bytes", runs);
+  add<kind::reduce, record<24>, float>("reduce_by_key/24-bytes-f32", runs);
   return true;
 }
 

@@ -1,25 +1,29 @@
-// Stream compaction: a scan gives each item that is kept its place in the output.
+// Compaction and grouping: Thrust's own calls with another policy, and a form that leaves its count on the GPU.
 #include <thrust/device_vector.h>
-#include <thrust/scatter.h>
 
 #include <myscan/myscan.hpp>
 
 #include "example.hpp"
 
-struct is_positive {
-  __host__ __device__ int operator()(int x) const { return x > 0 ? 1 : 0; }
+struct is_invalid {
+  __host__ __device__ bool operator()(int x) const { return x <= 0; }
 };
 
 bool compact() {
-  const thrust::device_vector<int> items{4, -1, 0, 7, 2, -9};
+  thrust::device_vector<int> items{4, -1, 4, 0, 7, 2, -9, 2, 2};
+  items.erase(thrust::remove_if(myscan::par, items.begin(), items.end(), is_invalid{}), items.end());
 
-  const auto keep = thrust::make_transform_iterator(items.begin(), is_positive{});
-  thrust::device_vector<int> places(items.size() + 1);
-  const int count = myscan::offsets(myscan::par, keep, keep + (items.end() - items.begin()), places.begin());
-  thrust::device_vector<int> kept(count);
-  thrust::scatter_if(myscan::par, items.begin(), items.end(), places.begin(), keep, kept.begin());
+  const thrust::device_vector<float> weights{0.5F, 1, 2, 4, 8, 16};
+  thrust::device_vector<int> groups(items.size());
+  thrust::device_vector<float> sums(items.size());
+  thrust::device_vector<int> count(1);
+  myscan::reduce_by_key(myscan::par_nosync, items.begin(), items.end(), weights.begin(), groups.begin(), sums.begin(),
+                        myscan::count_to(count.begin()));
 
-  return thrust::host_vector<int>(kept) == thrust::host_vector<int>{4, 7, 2};
+  groups.resize(count[0]);
+  sums.resize(count[0]);
+  return thrust::host_vector<int>(groups) == thrust::host_vector<int>{4, 7, 2} &&
+         thrust::host_vector<float>(sums) == thrust::host_vector<float>{1.5F, 2, 28};
 }
 
 int main() { return report_on_gpu(compact); }

@@ -3,6 +3,7 @@
 #include "../support/listed.cuh"
 #include "../support/monotonic.hpp"
 #include "../support/plans.cuh"
+#include "../support/selections.hpp"
 
 using namespace test;
 
@@ -46,6 +47,16 @@ TEST_CASE("every kernel gives right results") {
     check_listed<false>(segment_list(random, random_offsets(random, 100'000, 20), place), affine(2, 2), compose{});
   }
   check_listed<false>(segment_list(random, {0, 5, 5, 90}, placing::gaps), wide<64>::at(-1), compose_wide{});
+
+  const auto encode = [](auto /*form*/, const auto& policy, auto first, auto last, auto aux, auto out, auto second) {
+    const auto ends = thrust::reduce_by_key(policy, first, last, thrust::make_constant_iterator(1U), out, second);
+    return std::pair(ends.first, thrust::reduce_by_key(policy, first, last, aux, out, aux).second);
+  };
+  for (const index_t size : {index_t{50'000}, pipeline_size<unsigned>(true) / 2}) {
+    const selection_data data(random, size);
+    const auto found = data.outcome_of<gpu_array>(encode, myscan::par);
+    REQUIRE_SAME(found.all, data.outcome_of<host_array>(encode, thrust::seq).all);
+  }
 
   const std::vector<std::uint8_t> bytes =
       tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });

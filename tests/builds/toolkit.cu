@@ -25,6 +25,13 @@ TEST_CASE("the other interfaces") {
                             myscan::init_each(starts + 0));
   REQUIRE(ints(data, data + 4) == ints{0, 3, 4, 40});
 
+  int keys[] = {7, 7, 8, 8};
+  int count = 0;
+  myscan::reduce_by_key(myscan::par, keys, keys + 4, data, keys, data, myscan::count_to(&count));
+  REQUIRE(ints{count, keys[1], data[1]} == ints{2, 8, 44});
+  const thrust::pair<int*, int*> ends = thrust::unique_by_key(thrust::device, keys, keys + 4, data);
+  REQUIRE(ends.second == data + 2);
+
   std::size_t bytes = 0;
   REQUIRE(myscan::DeviceScan::InclusiveSum(nullptr, bytes, data, 5) == cudaSuccess);
   REQUIRE(bytes > 0);

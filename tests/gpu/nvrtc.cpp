@@ -50,6 +50,11 @@ using mode = scan_mode<float, float, scan_kind::exclusive>;
 using keys = device::key_ends<int, const int*, cuda::std::equal_to<>>;
 using keyed = device::job<mode, const float*, float*, cuda::std::plus<>, init_value<float>, keys, none>;
 using plain = device::job<mode, const float*, float*, cuda::std::plus<>, init_iterator<float*>, none, float*>;
+using runs = device::run_test<cuda::std::equal_to<>, cuda::std::true_type>;
+using encoding = device::selection_job<int, const int*, int*, device::run_lengths<int*, int>, runs, int*>;
+using counted = device::counted_ends<int, const int*, cuda::std::equal_to<>, int*>;
+using summing = scan_mode<float, float, scan_kind::inclusive>;
+using reduction = device::reduction_job<device::job<summing, const float*, float*, cuda::std::plus<>, none, counted, none>, int*>;
 using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
 )";
 
@@ -58,6 +63,8 @@ const std::vector<std::string> engine_kernels = {
     "device::pipeline_kernel<device::scan_worker<plain, tuned_for::throughput>>",
     "device::direct_kernel<device::column_worker<plain, tuned_for::latency>>",
     "device::direct_kernel<device::row_worker<plain, tuned_for::latency>>",
+    "device::pipeline_kernel<device::select_worker<encoding, tuned_for::throughput>>",
+    "device::direct_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
     "device::three_pass::scan_items<keyed>",
     "device::mark_kernel<float, 896, true, marks, none, float*>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
@@ -71,8 +78,8 @@ TEST_CASE("all device code compiles under NVRTC") {
       source += "#include <" + entry.path().lexically_relative(MYSCAN_INCLUDE).string() + ">\n";
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
-  for (const char* kernel :
-       {"positions", "direct_kernel", "pipeline_kernel", "column_levels", "row_levels", "scan_items", "mark_kernel"}) {
+  for (const char* kernel : {"positions", "direct_kernel", "pipeline_kernel", "column_levels", "row_levels",
+                             "select_worker", "reduce_worker", "scan_items", "mark_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

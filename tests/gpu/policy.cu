@@ -1,6 +1,6 @@
 // The policies: every scan reaches myscan, and everything else stays Thrust's.
-#include <thrust/copy.h>
 #include <thrust/mr/allocator.h>
+#include <thrust/partition.h>
 #include <thrust/random.h>
 #include <thrust/reduce.h>
 #include <thrust/shuffle.h>
@@ -123,7 +123,6 @@ TEST_CASE("other algorithms behave as under thrust::cuda::par") {
   const std::vector<int> items = tabulate(size, [](index_t i) { return static_cast<int>(i); });
   const gpu_array<int> ours(items);
   const gpu_array<int> theirs(items);
-  const gpu_array<int> chosen(size / 2);
   recording_allocator allocator;
   allocator.skew = 0;
 
@@ -138,8 +137,8 @@ TEST_CASE("other algorithms behave as under thrust::cuda::par") {
   const stream s;
   REQUIRE(thrust::reduce(myscan::par_nosync.on(s), ours.begin(), ours.end(), index_t{0}) ==
           index_t{size} * (size - 1) / 2);
-  REQUIRE(thrust::copy_if(myscan::par, ours.begin(), ours.end(), chosen.begin(), is_odd{}) == chosen.end());
-  REQUIRE_SAME(chosen.read(), tabulate(size / 2, [](index_t i) { return 2 * i + 1; }));
+  REQUIRE(thrust::stable_partition(myscan::par, ours.begin(), ours.end(), is_odd{}) == ours.begin() + size / 2);
+  REQUIRE_SAME(ours.read(0, size / 2), tabulate(size / 2, [](index_t i) { return 2 * i + 1; }));
 }
 
 TEST_CASE("calls from device code run in the calling thread") {

@@ -7,6 +7,8 @@
 
 #include "../support/gpu.cuh"
 #include "../support/overloads.hpp"
+#include "../support/plans.cuh"
+#include "../support/selections.hpp"
 
 using namespace test;
 
@@ -31,7 +33,10 @@ Out exclusive_scan(user_tag /*tag*/, In /*first*/, In /*last*/, Out out) {
   return out + 13;
 }
 
-__global__ void scan_in_kernel(int* data) { thrust::inclusive_scan(thrust::device, data, data + 3, data); }
+__global__ void scan_in_kernel(int* data) {
+  thrust::inclusive_scan(thrust::device, data, data + 3, data);
+  thrust::remove(thrust::device, data, data + 3, 3);
+}
 
 /// Only myscan's scans leave a workspace behind.
 template <class Scan>
@@ -59,6 +64,21 @@ TEST_CASE("rerouted: all 16 overloads run a myscan kernel on the policy's stream
       });
 }
 
+TEST_CASE("rerouted: all 23 selections and reductions by key run a myscan kernel") {
+  require_gpu();
+  rng random(1);
+  const selection_data data(random, size);
+  const planning seen;
+  for_each_selection([&](const char* name, const auto& call) {
+    CAPTURE(name);
+    REQUIRE(data.outcome_of<gpu_array>(call, thrust::device).ends ==
+            data.outcome_of<host_array>(call, thrust::seq).ends);
+  });
+  thrust::device_vector<unsigned> zeros(size);
+  REQUIRE(thrust::unique(zeros.begin(), zeros.end()) == zeros.begin() + 1);
+  REQUIRE(seen.plans.size() == 23 + 1);
+}
+
 TEST_CASE("rerouted: no policy, thrust::device and allocators") {
   require_gpu();
   REQUIRE(runs_myscan([](auto first, auto last) { thrust::inclusive_scan(first, last, first); }));
@@ -77,7 +97,7 @@ TEST_CASE("rerouted: calls from device code") {
   require_gpu();
   const gpu_array<int> data(std::vector{1, 2, 3});
   scan_in_kernel<<<1, 1>>>(data.begin());
-  REQUIRE(data.read() == std::vector{1, 3, 6});
+  REQUIRE(data.read() == std::vector{1, 6, 6});
 }
 
 TEST_CASE("rerouted: host policies and a user's own overloads stay as they were") {

@@ -90,7 +90,7 @@ struct fixed_allocator {
 
 }  // namespace
 
-TEST_CASE("in the steady state a scan of tiles is one launch, with no allocation and no memset") {
+TEST_CASE("in the steady state a scan of tiles or a selection is one launch, with no allocation and no memset") {
   require_gpu();
   const stream s;
   const gpu_array<unsigned> data(longest);
@@ -100,12 +100,13 @@ TEST_CASE("in the steady state a scan of tiles is one launch, with no allocation
     const auto scans = [&] {
       thrust::inclusive_scan(myscan::par.on(s), first, first + size, first);
       myscan::scan(myscan::par_nosync.on(s), first, first + size, first, myscan::by_keys(keys.begin()));
+      thrust::unique_copy(myscan::par.on(s), keys.begin(), keys.begin() + size, first);
     };
     scans();
     spy.launches = 0;
     spy.memory_calls = 0;
     scans();
-    REQUIRE(spy.launches == 2);
+    REQUIRE(spy.launches == 3);
     REQUIRE(spy.memory_calls == 0);
   }
 }

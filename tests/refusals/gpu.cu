@@ -13,6 +13,8 @@ struct huge {
 void refused(std::vector<int>& v, huge* data) {
   // REFUSAL: values of up to 4096 bytes
   thrust::inclusive_scan(myscan::par, data, data + 1, data);
+  // REFUSAL: count_to takes items of up to 256 bytes
+  myscan::unique(myscan::par, data, data + 1, myscan::count_to(v.data()));
   // REFUSAL: cannot call a __device__ lambda
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), v.begin(), [] __device__(int a, int b) { return a + b; });
 }

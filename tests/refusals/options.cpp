@@ -27,8 +27,14 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   scan(myscan::accumulate_as<void>);
   // REFUSAL: accumulate_as takes a type
   scan(myscan::accumulate_as<int*>);
-  // REFUSAL: total_to cannot be combined with by_keys
-  scan(myscan::by_keys(v.begin()), myscan::total_to(v.begin()));
+  // REFUSAL: count_to counts the segments of by_keys
+  scan(myscan::along(2), myscan::count_to(v.begin()));
+  // REFUSAL: count_to takes an iterator
+  scan(myscan::by_keys(v.begin()), myscan::count_to(0));
+  // REFUSAL: cannot go to an inserter
+  scan(myscan::by_keys(v.begin()), myscan::reverse, myscan::total_to(std::back_inserter(v)));
+  // REFUSAL: count_to needs an output that can jump
+  myscan::unique_copy(myscan::par, v.begin(), v.end(), std::back_inserter(v), myscan::count_to(v.begin()));
   // REFUSAL: init_each needs segments that are numbered
   scan(myscan::by_keys(v.begin()), myscan::init_each(v.begin()));
   // REFUSAL: init_each needs segments that are numbered

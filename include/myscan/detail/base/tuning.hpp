@@ -58,7 +58,7 @@ inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones a
 inline constexpr int largest_prefetched_type = 64;
 inline constexpr int batch_bytes = 144;          // loads that a thread keeps in flight
 inline constexpr int strided_place_bytes = 28;   // what finding an item of a strided view counts as among them
-inline constexpr int largest_shuffled_key = 16;  // larger keys are loaded twice
+inline constexpr int largest_shuffled_key = 32;  // larger keys are loaded twice
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
 MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {

@@ -66,10 +66,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
       if (segments == 0) return;
       const index_t earlier = base::segments_before(chunk);
       const ranked_marks<run_items> tails(tails_of(chunk), lane_);
-      if (has_keys && segments > room && job_.writes_keys) {
-        const int from = tails.lane_of(room) * run_items;
-        device::prefetch(job_.ends.keys, first_of(chunk) + from, count - from, lane_);
-      }
+      if (has_keys && job_.writes_keys && segments > room) prefetch_keys(chunk, count, tails);
       pack_totals(chunk, count - lane_ * run_items, tails.before);
       device::store_some<chunk_items>(job_.out + earlier, items_of(chunk), 0, segments, lane_);
       if constexpr (has_keys) {
@@ -136,7 +133,14 @@ class reduce_worker : public scan_worker<Job, Goal> {
     __syncwarp();
   }
 
-  /// Those that found no room are many, so they are loaded again in whole rows.
+  /// Asks for those that found no room, if they are in most sectors.
+  MYSCAN_DEVICE void prefetch_keys(int chunk, int count, const ranked_marks<run_items>& tails) {
+    if (count * static_cast<int>(sizeof(key)) > 2 * order::sector_bytes * tails.count) return;
+    const int from = tails.lane_of(room) * run_items;
+    device::prefetch(job_.ends.keys, first_of(chunk) + from, count - from, lane_);
+  }
+
+  /// Those that found no room are many, so they are loaded again by rows.
   template <class Out>
   MYSCAN_DEVICE void store_keys(int chunk, int count, const ranked_marks<run_items>& tails, Out out) {
     int stashed = tails.count;
@@ -147,16 +151,18 @@ class reduce_worker : public scan_worker<Job, Goal> {
       constexpr int batch = schedule::batch_size(schedule::stash_batch, 2 * sizeof(key));
 #pragma unroll 1
       for (int row = lane * run_items; row < count; row += batch * warp_lanes) {
+        int ranks[batch];
         words<key> loaded[batch] = {};
 #pragma unroll
         for (int i = 0; i < batch; ++i) {
           const int item = row + i * warp_lanes + lane_;
-          if (item < count) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
+          ranks[i] = tails.rank_of(item);
+          if (ranks[i] >= 0) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
         }
+        __syncwarp();
 #pragma unroll
         for (int i = 0; i < batch; ++i) {
-          const int rank = tails.rank_of(row + i * warp_lanes + lane_);
-          if (rank >= 0) device::write_at(out, rank, loaded[i].get());
+          if (ranks[i] >= 0) device::write_at(out, ranks[i], loaded[i].get());
         }
       }
     }
