@@ -114,5 +114,16 @@ MYSCAN_HOST_DEVICE index_t length_of(It first, It last) {
   }
 }
 
+/// Reads nothing, so it suits an input that can be passed only once.
+MYSCAN_ANY_SPACE
+template <class It>
+MYSCAN_HOST_DEVICE bool is_empty_range(const It& first, const It& last) {
+  if constexpr (is_random_access<It>) {
+    return detail::length_of(first, last) == 0;
+  } else {
+    return first == last;
+  }
+}
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

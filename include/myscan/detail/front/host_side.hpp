@@ -31,6 +31,7 @@ struct host_side {
     return sequential::run(p);
   }
 
+  /// A member, so that it is compiled only where this side may run.
   template <class Algorithm, class... Args>
   auto run_thrusts(const Args&... args) const {
     return Algorithm::sequential(args...);

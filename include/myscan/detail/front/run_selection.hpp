@@ -82,12 +82,13 @@ constexpr bool check_counted() {
   if constexpr (!front::check_count<Count>()) {
     return false;
   } else if constexpr (!is_random_access<decltype(Selection::out)>) {
-    static_assert(refused<Count>, "myscan::count_to needs an output that can jump. Thrust's form takes any.");
+    static_assert(refused<Count>, "myscan::count_to needs an output that can jump. Use Thrust's form for others.");
   } else if constexpr (!front::check_side<whole>()) {
     return false;
   } else if constexpr (may_use_gpu<whole>) {
     constexpr bool fits = front::fits_gpu<Selection>();
-    static_assert(fits, "myscan::count_to takes items of up to 256 bytes with no destructor. Thrust's form takes any.");
+    static_assert(fits,
+                  "myscan::count_to takes items of up to 256 bytes with no destructor. Use Thrust's form for others.");
     return fits;
   } else {
     return true;

@@ -51,13 +51,14 @@ template <class T>
 inline constexpr bool is_counter = cstd::is_integral_v<T> && !cstd::is_same_v<T, bool> && sizeof(T) <= 8;
 
 /// Whether the totals of a reduction are the lengths of the runs times a constant.
-template <class Values, class Op, class Value = value_t<Values>>
+template <class Values, class Op>
 inline constexpr bool measures_runs = false;
-template <class Values, class T, class Value>
-inline constexpr bool measures_runs<Values, cstd::plus<T>, Value> =
-    is_constant_iterator<Values> && is_counter<Value> &&
-    (cstd::is_void_v<T> || (is_counter<cstd::conditional_t<cstd::is_void_v<T>, int, T>> &&
-                            sizeof(cstd::conditional_t<cstd::is_void_v<T>, int, T>) >= sizeof(Value)));
+template <class Values, class T>
+inline constexpr bool measures_runs<Values, cstd::plus<T>> =
+    is_constant_iterator<Values> && is_counter<value_t<Values>> && is_counter<T> &&
+    sizeof(T) >= sizeof(value_t<Values>);
+template <class Values>
+inline constexpr bool measures_runs<Values, cstd::plus<>> = measures_runs<Values, cstd::plus<value_t<Values>>>;
 
 /// A tile may load keys again when it knows their places, by when later tiles are writing theirs. So keys that are to
 /// `overwrite` their source wait for a kernel of their own.

@@ -112,13 +112,11 @@ struct problem {
 
   MYSCAN_HOST_DEVICE index_t size() const { return detail::size_of(first, end); }
 
-  /// Reads nothing, so it suits an input that can be passed only once.
-  MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE bool is_empty() const {
-    if constexpr (cstd::is_same_v<End, In> && !is_random_access<In>) {
-      return first == end;
+    if constexpr (cstd::is_same_v<End, In>) {
+      return detail::is_empty_range(first, end);
     } else {
-      return size() == 0;
+      return end == 0;
     }
   }
 

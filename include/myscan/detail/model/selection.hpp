@@ -20,14 +20,17 @@ struct by_runs {
   Predicate test;
 };
 
+/// The test of `remove`, for kernels.
 template <class T>
 struct equals {
   T value;
 
+#ifdef __CUDACC__
   template <class Item>
-  MYSCAN_HOST_DEVICE bool operator()(const Item& item) const {
+  MYSCAN_DEVICE bool operator()(Item& item) {
     return static_cast<bool>(item == value);
   }
+#endif
 };
 
 /// The items that the `rule` keeps go to `out`. If they are keys, their `values` go to `second`, or with an `op` the
@@ -43,7 +46,7 @@ struct selection {
   Op op{};
 
   [[nodiscard]] index_t size() const { return detail::length_of(first, last); }
-  [[nodiscard]] bool is_empty() const { return is_random_access<In> ? size() == 0 : first == last; }
+  [[nodiscard]] bool is_empty() const { return detail::is_empty_range(first, last); }
 };
 
 /// A selection that writes how many items it keeps.

@@ -33,6 +33,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
   using key_bits = packet<sizeof(key)>;
   static constexpr int run_items = layout::run_items;
   static constexpr bool has_keys = is_given<decltype(Job::keys_out)>;
+  /// For so many of a chunk's keys.
   static constexpr int room =
       has_keys ? schedule::stashed_keys(sizeof(key), sizeof(acc), layout::chunks, chunk_items) : 0;
   static constexpr int stash_bytes = detail::round_up<int>(detail::larger<int>(room * sizeof(key), 1), vector_bytes);
@@ -43,12 +44,12 @@ class reduce_worker : public scan_worker<Job, Goal> {
   };
 
   using base::base;
-
   static constexpr int lead = schedule::reduction_lead;
   static constexpr bool follows_up = room > 0;
 
   MYSCAN_DEVICE void prepare(int part) {
-    // The ring leaves too little of the L1 cache for all the loads that should be in flight. Other keys see to this.
+    // The ring leaves too little of the L1 cache for all the loads that should be in flight. Keys of other kinds
+    // are prefetched as they are compared.
     if constexpr (cstd::is_pointer_v<decltype(Job::ends.keys)>) {
       for_each_chunk(part,
                      [&](int chunk, int count) { device::prefetch(job_.ends.keys, first_of(chunk), count, lane_); });

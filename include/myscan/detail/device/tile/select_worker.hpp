@@ -2,7 +2,8 @@
 // Once the tile knows how many were kept before it, they leave as consecutive bytes.
 //
 // The output may be the input. A tile stores nothing until all before it have published their counts, by when they
-// have their items. The item before a tile may be overwritten while the tile reads it, but only with itself.
+// have their items. The item before a tile may be overwritten while the tile reads it, but only with itself. The
+// item after it is read as a scan reads the next key.
 #pragma once
 
 #include <myscan/detail/device/job/selection_job.hpp>
@@ -18,12 +19,11 @@ class select_worker : public tile_worker<Job, Goal> {
   using base::chunk_items, base::first_of, base::items_of, base::for_each_chunk;
   using base::job_, base::stage_, base::tile_, base::count_, base::lane_;
   using layout = typename base::layout;
+  using run = typename base::run;
   using item = typename Job::value_type;
   using marks_type = decltype(Job::ends);
   static constexpr int run_items = layout::run_items;
   static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures;
-
-  using run = typename base::run;
 
  public:
   using base::base;
