@@ -29,7 +29,7 @@ TEST_CASE("the other interfaces") {
   int count = 0;
   myscan::reduce_by_key(myscan::par, keys, keys + 4, data, keys, data, myscan::count_to(&count));
   REQUIRE(ints{count, keys[1], data[1]} == ints{2, 8, 44});
-  const thrust::pair<int*, int*> ends = thrust::unique_by_key(thrust::device, keys, keys + 4, data);
+  const auto ends = thrust::unique_by_key(thrust::device, keys, keys + 4, data);
   REQUIRE(ends.second == data + 2);
 
   std::size_t bytes = 0;

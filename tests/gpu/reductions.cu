@@ -23,6 +23,47 @@ struct compose_bulky {
   __host__ __device__ bulky operator()(const bulky& a, const bulky& b) const { return bulky(compose{}(a, b)); }
 };
 
+/// A key of several words.
+template <int Words>
+struct long_key {
+  int words[Words];
+
+  static long_key of(int label) {
+    long_key key{};
+    key.words[0] = key.words[Words - 1] = label;
+    return key;
+  }
+  __host__ __device__ bool operator==(const long_key& other) const {
+    return words[0] == other.words[0] && words[Words - 1] == other.words[Words - 1];
+  }
+};
+
+template <class Key, class Make>
+void check_keys(Make make) {
+  rng random(sizeof(Key));
+  for (const index_t mean : {1, 2, 6, 100}) {
+    CAPTURE(sizeof(Key), mean);
+    const std::vector<int> labels = keys_for(random_offsets(random, laps_size<affine>(true), mean));
+    const auto size = static_cast<index_t>(labels.size());
+    const std::vector<Key> keys = tabulate(size, [&](index_t i) { return make(labels[i]); });
+    const std::vector<affine> values = tabulate(size, affine::at);
+    std::vector<Key> expected_keys = keys;
+    std::vector<affine> expected = values;
+    const ::cuda::std::equal_to<Key> same;
+    thrust::reduce_by_key(thrust::seq, keys.begin(), keys.end(), values.begin(), expected_keys.begin(),
+                          expected.begin(), same, compose{});
+    const gpu_array<Key> in(keys);
+    for_each_plan([&] {
+      const gpu_array<Key> out(keys);
+      const gpu_array<affine> totals(values);
+      thrust::reduce_by_key(myscan::par, in.begin(), in.end(), totals.begin(), out.begin(), totals.begin(), same,
+                            compose{});
+      REQUIRE_SAME(out.read(), expected_keys);
+      REQUIRE_SAME(totals.read(), expected);
+    });
+  }
+}
+
 /// Requires each total to be the last result of its segment's scan by key, bit for bit.
 template <class T, class Op>
 void check_against_scan(rng& random, index_t size, index_t mean, Op op) {
@@ -71,6 +112,13 @@ TEST_CASE("each total of a reduction is the last result of its segment's scan by
   check_against_scan<double>(::cuda::std::plus<double>{});
   check_against_scan<__half>(::cuda::std::plus<__half>{});
   check_against_scan<float>(add_floats{});
+}
+
+TEST_CASE("a reduction writes keys of every width, in runs that a stash can hold and cannot") {
+  require_gpu();
+  check_keys<char>([](int label) { return static_cast<char>(label); });
+  check_keys<long_key<5>>(long_key<5>::of);
+  check_keys<long_key<25>>(long_key<25>::of);
 }
 
 TEST_CASE("a reduction may overwrite its keys and its values, from their start or from before it") {

@@ -2,6 +2,8 @@
 #include <thrust/device_vector.h>
 #include <thrust/iterator/reverse_iterator.h>
 
+#include <future>
+
 #include "../support/objects.hpp"
 #include "../support/plans.cuh"
 #include "../support/selections.hpp"
@@ -273,6 +275,25 @@ TEST_CASE("each form with a count is one kernel in a graph, and Thrust's form re
     REQUIRE(count.read()[0] == expected.ends.first % data.pitch);
     REQUIRE_SAME(all.read(), expected.all);
   });
+}
+
+TEST_CASE("each thread gets its own count, also after a reset of the device") {
+  require_gpu();
+  const auto counts_right = [](int size) {
+    const stream s;
+    const thrust::counting_iterator<unsigned> numbers(0);
+    const thrust::discard_iterator<> out;
+    bool right = true;
+    for (int call = 0; call < 200; ++call) {
+      right &= thrust::remove_copy(myscan::par.on(s), numbers, numbers + size + call, out, 3U) - out == size + call - 1;
+    }
+    return right;
+  };
+  for (int round = 0; round < 2; ++round) {
+    auto threads = tabulate(8, [&](index_t t) { return std::async(std::launch::async, counts_right, 10 + 3000 * t); });
+    for (auto& thread : threads) REQUIRE(thread.get());
+    check(cudaDeviceReset());
+  }
 }
 
 TEST_CASE("selections take scratch memory from the policy's allocator, and choose a side as scans do") {

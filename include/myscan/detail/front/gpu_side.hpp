@@ -97,13 +97,13 @@ class gpu_side {
           cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
           std::string(name_) + " waits for a " + what + ", so it cannot be captured. " + remedy + " can");
     }
-    bytes_of<T> total{};
-    submit(true, [&](launch::queue& q) {
-      auto* const place = q.scratch.take_plain<bytes_of<T>>(1);
-      work(q, total_slot<T>{place});
-      q.copy(&total, place, sizeof(T));
-    });
-    return total.get();
+    runtime::mailbox<bytes_of<T>> box;
+    submit(true, [&](launch::queue& q) { work(q, total_slot<T>{q.open(box)}); });
+    if constexpr (has_own_synchronize<Policy>) {
+      // It is the user's to say what that waits for.
+      runtime::status{cudaStreamSynchronize(front::stream_of(policy_)), "synchronize"}.throw_on_error();
+    }
+    return box.collect().get();
   }
 
   template <class Work>

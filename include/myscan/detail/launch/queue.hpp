@@ -6,6 +6,7 @@
 #include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/launch/arena.hpp>
 #include <myscan/detail/launch/plan.hpp>
+#include <myscan/detail/runtime/mailbox.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
@@ -74,19 +75,21 @@ class queue {
     if (count > 0) launch_blocks(detail::ceil_div<index_t>(count, threads), threads, 0, false, kernel, args...);
   }
 
-  /// Plain scratch memory that holds the bytes of the host's `items`.
+  /// Plain scratch memory that holds the bytes of the host's `items`, which are done with when this returns.
   template <class T>
   const T* upload(const T* items, index_t count) {
     T* const memory = scratch.take_plain<T>(count);
-    copy(memory, items, count * sizeof(T));
+    if (live()) {
+      result_->check("copy from the host",
+                     cudaMemcpyAsync(memory, items, count * sizeof(T), cudaMemcpyDefault, context_->stream));
+    }
     return memory;
   }
 
-  /// With pageable memory at one end, it returns when that end is done with.
-  void copy(void* to, const void* from, std::size_t bytes) {
-    if (live()) {
-      result_->check("copy to or from the host", cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context_->stream));
-    }
+  /// Where a kernel is to write what the host will collect.
+  template <class T>
+  T* open(runtime::mailbox<T>& box) {
+    return live() ? box.open(*context_, *result_) : nullptr;
   }
 
  private:

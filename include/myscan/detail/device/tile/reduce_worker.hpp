@@ -141,34 +141,51 @@ class reduce_worker : public scan_worker<Job, Goal> {
     device::prefetch(job_.ends.keys, first_of(chunk) + from, count - from, lane_);
   }
 
-  /// Those that found no room are many, so they are loaded again by rows.
+  template <class Out>
+  MYSCAN_DEVICE void store_stash([[maybe_unused]] Out out, [[maybe_unused]] int chunk, [[maybe_unused]] int count) {
+    if constexpr (room > 0) {
+      device::store_some<detail::round_up<int>(room, warp_lanes)>(out, stash_of(chunk), 0, count, lane_);
+    }
+  }
+
+  /// Those that found no room are many, so they are loaded again by rows. A key that takes several stores goes through
+  /// the stash, or each of them would write parts of many sectors.
   template <class Out>
   MYSCAN_DEVICE void store_keys(int chunk, int count, const ranked_marks<run_items>& tails, Out out) {
-    int stashed = tails.count;
-    if (stashed > room) {
-      const int lane = tails.lane_of(room);
-      stashed = device::shuffle(tails.before, lane);
-      auto keys = job_.ends.keys + first_of(chunk);
-      constexpr int batch = schedule::batch_size(schedule::stash_batch, 2 * sizeof(key));
+    constexpr bool packs = points_to<Out, key> && sizeof(key) > alignof(key) && room >= warp_lanes;
+    constexpr int rows = packs ? detail::smaller(schedule::stash_batch, room / warp_lanes) : schedule::stash_batch;
+    constexpr int batch = schedule::batch_size(rows, 2 * sizeof(key));
+    const int from = tails.count > room ? tails.lane_of(room) : warp_lanes;
+    int stored = tails.count > room ? device::shuffle(tails.before, from) : tails.count;
+    store_stash(out, chunk, stored);
+    auto keys = job_.ends.keys + first_of(chunk);
 #pragma unroll 1
-      for (int row = lane * run_items; row < count; row += batch * warp_lanes) {
-        int ranks[batch];
-        words<key> loaded[batch] = {};
+    for (int row = from * run_items; row < count; row += batch * warp_lanes) {
+      int ranks[batch];
+      words<key> loaded[batch] = {};
 #pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          const int item = row + i * warp_lanes + lane_;
-          ranks[i] = tails.rank_of(item);
-          if (ranks[i] >= 0) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
-        }
-        __syncwarp();
+      for (int i = 0; i < batch; ++i) {
+        const int item = row + i * warp_lanes + lane_;
+        ranks[i] = tails.rank_of(item);
+        if (ranks[i] >= 0) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
+      }
+      __syncwarp();
+      [[maybe_unused]] int found = 0;
 #pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          if (ranks[i] >= 0) device::write_at(out, ranks[i], loaded[i].get());
+      for (int i = 0; i < batch; ++i) {
+        if constexpr (packs) {
+          if (ranks[i] >= 0)
+            stash_of(chunk).template piece<1>(ranks[i] - stored) = device::extract<key_bits>(loaded[i]);
+          found += __popc(__ballot_sync(all_lanes, ranks[i] >= 0));
+        } else if (ranks[i] >= 0) {
+          device::write_at(out, ranks[i], loaded[i].get());
         }
       }
-    }
-    if constexpr (room > 0) {
-      device::store_some<detail::round_up<int>(room, warp_lanes)>(out, stash_of(chunk), 0, stashed, lane_);
+      if constexpr (packs) {
+        __syncwarp();
+        store_stash(out + stored, chunk, found);
+        stored += found;
+      }
     }
   }
 };
