@@ -173,8 +173,10 @@ TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, wha
 TEST_CASE("an iterator's type shows whether it may call user code, or read a table that needs the L1 cache") {
   using array = thrust::device_vector<int>::iterator;
   using negated = thrust::transform_iterator<::cuda::std::negate<int>, array>;
-  using zipped = thrust::zip_iterator<thrust::tuple<negated, device::reversed_view<double*>>>;
-  STATIC_REQUIRE((!device::footprint<zipped>::calls && !device::footprint<zipped>::gathers));
+  using zipped = thrust::zip_iterator<thrust::tuple<negated, double*>>;
+  using reversed = device::reversed_view<zipped>;
+  STATIC_REQUIRE((!device::footprint<reversed>::calls && !device::footprint<reversed>::gathers));
+  STATIC_REQUIRE(!device::footprint<thrust::constant_iterator<int>>::gathers);
   STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, compose>>::calls);
   STATIC_REQUIRE(device::footprint<thrust::permutation_iterator<double*, array>>::gathers);
   STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, blob<8>>>::gathers);
