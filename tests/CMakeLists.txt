@@ -49,17 +49,24 @@ endforeach()
 add_test(NAME "layers: each uses only those below it" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers)
 
 # Each REFUSAL in these files names the message that its code must fail to compile with.
-foreach(source refusals/options.cpp refusals/gpu.cu)
+function(add_refusals source library)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   cmake_path(GET source STEM stem)
   add_library(refusals_${stem} OBJECT EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(refusals_${stem} PRIVATE myscan::myscan)
+  target_link_libraries(refusals_${stem} PRIVATE ${library})
   target_compile_options(refusals_${stem} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
   add_test(NAME "refusals: ${stem}"
            COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DTARGET=refusals_${stem}
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source} -P ${CMAKE_CURRENT_SOURCE_DIR}/refusals/check.cmake)
   set_tests_properties("refusals: ${stem}" PROPERTIES RESOURCE_LOCK build_tree)
-endforeach()
+endfunction()
+add_refusals(refusals/options.cpp myscan::myscan)
+add_refusals(refusals/gpu.cu myscan::myscan)
+if(MPI_FOUND)
+  add_refusals(refusals/mpi.cpp myscan::mpi)
+else()
+  myscan_add_skipped_test("refusals: mpi" "MPI was not found")
+endif()
 
 add_test(NAME "docs: quotes match the examples"
          COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
