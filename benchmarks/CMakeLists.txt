@@ -1,7 +1,7 @@
 set(MYSCAN_BENCHMARK_OTHER_CCCL "" CACHE PATH "The include directory of a second CCCL, whose CUB is timed as well")
 
 add_executable(myscan_benchmark accumulators.cu axes.cu calls.cu groups.cu images.cu main.cu options.cu
-                                recurrences.cu segmented.cu selections.cu totals.cu)
+                                recurrences.cu segmented.cu selections.cu sharing.cu totals.cu)
 target_link_libraries(myscan_benchmark PRIVATE myscan::myscan)
 
 # A peer's cases take minutes to compile, so they are cut into parts.

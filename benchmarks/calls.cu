@@ -30,8 +30,7 @@ wall_times time_call(cudaStream_t stream, const std::function<void()>& call) {
     (turn == 0 ? call : baseline)();
     times[turn].push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
   }
-  for (std::vector<double>& turn : times) std::sort(turn.begin(), turn.end());
-  return {times[0][times[0].size() / 2], times[1][times[1].size() / 2]};
+  return {median(times[0].begin(), times[0].end()), median(times[1].begin(), times[1].end())};
 }
 
 wall_times time_graph(cudaStream_t stream, const std::function<void()>& enqueue) {

@@ -18,7 +18,8 @@ constexpr const char* usage = R"(usage: myscan_benchmark [options]
   --list           the names of the cases
   --csv FILE       also write the measurements as CSV
   --json FILE      or as JSON
-Percentages are of a copy of the same bytes; for the call/ cases, of an empty kernel and a synchronize.
+Percentages are of a copy of the same bytes; for the call/ cases, of an empty kernel and a synchronize; for the
+sharing/ cases, of the same work alone.
 )";
 
 struct settings {
@@ -115,9 +116,7 @@ class timer {
     for (const runner& r : runners()) {
       if (r.workload != w.name || !std::regex_search(r.peer, peers)) continue;
       results.push_back({w.name, r.peer, size, median_microseconds(w, w.verify, r.run), bytes, copy});
-      unsigned long long wrong = 0;
-      check(cudaMemcpy(&wrong, memory_.wrong, sizeof wrong, cudaMemcpyDeviceToHost));
-      if (wrong != 0) throw std::runtime_error(w.name + ": " + std::to_string(wrong) + " wrong results from " + r.peer);
+      require_right(memory_, w.name, r.peer);
     }
     return results;
   }
@@ -135,8 +134,7 @@ class timer {
       check(cudaStreamSynchronize(memory_.stream));
       check(cudaEventElapsedTime(&milliseconds, start_, stop_));
     }
-    std::sort(times.begin() + 1, times.end());  // the first run is the warm-up
-    return times[times.size() / 2] * 1e3 / in_a_row_;
+    return median(times.begin() + 1, times.end()) * 1e3 / in_a_row_;  // the first run is the warm-up
   }
 
   int in_a_row_;
@@ -152,6 +150,13 @@ std::ofstream open(const std::string& path) {
   return file;
 }
 
+/// Cases that the host's clock times. They choose their own lengths, and each group runs whole.
+struct wall_group {
+  const char* name;
+  std::vector<measurement> (*measure)(const arena&);
+};
+constexpr wall_group wall_groups[] = {{"call/", measure_calls}, {"sharing/", measure_sharing}};
+
 void run(const settings& s) {
   std::vector<std::pair<const workload*, index_t>> plan;
   std::size_t buffer_bytes = std::size_t{64} << 20;
@@ -164,12 +169,14 @@ void run(const settings& s) {
       buffer_bytes = std::max(buffer_bytes, static_cast<std::size_t>(widest * static_cast<double>(size + 256)));
     }
   }
-  const bool calls = std::regex_search("call/", s.filter) && s.sizes.empty();
-  if (s.list) {
-    if (calls) std::puts("call/");
-    return;
+  std::vector<wall_group> groups;
+  for (const wall_group& group : wall_groups) {
+    if (!std::regex_search(group.name, s.filter) || !s.sizes.empty()) continue;
+    if (s.list) std::puts(group.name);
+    groups.push_back(group);
   }
-  if (plan.empty() && !calls) throw std::invalid_argument("no case matches; --list names them");
+  if (s.list) return;
+  if (plan.empty() && groups.empty()) throw std::invalid_argument("no case matches; --list names them");
 
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, 0));
@@ -185,8 +192,8 @@ void run(const settings& s) {
     print_row(row);
     all.insert(all.end(), row.begin(), row.end());
   }
-  if (calls) {
-    for (const measurement& m : measure_calls(t.memory())) {
+  for (const wall_group& group : groups) {
+    for (const measurement& m : group.measure(t.memory())) {
       print_row({m});
       all.push_back(m);
     }

@@ -155,7 +155,7 @@ def main() -> None:
             for row in read(arguments.measurements)
             if re.search(arguments.filter, row.case)
             and re.search(arguments.peers, row.peer)
-            and not row.case.startswith("call/")
+            and not row.case.startswith(("call/", "sharing/"))
             and (arguments.kind != "axes" or (row.case.startswith(("rows/", "columns/")) and row.peer == "myscan"))
             and not (arguments.labelled and label_of(row.case) == row.case)
         ]

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
@@ -28,6 +29,21 @@ struct arena {
   cudaStream_t stream;
   index_t size;
 };
+
+/// Throws if the kernels that verify have found a wrong result.
+inline void require_right(const arena& a, const std::string& workload, const std::string& peer) {
+  unsigned long long wrong = 0;
+  check(cudaMemcpy(&wrong, a.wrong, sizeof wrong, cudaMemcpyDeviceToHost));
+  if (wrong != 0) throw std::runtime_error(workload + ": " + std::to_string(wrong) + " wrong results from " + peer);
+}
+
+/// Reorders the times. Of an even number, it gives the upper of the middle two.
+template <class Iterator>
+double median(Iterator first, Iterator last) {
+  const Iterator middle = first + (last - first) / 2;
+  std::nth_element(first, middle, last);
+  return *middle;
+}
 
 /// Hands out one block, allocated beforehand, as a good pool would.
 struct fixed_allocator {
@@ -72,10 +88,13 @@ struct measurement {
   index_t size;
   double microseconds;
   double bytes;
-  double baseline_microseconds;  // a copy of as many bytes, or for wall times an empty kernel
+  double baseline_microseconds;  // a copy of as many bytes, or what a wall time is compared with
 };
 
 /// Wall times of whole calls, beside an empty kernel and a synchronize.
 std::vector<measurement> measure_calls(const arena& memory);
+
+/// Wall times of a scan beside another kernel and of a kernel beside a scan, against those of each alone.
+std::vector<measurement> measure_sharing(const arena& memory);
 
 }  // namespace bench
