@@ -56,9 +56,10 @@ inline constexpr int short_run_items = 32;
 inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, in the direct kernel
 inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
 inline constexpr int largest_prefetched_type = 64;
-inline constexpr int batch_bytes = 144;          // loads that a thread keeps in flight
-inline constexpr int strided_place_bytes = 28;   // what finding an item of a strided view counts as among them
-inline constexpr int largest_shuffled_key = 32;  // larger keys are loaded twice
+inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
+inline constexpr int batch_bytes = 144;             // loads that a thread keeps in flight
+inline constexpr int strided_place_bytes = 28;      // what finding an item of a strided view counts as among them
+inline constexpr int largest_shuffled_key = 32;     // larger keys are loaded twice
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
 MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {
@@ -92,7 +93,7 @@ inline constexpr int fewest_warps = 16;          // down to this many warps
 inline constexpr int most_stages = 8;
 inline constexpr int fewest_stages = 3;
 inline constexpr int ring_bytes_beside_l1 = 195 * 1024;     // loads through registers need the rest as L1 cache
-inline constexpr int ring_bytes_beside_table = 163 * 1024;  // leaves 92 KiB of it on Hopper
+inline constexpr int ring_bytes_beside_table = 131 * 1024;  // leaves 124 KiB of it on Hopper, as CUB does
 inline constexpr int poll_pause_ns = 100;    // keeps the reads of early blocks out of the way of late blocks' writes
 inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a barrier does not suspend the thread
 

@@ -93,12 +93,13 @@ struct footprint<strided_view<It, Map>> : empty_footprint {};
 
 /// Asks the L2 cache for `count` items from `first` on. Called by so many `Lanes`.
 template <int Lanes = warp_lanes, class It>
-MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane) {
+MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane,
+                            int widest_item = schedule::largest_prefetched_type) {
   device::for_each_array(it, first, count, [&](const void* lowest, int item_bytes) {
     constexpr int line = 128;
     const auto start = reinterpret_cast<cstd::uintptr_t>(lowest);
     // An adaptor may want one field of a large struct, and should not be sent the rest.
-    const int bytes = item_bytes <= schedule::largest_prefetched_type ? count * item_bytes : 0;
+    const int bytes = item_bytes <= widest_item ? count * item_bytes : 0;
 #pragma unroll 1
     for (int at = lane * line; at < bytes; at += line * Lanes) asm volatile("prefetch.L2 [%0];" ::"l"(start + at));
   });
