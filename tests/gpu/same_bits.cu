@@ -127,7 +127,7 @@ TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment
   CHECK(repeated_fingerprint({}, transform) == 0xc392bbfc5e8c);
   CHECK(repeated_fingerprint({false, true}, reverse) == 0xb3036d872600);
   CHECK(repeated_fingerprint({false, false, 20}, large) == 0x6f3ed8394d83);
-  CHECK(repeated_fingerprint({false, false, 20}, mortal) == 0x624412c48609);
+  CHECK(repeated_fingerprint({false, false, 20}, mortal) == 0x27cacccfaf23);
 }
 
 TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits") {

@@ -155,7 +155,7 @@ TEST_CASE("listed segments of large values, and of those that tiles cannot hold"
     const segment_list list(random, random_offsets(random, 30'000, 1 + any_size(random, 7)), place);
     check_listed<true>(list, wide<30>(poison), compose_wide{});
     check_listed<false>(list, wide<70>(poison), compose_wide{});
-    check_listed<true>(list, wide<150>(poison), compose_wide{});
+    check_listed<true>(list, wide<400>(poison), compose_wide{});
   }
 }
 

@@ -44,7 +44,14 @@ inline constexpr int enough_busy_lanes = 25;
 inline constexpr int group_bands = 12;
 inline constexpr int largest_column_type = 32;  // larger accumulators are scanned as rows of a transposed view
 
-inline constexpr int three_pass_run_items = 32;  // a run's flags fill a word
+// The three-pass engine, chosen with the `object` benchmarks.
+MYSCAN_HOST_DEVICE constexpr bool stays_on_chip(int bytes, int alignment) { return bytes <= 1536 && alignment <= 128; }
+MYSCAN_HOST_DEVICE constexpr int object_threads(int bytes) { return bytes <= 64 ? 128 : 32; }
+
+/// An odd number avoids bank conflicts. Threads whose variables lie in scratch memory must be few.
+MYSCAN_HOST_DEVICE constexpr int object_run_items(int bytes, int alignment) {
+  return order::stays_on_chip(bytes, alignment) ? (detail::clamped(128 / bytes, 1, 15) - 1) | 1 : 32;
+}
 
 }  // namespace order
 
@@ -137,9 +144,8 @@ inline constexpr int most_shares = 1536;
 inline constexpr int segments_per_hint = 8;
 inline constexpr int list_batch = 4;  // rows of 32 segments whose ends a warp loads together
 
-inline constexpr int three_pass_threads = 64;
-inline constexpr int most_serial_threads = 4096;  // where each takes scratch memory; whole blocks
-inline constexpr int largest_stack_type = 512;    // the three-pass engine keeps larger variables in scratch memory
+inline constexpr int most_spare_threads = 2048;  // that take whole segments, where each needs scratch memory
+inline constexpr int init_threads = 64;          // that copy or destroy inits
 inline constexpr int clear_threads = 256;
 
 /// The most calls of a user's operator that the optimiser sees as one expression. See `cut_chain`.

@@ -1,10 +1,10 @@
 // The host's half of each engine: it takes scratch memory, has a plan made, and launches.
 #pragma once
 
+#include <myscan/detail/device/job/object_shapes.hpp>
 #include <myscan/detail/device/kernels/direct.hpp>
 #include <myscan/detail/device/kernels/offset_marks.hpp>
 #include <myscan/detail/device/kernels/pipeline.hpp>
-#include <myscan/detail/device/kernels/three_pass.hpp>
 #include <myscan/detail/device/tile/column_levels.hpp>
 #include <myscan/detail/device/tile/row_levels.hpp>
 #include <myscan/detail/device/tile/scan_worker.hpp>
@@ -131,52 +131,8 @@ void enqueue_batch(queue& q, Job job) {
 template <class T>
 void destroy([[maybe_unused]] queue& q, [[maybe_unused]] T* objects, [[maybe_unused]] index_t count) {
   if constexpr (!cstd::is_trivially_destructible_v<T>) {
-    q.launch_over(count, schedule::three_pass_threads, device::destroy_kernel<T>, objects, count);
+    q.launch_over(count, schedule::init_threads, device::destroy_kernel<T>, objects, count);
   }
-}
-
-template <class Acc>
-device::three_pass::level<Acc> take_level(queue& q, index_t count, index_t rows) {
-  return {q.scratch.take_plain<Acc>(rows * count), q.scratch.take_plain<unsigned>(rows * count), count, rows};
-}
-
-/// Replaces each summary with the prefix that ends at it.
-template <class Acc, class Op>
-void enqueue_level(queue& q, const Op& op, device::three_pass::level<Acc> below, Acc* spare) {
-  namespace pass = device::three_pass;
-  if (below.count <= 1) return;
-  const index_t runs = detail::ceil_div<index_t>(below.count, pass::run_items);
-  const auto above = launch::take_level<Acc>(q, runs - 1, below.rows);
-  q.launch_over(below.rows * runs, pass::threads, pass::scan_runs<Acc, Op>, op, below, above, spare);
-  launch::enqueue_level(q, op, above, spare);
-  q.launch_over(below.rows * (below.count - pass::run_items), pass::threads, pass::add_prefixes<Acc, Op>, op, below,
-                above, spare);
-  launch::destroy(q, above.values, above.rows * above.count);
-}
-
-template <class Job>
-void enqueue_three_passes(queue& q, const Job& job) {
-  namespace pass = device::three_pass;
-  const index_t rows = job.size / job.row_length();
-  const index_t count = detail::ceil_div<index_t>(job.row_length(), pass::run_items);
-  auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? count : 0);
-  using acc = typename Job::accumulator;
-  const auto runs = launch::take_level<acc>(q, count - 1, rows);
-  acc* const spare = q.scratch.take_plain<acc>(rows * count * device::objects::spare_values<acc>);
-  const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(rows * count, pass::threads), pass::threads};
-  const plan chosen = q.live() ? planner(needs, {}) : plan{};
-
-  if (Job::segmented || count > 1) q.launch(chosen, pass::reduce_items<Job>, job, tails, runs, spare);
-  launch::enqueue_level(q, job.op, runs, spare);
-  auto* const earlier = q.scratch.take_plain<index_t>(Job::counts ? count : 0);
-  if constexpr (Job::counts) {
-    const device::transformed_view<unsigned, index_t, const unsigned*, pass::count_tails> ending{tails, {}};
-    launch::enqueue_tiles<device::scan_worker>(
-        q, launch::make_job<scan_mode<index_t, index_t, scan_kind::exclusive>>(
-               ending, earlier, count, cstd::plus<>{}, init_value<index_t>(0), none{}, job.ends.count));
-  }
-  q.launch(chosen, pass::scan_items<Job>, job, tails, earlier, runs, spare);
-  launch::destroy(q, runs.values, rows * runs.count);
 }
 
 /// Scratch memory for the segment ends of a job, which `enqueue_marks` then fills in.
@@ -194,7 +150,7 @@ void enqueue_marks(queue& q, Job& job) {
     if constexpr (walks) {
       return device::tile_layout<Job, tuned_for::throughput>::chunk_items;
     } else {
-      return device::three_pass::chunk_items;
+      return device::three_pass::shape<acc>::chunk_items;
     }
   }();
   auto& ends = job.ends;

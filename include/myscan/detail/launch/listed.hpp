@@ -2,8 +2,8 @@
 #pragma once
 
 #include <myscan/detail/device/kernels/listing.hpp>
-#include <myscan/detail/device/kernels/serial.hpp>
 #include <myscan/detail/launch/engines.hpp>
+#include <myscan/detail/launch/passes.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
@@ -59,11 +59,7 @@ void enqueue_listed(queue& q, Job job, const Segments& segments) {
     launch::launch_tiles<device::scan_worker>(q, job,
                                               {0, {reinterpret_cast<unsigned*>(memory)}, board(words, slot_count, 1)});
   } else {
-    constexpr int spare_values = device::objects::spare_values<acc>;
-    const index_t threads =
-        detail::smaller<index_t>(segments.count, spare_values > 0 ? schedule::most_serial_threads : INT_MAX);
-    q.launch_over(threads, schedule::three_pass_threads, device::serial_kernel<Job, Segments>, job, segments,
-                  q.scratch.take_plain<acc>(threads * spare_values));
+    launch::enqueue_whole_segments(q, job, segments);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <myscan/detail/launch/engines.hpp>
 #include <myscan/detail/launch/equivalents.hpp>
 #include <myscan/detail/launch/listed.hpp>
+#include <myscan/detail/launch/passes.hpp>
 #include <myscan/detail/launch/unwrap.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
@@ -148,8 +149,8 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
     using copied = cstd::conditional_t<each, init_sequence<const acc*>, init_iterator<const acc*>>;
     const index_t count = each ? detail::count_segments(p.segments, p.size()) : 1;
     acc* const copies = q.scratch.take_plain<acc>(count);
-    q.launch_over(count, schedule::three_pass_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>,
-                  copies, init, count);
+    q.launch_over(count, schedule::init_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>, copies,
+                  init, count);
     launch::enqueue_from(q, p, copied(copies));
     launch::destroy(q, copies, count);
   } else {

@@ -98,7 +98,9 @@ constexpr plan direct_plan(const job_needs& job, const gpu_offers& gpu) {
 }
 
 constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {
-  if (job.kernel != kernel_kind::direct) return {job.kernel, job.tiles, job.threads, job.shared_bytes};
+  if (job.kernel != kernel_kind::direct) {
+    return {job.kernel, job.tiles, job.threads, job.shared_bytes, gpu.has(device::feature::early_launch)};
+  }
   const plan direct = launch::direct_plan(job, gpu);
   if (job.pipeline_tiles <= 1 || job.tiles <= index_t{gpu.sms} * job.blocks_per_sm) return direct;
   // Such loads wait for each other, so only the number of warps that store hides them, and the direct kernel has more.

@@ -24,8 +24,7 @@ struct tile_place {
   index_t end;  // of the row
 };
 
-/// Rows that are each scanned as if alone: their tiles, or their runs in the three-pass engine, count from their own
-/// starts.
+/// Rows that are each scanned as if alone: their tiles count from their own starts.
 struct row_batch {
   index_t length;
   unsigned tiles = 0;      // of a row

@@ -29,14 +29,10 @@ inline constexpr bool takes_extra_block =
 template <class Worker>
 inline constexpr int direct_blocks = Worker::blocks_per_sm + (takes_extra_block<typename Worker::job_type> ? 1 : 0);
 
-/// `__syncthreads`, on a barrier whose number limits the blocks on an SM. A kernel waits for SMs that are set up with
-/// shared memory for as many of its blocks as could fit, and an SM that is running a block cannot be set up anew. From
-/// sm_90 an SM has 64 barriers, and a block takes all up to the highest that it uses.
 template <class Worker>
 MYSCAN_DEVICE void synchronize_block() {
   constexpr int fitting = schedule::direct_bytes_per_sm / sizeof(direct_memory<Worker>);
-  constexpr int barriers = 64 / detail::larger(fitting, detail::larger(direct_blocks<Worker>, 4));
-  asm volatile("bar.sync %0;" ::"n"(barriers - 1) : "memory");
+  device::synchronize_one_of<detail::larger(fitting, direct_blocks<Worker>)>();
 }
 
 /// See pipeline.hpp for what a `Worker` is.
