@@ -6,7 +6,7 @@ target_link_libraries(myscan_benchmark PRIVATE myscan::myscan)
 
 # A peer's cases take minutes to compile, so they are cut into parts.
 function(add_peer name source)
-  foreach(part RANGE 6)
+  foreach(part RANGE 7)
     add_library(peer_${name}_${part} OBJECT ${source})
     target_compile_definitions(peer_${name}_${part} PRIVATE BENCHMARK_PART=${part})
     target_include_directories(peer_${name}_${part} PRIVATE ${ARGN})

@@ -65,7 +65,6 @@ void for_each_case(Visit visit) {
     by_key("k8v4", u64{}, u32{});
     by_key("k8v8", u64{}, u64{});
   } else if constexpr (part == 4) {
-    using times = ::cuda::std::multiplies<>;
     inclusive("large/24-double3", arrays<lanes<double, 3>>{});
     inclusive("large/32-2x2-f64", arrays<matrix<double, 2>, times>{});
     inclusive("large/36-3x3-f32", arrays<matrix<float, 3>, times>{});
@@ -80,11 +79,14 @@ void for_each_case(Visit visit) {
     inclusive("operator/log-sum-exp-f32", arrays<logarithm<float>>{});
     inclusive("operator/log-sum-exp-f64", arrays<logarithm<double>>{});
     inclusive("iterator/costly-transform", transformed<u32, wave>{});
-    for (const u32 kib : {4, 64}) inclusive("iterator/gather-" + std::to_string(kib) + "KiB", gathered{{}, kib * 256});
+    for (const u32 kib : {4, 64, 128}) {
+      inclusive("iterator/gather-" + std::to_string(kib) + "KiB", gathered{{}, kib * 256});
+    }
+    inclusive("iterator/field-of-32", field<8>{});
     inclusive("output/permutation", scattered{});
     inclusive("output/reads-table", looked_up{});
     inclusive("output/reads-array", biased{});
-  } else {
+  } else if constexpr (part == 6) {
     inclusive("key/zipped-run8", zipped_keys{{{}, 8}});
     inclusive("key/k16v4-run8", keyed_arrays<wide_key, u32>{{}, 8});
     inclusive("key/k1v1-run8", keyed_arrays<u8, u8>{{}, 8});
@@ -94,6 +96,14 @@ void for_each_case(Visit visit) {
     inclusive("iterator/u16-transform", transformed<std::uint16_t, halve>{});
     inclusive("iterator/u8-costly-transform", transformed<u8, wave>{});
     inclusive("output/u8-transform", transformed_output<u8>{});
+  } else {
+    inclusive("object/8-destructor", arrays<own_destructor<u64>>{});
+    inclusive("object/24-destructor", arrays<own_destructor<lanes<double, 3>>>{});
+    inclusive("object/64-4x4-f32", arrays<own_copies<matrix<float, 4>>, times>{});
+    inclusive("object/72-3x3-f64", arrays<own_copies<matrix<double, 3>>, times>{});
+    inclusive("object/128-4x4-f64", arrays<own_copies<matrix<double, 4>>, times>{});
+    inclusive("object/288-6x6-f64", arrays<matrix<double, 6>, times>{});
+    inclusive("object/1024-128-u64", arrays<lanes<u64, 128>>{});
   }
 }
 

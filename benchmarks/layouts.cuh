@@ -23,6 +23,7 @@ namespace bench {
 namespace {  // NOLINT(google-build-namespaces)
 
 using plus = ::cuda::std::plus<>;
+using times = ::cuda::std::multiplies<>;
 using maximum = ::cuda::maximum<>;
 using u8 = std::uint8_t;
 using u32 = std::uint32_t;
@@ -92,6 +93,22 @@ struct reversed : arrays<T> {
   __host__ __device__ auto out(const arena& a) const { return thrust::reverse_iterator<T*>(as<T>(a.out) + a.size); }
   __device__ void write(const arena& a, index_t i) const { in(a)[i] = this->item(i); }
   __device__ T found(const arena& a, index_t i) const { return out(a)[i]; }
+};
+
+/// One word of each record.
+template <int Words>
+struct field : arrays<u32> {
+  static constexpr int widest = Words * sizeof(u32);
+  static constexpr double moved_bytes = widest + sizeof(u32);
+  struct record {
+    u32 word[Words];
+  };
+  struct first_word {
+    __host__ __device__ u32 operator()(const record& r) const { return r.word[0]; }
+  };
+
+  auto in(const arena& a) const { return thrust::make_transform_iterator(as<record>(a.in), first_word{}); }
+  __device__ void write(const arena& a, index_t i) const { as<record>(a.in)[i] = {{item(i)}}; }
 };
 
 /// Writes a share of a table whose entries are a function of their index, with 16 low bits of zero.

@@ -64,6 +64,36 @@ struct matrix {
   __device__ bool operator==(const matrix& other) const { return cells == other.cells; }
 };
 
+/// Has a copy constructor and an assignment of its own, as the matrices of Eigen do.
+template <class T>
+struct own_copies {
+  T value;
+
+  own_copies() = default;
+  __host__ __device__ explicit own_copies(const T& v) : value(v) {}
+  // NOLINTBEGIN(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+  __host__ __device__ own_copies(const own_copies& other) : value(other.value) {}
+  __host__ __device__ own_copies& operator=(const own_copies& other) {
+    value = other.value;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default,bugprone-unhandled-self-assignment)
+
+  __device__ static own_copies random(index_t i) { return own_copies(T::random(i)); }
+  __host__ __device__ own_copies operator*(const own_copies& right) const { return own_copies(value * right.value); }
+  __device__ bool operator==(const own_copies& other) const { return value == other.value; }
+};
+
+template <class T>
+struct own_destructor {
+  T value;
+  __host__ __device__ ~own_destructor() {}  // NOLINT(modernize-use-equals-default)
+
+  __device__ static own_destructor random(index_t i) { return {random_item<T>(i)}; }
+  __host__ __device__ own_destructor operator+(const own_destructor& right) const { return {value + right.value}; }
+  __device__ bool operator==(const own_destructor& other) const { return value == other.value; }
+};
+
 /// The state of an online softmax.
 struct softmax {
   float largest;
