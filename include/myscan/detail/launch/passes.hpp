@@ -10,26 +10,26 @@ MYSCAN_BEGIN_HOST_LAYER(launch)
 template <class Job>
 class pass_launcher {
   using acc = typename Job::accumulator;
-  using slots = device::three_pass::block_slots<acc>;
+  using block_type = device::three_pass::block_slots<acc>;
 
  public:
   pass_launcher(queue& q, index_t most_threads) : q_(q) {
-    const auto threads = detail::round_up<index_t>(most_threads, slots::threads);
-    slots_.spare.values = q.scratch.take_plain<acc>(threads * slots_.spare.thread_values);
+    const auto threads = detail::round_up<index_t>(most_threads, block_type::threads);
+    block_.spare.values = q.scratch.take_plain<acc>(threads * block_.spare.thread_values);
   }
 
   template <class... Parameters, class... Args>
   void operator()(index_t threads, void (*kernel)(Parameters...), const Args&... args) const {
-    const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(threads, slots::threads), slots::threads,
-                          sizeof(typename slots::memory)};
+    const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(threads, block_type::threads),
+                          block_type::threads, sizeof(typename block_type::memory)};
     q_.load(kernel, needs.shared_bytes);
     const gpu_offers gpu{1, q_.features_beside<Job>(), {}};
-    if (q_.live() && threads > 0) q_.launch(planner(needs, gpu), kernel, args..., slots_);
+    if (q_.live() && threads > 0) q_.launch(planner(needs, gpu), kernel, args..., block_);
   }
 
  private:
   queue& q_;
-  slots slots_{};
+  block_type block_{};
 };
 
 template <class Job>

@@ -44,9 +44,9 @@ struct thread_place {
 /// Saves the tails as well, since the last pass may overwrite the keys. For them, the last tile has a block too.
 template <class Job, class Acc = typename Job::accumulator>
 __global__ __launch_bounds__(shape<Acc>::threads) void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails,
-                                                                    summaries<Acc> all, block_slots<Acc> slots) {
+                                                                    summaries<Acc> all, block_slots<Acc> block) {
   constexpr int run_items = shape<Acc>::run_items;
-  const thread_place<Acc> thread(all.lowest.rows, detail::larger<index_t>(all.lowest.count, 1) * slots.threads);
+  const thread_place<Acc> thread(all.lowest.rows, detail::larger<index_t>(all.lowest.count, 1) * block.threads);
   const index_t first = thread.in_row * run_items;
   device::follow_earlier_kernels();
   job.settle();
@@ -61,11 +61,11 @@ __global__ __launch_bounds__(shape<Acc>::threads) void reduce_items(Job job, [[m
 
   auto op = job.op;
   const index_t position = job.position_of(thread.row * job.row_length() + first);
-  const run<Job> own(job, op, slots, position, job.row_length() - first, thread.width, tails);
-  own.reduce(slots[thread.in_block]);
-  slots.template scan<true>(op, slots.threads);
-  if (thread.is_last()) all[all.lowest.at(thread.row, thread.tile)].construct(slots[thread.in_block]);
-  slots[thread.in_block].destroy();
+  const run<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
+  own.reduce(block[thread.in_block]);
+  block.template scan<true>(op, block.threads);
+  if (thread.is_last()) all[all.lowest.at(thread.row, thread.tile)].construct(block[thread.in_block]);
+  block[thread.in_block].destroy();
 }
 
 /// How many segments end in a run.
@@ -75,19 +75,19 @@ struct count_tails {
 
 /// Scans each group of the lowest level in place, and copies the totals of the full ones up.
 template <class Acc, class Op>
-__global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> slots) {
+__global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> block) {
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::threads_for(all.lowest.count));
   const bool has_summary = thread.in_row < all.lowest.count;
-  const slot<Acc> own = slots[thread.in_block];
+  const slot<Acc> own = block[thread.in_block];
   const slot<Acc> kept = all[all.lowest.at(thread.row, thread.in_row)];
   device::follow_earlier_kernels();
   *own.flags = vacant;
   if (has_summary) own.construct(kept);
-  slots.scan(op, thread.width);
+  block.scan(op, thread.width);
   if (!has_summary) return;
   kept.destroy();
   kept.construct(own);
-  if (thread.width == slots.threads && thread.is_last()) {
+  if (thread.width == block.threads && thread.is_last()) {
     all[all.lowest.above().at(thread.row, thread.tile)].construct(own);
   }
   own.destroy();
@@ -97,7 +97,7 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summar
 template <class Job, class Acc = typename Job::accumulator>
 __global__ __launch_bounds__(shape<Acc>::threads) void scan_items(Job job, const unsigned* saved_tails,
                                                                   [[maybe_unused]] const index_t* earlier,
-                                                                  summaries<Acc> all, block_slots<Acc> slots) {
+                                                                  summaries<Acc> all, block_slots<Acc> block) {
   constexpr int run_items = shape<Acc>::run_items;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::row_threads(job.row_length()));
   const index_t first = thread.in_row * run_items;
@@ -106,22 +106,22 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_items(Job job, const
   auto op = job.op;
   const index_t position = job.position_of(thread.row * job.row_length() + first);
   const unsigned tails = Job::segmented ? saved_tails[thread.in_row] : 0;
-  const run<Job> own(job, op, slots, position, job.row_length() - first, thread.width, tails);
+  const run<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
 
   // A thread's slot is to hold what precedes its run, so the last one brings the earlier tiles to the first slot.
   if (!thread.is_last()) {
-    own.reduce(slots[thread.in_block + 1]);
+    own.reduce(block[thread.in_block + 1]);
   } else {
-    const slot<Acc> start = slots[thread.in_block + 1 - thread.width];
+    const slot<Acc> start = block[thread.in_block + 1 - thread.width];
     *start.flags = vacant;
     all.lowest.for_each_before(thread.row, thread.tile, [&](index_t i) {
       if (start.is_vacant()) return start.construct(all[i]);
-      start.prepend(op, all[i], slots.spare);
+      start.prepend(op, all[i], block.spare);
     });
   }
-  slots.scan(op, thread.width);
+  block.scan(op, thread.width);
 
-  own.scan(slots[thread.in_block], position, [&]([[maybe_unused]] int i) {
+  own.scan(block[thread.in_block], position, [&]([[maybe_unused]] int i) {
     if constexpr (Job::counts) {
       return earlier[thread.in_row] + __popc(tails & ((1U << i) - 1));
     } else if constexpr (Job::numbers_segments) {
@@ -132,7 +132,7 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_items(Job job, const
       return thread.row;
     }
   });
-  slots[thread.in_block].destroy();
+  block[thread.in_block].destroy();
 }
 
 template <class Acc>
@@ -145,9 +145,9 @@ __global__ void destroy_summaries(summaries<Acc> all, index_t count) {
 /// know. A block takes a whole segment, tile after tile, and its last thread carries each tile's total to the next.
 template <class Job, class Segments, class Acc = typename Job::accumulator>
 __global__ __launch_bounds__(shape<Acc>::threads) void scan_segments(Job job, Segments segments,
-                                                                     block_slots<Acc> slots) {
+                                                                     block_slots<Acc> block) {
   constexpr int run_items = shape<Acc>::run_items;
-  constexpr int last = slots.threads - 1;
+  constexpr int last = block.threads - 1;
   const auto thread = static_cast<int>(threadIdx.x);
   device::follow_earlier_kernels();
   auto op = job.op;
@@ -157,18 +157,18 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_segments(Job job, Se
     for (index_t tile = 0; tile < segment.length; tile += last * run_items) {
       const index_t first = tile + thread * run_items;
       const index_t end = detail::smaller(tile + last * run_items, segment.length);
-      const run<Job> own(job, op, slots, segment.source + first, end - first, slots.threads, 0);
-      if (thread == 0 && tile == 0) *slots[0].flags = vacant;
-      if (thread < last) own.reduce(slots[thread + 1]);
-      slots.scan(op, width);
-      own.scan(slots[thread], segment.target + first, [](int /*i*/) { return index_t{0}; });
-      if (thread < last) slots[thread].destroy();
-      slots.synchronize();
+      const run<Job> own(job, op, block, segment.source + first, end - first, block.threads, 0);
+      if (thread == 0 && tile == 0) *block[0].flags = vacant;
+      if (thread < last) own.reduce(block[thread + 1]);
+      block.scan(op, width);
+      own.scan(block[thread], segment.target + first, [](int /*i*/) { return index_t{0}; });
+      if (thread < last) block[thread].destroy();
+      block.synchronize();
       if (thread == last) {
-        if (end < segment.length) slots[0].construct(slots[last]);
-        slots[last].destroy();
+        if (end < segment.length) block[0].construct(block[last]);
+        block[last].destroy();
       }
-      slots.synchronize();
+      block.synchronize();
     }
   }
 }

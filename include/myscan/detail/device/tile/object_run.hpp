@@ -14,7 +14,7 @@ class run {
   using op_type = typename Job::op_type;
   using in_type = decltype(cstd::declval<Job&>().in + index_t{});
   using out_type = decltype(cstd::declval<Job&>().out + index_t{});
-  using slots = block_slots<acc>;
+  using block_type = block_slots<acc>;
   static constexpr int run_items = shape<acc>::run_items;
 
   // Items that are not staged could reach the operator in registers, where the compiler would fuse its arithmetic with
@@ -25,7 +25,7 @@ class run {
  public:
   /// The run starts at `first` in the job's input, `rest` items before an end that `width` neighbouring threads share.
   /// Bit i of `tails` says that its item i ends a segment.
-  MYSCAN_DEVICE run(Job& job, op_type& op, slots block, index_t first, index_t rest, int width, unsigned tails)
+  MYSCAN_DEVICE run(Job& job, op_type& op, block_type block, index_t first, index_t rest, int width, unsigned tails)
       : job_(job),
         op_(op),
         spare_(block.spare),
@@ -66,13 +66,13 @@ class run {
   }
 
  private:
-  MYSCAN_DEVICE static acc* own_item(int i) { return slots::item(static_cast<int>(threadIdx.x) * run_items + i); }
+  MYSCAN_DEVICE static acc* own_item(int i) { return block_type::item(static_cast<int>(threadIdx.x) * run_items + i); }
 
   /// Neighbouring lanes take neighbouring items of their runs: calls `f(item, it, i)`, where `it[i]` is its place.
   template <class It, class F>
   MYSCAN_DEVICE void for_each_staged([[maybe_unused]] It& all, [[maybe_unused]] index_t first,
                                      [[maybe_unused]] F f) const {
-    if constexpr (slots::staged) {
+    if constexpr (block_type::staged) {
       const int lane = static_cast<int>(threadIdx.x) & (lanes_ - 1);
       const int back = lane * run_items;
       const int count = detail::items_within(rest_, -back, lanes_ * run_items);
@@ -85,7 +85,7 @@ class run {
   }
 
   MYSCAN_DEVICE void construct_item(acc* place, int i) const {
-    if constexpr (slots::staged) {
+    if constexpr (block_type::staged) {
       objects::construct(place, *own_item(i));
     } else {
       auto in = job_.in + first_;
@@ -94,7 +94,7 @@ class run {
   }
 
   MYSCAN_DEVICE void put_result([[maybe_unused]] index_t target, int i, acc& result) const {
-    if constexpr (slots::staged) {
+    if constexpr (block_type::staged) {
       own_item(i)->~acc();
       objects::construct(own_item(i), result);
     } else {
