@@ -19,10 +19,6 @@ struct bulky : affine {
   static bulky at(index_t i) { return bulky(affine::at(i)); }
 };
 
-struct compose_bulky {
-  __host__ __device__ bulky operator()(const bulky& a, const bulky& b) const { return bulky(compose{}(a, b)); }
-};
-
 /// A key of several words.
 template <int Words>
 struct long_key {
@@ -170,7 +166,7 @@ TEST_CASE("scans by keys and by flags have totals and a count") {
   const std::vector<index_t> sizes{0, 1, 2, 1000, tile, tile + 1, 100'000, 100'000, 700'000, pipeline_size<affine>()};
   check_counted<gpu_array, cut::keys, true, true, start::iterator>(sizes);
   check_counted<gpu_array, cut::flags, false, false, start::none>(sizes);
-  check_counted<gpu_array, cut::keys, true, true, start::value, bulky, compose_bulky>(
+  check_counted<gpu_array, cut::keys, true, true, start::value, bulky, compose_derived>(
       {0, 1, 33, 5000, 300'000, 300'000});
   for_each_plan([] { check_counted<gpu_array, cut::keys, true, true, start::iterator>({laps_size<affine>(true)}); });
 }

@@ -46,13 +46,6 @@ struct wide : affine {
   static wide at(index_t i) { return wide(affine::at(i)); }
 };
 
-struct compose_wide {
-  template <class T>
-  __host__ __device__ T operator()(const T& a, const T& b) const {
-    return T(compose{}(a, b));
-  }
-};
-
 /// The sum of steps between levels is known at every position.
 __host__ __device__ unsigned level(index_t i) { return static_cast<unsigned>(noise(i)); }
 
@@ -153,9 +146,10 @@ TEST_CASE("listed segments of large values, and of those that tiles cannot hold"
   rng random(95);
   for (const placing place : all_placings) {
     const segment_list list(random, random_offsets(random, 30'000, 1 + any_size(random, 7)), place);
-    check_listed<true>(list, wide<30>(poison), compose_wide{});
-    check_listed<false>(list, wide<70>(poison), compose_wide{});
-    check_listed<true>(list, wide<400>(poison), compose_wide{});
+    check_listed<true>(list, wide<30>(poison), compose_derived{});
+    check_listed<false>(list, wide<70>(poison), compose_derived{});
+    check_listed<true>(list, wide<150>(poison), compose_derived{});
+    check_listed<true>(list, wide<400>(poison), compose_derived{});
   }
 }
 

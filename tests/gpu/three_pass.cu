@@ -26,13 +26,6 @@ struct mortal_map : affine {
   static mortal_map at(index_t i) { return mortal_map(affine::at(i)); }
 };
 
-struct compose_mortals {
-  template <class T>
-  __host__ __device__ T operator()(const T& a, const T& b) const {
-    return T(compose{}(a, b));
-  }
-};
-
 void require_all_destroyed() {
   int left = -1;
   check(cudaMemcpyFromSymbol(&left, maps_alive, sizeof left));
@@ -48,9 +41,9 @@ void check_mortals() {
   const std::vector<index_t> sizes{0,        1, 40, 40, tile, tile + 1, 7 * tile, group, group + 1, group + tile + 1,
                                    3 * group};
   if constexpr (Cut == cut::keys) {
-    check_counted<gpu_array, Cut, Exclusive, Reverse, Start, T, compose_mortals>(sizes);
+    check_counted<gpu_array, Cut, Exclusive, Reverse, Start, T, compose_derived>(sizes);
   } else {
-    check_options<gpu_array, Cut, Exclusive, Reverse, Start, true, T, compose_mortals>(sizes);
+    check_options<gpu_array, Cut, Exclusive, Reverse, Start, true, T, compose_derived>(sizes);
   }
   require_all_destroyed();
 }
@@ -116,7 +109,7 @@ TEST_CASE("so do the blocks that take whole listed segments") {
   rng random(41);
   for (const index_t mean : {2, 300, 20'000}) {
     const segment_list list(random, random_offsets(random, 60'000, mean), placing::shuffled);
-    check_listed<true>(list, mortal_map<4>({2, 2}), compose_mortals{});
+    check_listed<true>(list, mortal_map<4>({2, 2}), compose_derived{});
   }
   require_all_destroyed();
 }

@@ -57,6 +57,14 @@ struct compose {
   }
 };
 
+/// The same for a type that is derived from `affine`.
+struct compose_derived {
+  template <class T>
+  MYSCAN_HOST_DEVICE T operator()(const T& a, const T& b) const {
+    return T(compose{}(a, b));
+  }
+};
+
 /// Floats whose sum depends on the order of additions.
 inline float rough_float(index_t i) {
   return std::ldexp(static_cast<float>(noise(i) % 2'000'001) - 1e6F, static_cast<int>(noise(~i) % 16) - 24);
