@@ -26,6 +26,12 @@ struct mortal_map : affine {
   static mortal_map at(index_t i) { return mortal_map(affine::at(i)); }
 };
 
+/// Shared memory is not aligned so strictly.
+struct alignas(256) aligned_map : mortal_map<4> {
+  using mortal_map::mortal_map;
+  static aligned_map at(index_t i) { return aligned_map(affine::at(i)); }
+};
+
 void require_all_destroyed() {
   int left = -1;
   check(cudaMemcpyFromSymbol(&left, maps_alive, sizeof left));
@@ -112,6 +118,16 @@ TEST_CASE("so do the blocks that take whole listed segments") {
     check_listed<true>(list, mortal_map<4>({2, 2}), compose_derived{});
   }
   require_all_destroyed();
+}
+
+TEST_CASE("three passes take values on both sides of what shared memory can hold") {
+  require_gpu();
+  using myscan::detail::device::three_pass::block_slots;
+  using largest = mortal_map<1536 - sizeof(affine)>;
+  static_assert(sizeof(block_slots<largest>::memory) > 48 * 1024, "a kernel must ask for more than the default");
+  static_assert(!block_slots<aligned_map>::on_chip);
+  check_mortals<largest, cut::none, false, false, start::none>();
+  check_mortals<aligned_map, cut::none, false, false, start::none>();
 }
 
 TEST_CASE("in three passes, neither the batch nor the kind of iterator changes a row's bits") {
