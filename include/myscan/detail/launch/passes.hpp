@@ -2,6 +2,7 @@
 #pragma once
 
 #include <myscan/detail/device/kernels/three_pass.hpp>
+#include <myscan/detail/device/kernels/whole_segments.hpp>
 #include <myscan/detail/launch/engines.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
