@@ -88,7 +88,10 @@ void for_each_case(Visit visit) {
     inclusive("output/reads-array", biased{});
   } else if constexpr (part == 6) {
     inclusive("key/zipped-run8", zipped_keys{{{}, 8}});
-    inclusive("key/k16v4-run8", keyed_arrays<wide_key, u32>{{}, 8});
+    inclusive("key/k16v4-run8", keyed_arrays<wide_key<u64, 2>, u32>{{}, 8});
+    inclusive("key/chars16v4-run8", keyed_arrays<wide_key<u8, 16>, u32>{{}, 8});
+    inclusive("key/k24v4-run8", keyed_arrays<wide_key<u64, 3>, u32>{{}, 8});
+    inclusive("key/k64v4-run8", keyed_arrays<wide_key<u64, 8>, u32>{{}, 8});
     inclusive("key/k1v1-run8", keyed_arrays<u8, u8>{{}, 8});
     inclusive("key/k4v1-run8", keyed_arrays<u32, u8>{{}, 8});
     inclusive("iterator/u8-reverse", reversed<u8>{});

@@ -195,13 +195,21 @@ struct zipped : arrays<pair, add_pairs> {
   __device__ pair found(const arena& a, index_t i) const { return out(a)[i]; }
 };
 
+/// Neighbours differ in the last word, so a comparison reads them all.
+template <class Word, int Words>
 struct wide_key {
-  u64 high;
-  u64 low;
+  Word words[Words];
 
   wide_key() = default;
-  __device__ explicit wide_key(index_t number) : high(number / 4), low(number % 4) {}
-  __host__ __device__ bool operator==(const wide_key& other) const { return high == other.high && low == other.low; }
+  __device__ explicit wide_key(index_t number) {
+    for (int i = 0; i < Words; ++i) words[i] = static_cast<Word>(i + 1 < Words ? number / 4 : number % 4);
+  }
+  __host__ __device__ bool operator==(const wide_key& other) const {
+    for (int i = 0; i < Words; ++i) {
+      if (words[i] != other.words[i]) return false;
+    }
+    return true;
+  }
 };
 
 template <class Key, class Value>

@@ -1,5 +1,6 @@
 // Selections and reductions by key, beside Thrust's and CUB's. Each call ends with its count on the host.
 #include <thrust/iterator/constant_iterator.h>
+#include <thrust/partition.h>
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
@@ -245,6 +246,7 @@ bool register_all() {
   add<kind::reduce, u32, lanes<float, 3>>("reduce_by_key/u32-12-bytes", runs);
   add<kind::reduce, u32, lanes<double, 16>>("reduce_by_key/u32-128-bytes", runs);
   add<kind::reduce, record<24>, float>("reduce_by_key/24-bytes-f32", runs);
+  add<kind::reduce, record<64>, float>("reduce_by_key/64-bytes-f32", runs);
   return true;
 }
 
