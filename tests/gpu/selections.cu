@@ -1,6 +1,7 @@
 // Selections on the GPU: types, plans, iterators, user code and lengths. compat/ has every overload.
 #include <thrust/device_vector.h>
 #include <thrust/iterator/reverse_iterator.h>
+#include <thrust/partition.h>
 
 #include <future>
 

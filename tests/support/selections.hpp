@@ -1,6 +1,8 @@
 // Every overload of Thrust's selections and of its reduction by key, and a comparison of two ways to run them.
 #pragma once
 
+#include <thrust/partition.h>
+
 #include "option_model.hpp"
 
 namespace test {

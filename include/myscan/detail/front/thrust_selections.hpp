@@ -3,9 +3,9 @@
 #pragma once
 
 #include <thrust/copy.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
+#include <thrust/system/detail/sequential/partition.h>
 #include <thrust/unique.h>
 
 #include <myscan/detail/model/selection.hpp>
@@ -142,6 +142,22 @@ struct reduce_by_key {
 
 }  // namespace forms
 
+namespace loops {
+
+using thrust::copy_if, thrust::remove, thrust::remove_if, thrust::remove_copy, thrust::remove_copy_if;
+using thrust::unique, thrust::unique_copy, thrust::unique_by_key, thrust::unique_by_key_copy, thrust::reduce_by_key;
+
+// Not through <thrust/partition.h>, with which every file would have to compile Thrust's sorts.
+using thrust::system::detail::sequential::stable_partition_copy;
+
+MYSCAN_ANY_SPACE
+template <class Policy, class... Args>
+MYSCAN_HOST_DEVICE auto partition_copy(Policy& policy, const Args&... args) {
+  return loops::stable_partition_copy(policy, args...);
+}
+
+}  // namespace loops
+
 #define MYSCAN_THRUST_SELECTION(name)                                \
   struct name : forms::name {                                        \
     static constexpr const char* title = "myscan::" #name;           \
@@ -149,7 +165,8 @@ struct reduce_by_key {
     MYSCAN_ANY_SPACE                                                 \
     template <class... Args>                                         \
     MYSCAN_HOST_DEVICE static auto sequential(const Args&... args) { \
-      return thrust::name(thrust::seq, args...);                     \
+      auto policy = thrust::seq;                                     \
+      return loops::name(policy, args...);                           \
     }                                                                \
   };
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_THRUST_SELECTION)

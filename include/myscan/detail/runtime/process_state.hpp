@@ -6,11 +6,10 @@
 
 #include <driver_types.h>
 
-#include <algorithm>
 #include <atomic>
 #include <mutex>
 
-#include <myscan/detail/base/config.hpp>
+#include <myscan/detail/base/arithmetic.hpp>
 
 #define MYSCAN_PROCESS_NAMESPACE MYSCAN_PASTE(detail_, MYSCAN_RELEASE_TAG)
 
@@ -28,8 +27,8 @@ struct workspace_history {
   std::size_t begin_scan(std::size_t tagged, std::size_t plain) {
     if (epoch == last_epoch) *this = {};
     ++epoch;
-    const std::size_t clear_from = (std::min)(tagged_bytes, tagged);
-    tagged_bytes = plain > 0 ? tagged : (std::max)(tagged_bytes, tagged);
+    const std::size_t clear_from = detail::smaller(tagged_bytes, tagged);
+    tagged_bytes = plain > 0 ? tagged : detail::larger(tagged_bytes, tagged);
     return clear_from;
   }
 };
