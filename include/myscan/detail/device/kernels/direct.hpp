@@ -41,7 +41,7 @@ MYSCAN_TUNED_BOUNDS(typename Worker::job_type, direct_threads<Worker>, direct_bl
 __global__ void direct_kernel(typename Worker::job_type job, typename Worker::grid_type grid) {
   auto& shared = device::dynamic_shared_memory<direct_memory<Worker>>();
   const int warp = device::warp_index();
-  device::follow_earlier_kernels();
+  device::await_earlier_kernels();
   Worker::settle(job, grid);
 
   constexpr bool persists = Worker::job_type::listed;  // the host could not count its tiles

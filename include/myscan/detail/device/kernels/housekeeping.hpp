@@ -7,12 +7,18 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A kernel that may be launched early calls this before it touches global memory. It also lets the next such kernel
-/// be launched, which hides the time that takes.
+/// A kernel that may be launched early calls this before it touches global memory.
+MYSCAN_DEVICE void await_earlier_kernels() {
+  if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+/// The same, and lets the next such kernel be launched, which hides the time that takes. But if this one fills the
+/// SMs unevenly, that one's blocks crowd onto the emptiest.
 MYSCAN_DEVICE void follow_earlier_kernels() {
   if constexpr ((compiled_features & feature::early_launch) != 0) {
-    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
   }
+  device::await_earlier_kernels();
 }
 
 /// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
