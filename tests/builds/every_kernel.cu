@@ -58,6 +58,11 @@ TEST_CASE("every kernel gives right results") {
     REQUIRE_SAME(found.all, data.outcome_of<host_array>(encode, thrust::seq).all);
   }
 
+  const gpu_array<wide<1>> keys(tabulate(50'000, [](index_t i) { return wide<1>::at(i / 4); }));
+  const gpu_array<unsigned> ones(std::vector<unsigned>(50'000, 1));
+  thrust::reduce_by_key(myscan::par, keys.begin(), keys.end(), ones.begin(), keys.begin(), ones.begin());
+  REQUIRE_SAME(ones.read(0, 12'500), std::vector<unsigned>(12'500, 4));
+
   const std::vector<std::uint8_t> bytes =
       tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
   const gpu_array<std::uint8_t> in(bytes);

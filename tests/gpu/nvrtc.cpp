@@ -52,9 +52,10 @@ using keyed = device::job<mode, const float*, float*, cuda::std::plus<>, init_va
 using plain = device::job<mode, const float*, float*, cuda::std::plus<>, init_iterator<float*>, none, float*>;
 using runs = device::run_test<cuda::std::equal_to<>, cuda::std::true_type>;
 using encoding = device::selection_job<int, const int*, int*, device::run_lengths<int*, int>, runs, int*>;
-using counted = device::counted_ends<int, const int*, cuda::std::equal_to<>, int*>;
+using counted = device::counted_ends<keys, int*>;
 using summing = scan_mode<float, float, scan_kind::inclusive>;
-using reduction = device::reduction_job<device::job<summing, const float*, float*, cuda::std::plus<>, none, counted, none>, int*>;
+using reduction = device::reduction_job<device::job<summing, const float*, float*, cuda::std::plus<>, none, counted, none>, int, const int*, int*>;
+using pair = cuda::std::pair<long, long>;
 using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
 )";
 
@@ -67,6 +68,7 @@ const std::vector<std::string> engine_kernels = {
     "device::direct_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
     "device::three_pass::scan_items<keyed>",
     "device::mark_kernel<float, 896, true, marks, none, float*>",
+    "device::key_marks_kernel<pair, const pair*, cuda::std::equal_to<>>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
 
 }  // namespace

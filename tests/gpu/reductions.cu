@@ -57,6 +57,11 @@ void check_keys(Make make) {
       REQUIRE_SAME(out.read(), expected_keys);
       REQUIRE_SAME(totals.read(), expected);
     });
+    const gpu_array<affine> totals(values);
+    thrust::reduce_by_key(myscan::par, in.begin(), in.end(), totals.begin(), in.begin(), totals.begin(), same,
+                          compose{});
+    REQUIRE_SAME(in.read(), expected_keys);
+    REQUIRE_SAME(totals.read(), expected);
   }
 }
 
@@ -110,9 +115,10 @@ TEST_CASE("each total of a reduction is the last result of its segment's scan by
   check_against_scan<float>(add_floats{});
 }
 
-TEST_CASE("a reduction writes keys of every width, in runs that a stash can hold and cannot") {
+TEST_CASE("a reduction writes keys of every width, in place too, in runs that a stash can hold and cannot") {
   require_gpu();
   check_keys<char>([](int label) { return static_cast<char>(label); });
+  check_keys<long_key<2>>(long_key<2>::of);
   check_keys<long_key<5>>(long_key<5>::of);
   check_keys<long_key<25>>(long_key<25>::of);
 }

@@ -66,7 +66,6 @@ inline constexpr int largest_prefetched_type = 64;
 inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
 inline constexpr int batch_bytes = 144;             // loads that a thread keeps in flight
 inline constexpr int strided_place_bytes = 28;      // what finding an item of a strided view counts as among them
-inline constexpr int largest_shuffled_key = 32;     // larger keys are loaded twice
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
 MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {
@@ -118,6 +117,12 @@ inline constexpr int ragged_row_items = 64;   // longer rows that are not made o
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
 
+// Keys, chosen with the `key` and `select` benchmarks.
+inline constexpr int largest_narrow_key = 8;
+inline constexpr int narrow_key_loads = 3;  // of its members, at most
+inline constexpr int key_mark_threads = 128;
+MYSCAN_HOST_DEVICE constexpr int key_mark_rows(int key_bytes) { return detail::clamped(128 / key_bytes, 1, 4); }
+
 // Offsets, chosen with the `segments` and `totals` benchmarks.
 inline constexpr int mark_threads = 256;
 inline constexpr int marks_per_thread = 4;
@@ -144,6 +149,7 @@ inline constexpr int most_shares = 1536;
 inline constexpr int segments_per_hint = 8;
 inline constexpr int list_batch = 4;  // rows of 32 segments whose ends a warp loads together
 
+inline constexpr int object_batch = 5;           // items that a lane of the three-pass engine stages together
 inline constexpr int most_spare_threads = 2048;  // that take whole segments, where each needs scratch memory
 inline constexpr int init_threads = 64;          // that copy or destroy inits
 inline constexpr int clear_threads = 256;

@@ -3,6 +3,7 @@
 
 #include <myscan/detail/device/job/object_shapes.hpp>
 #include <myscan/detail/device/kernels/direct.hpp>
+#include <myscan/detail/device/kernels/key_marks.hpp>
 #include <myscan/detail/device/kernels/offset_marks.hpp>
 #include <myscan/detail/device/kernels/pipeline.hpp>
 #include <myscan/detail/device/tile/column_levels.hpp>
@@ -135,10 +136,32 @@ void destroy([[maybe_unused]] queue& q, [[maybe_unused]] T* objects, [[maybe_unu
   }
 }
 
+inline device::bit_ends take_bits(queue& q, index_t size) {
+  return {q.scratch.take_plain<unsigned>(device::mark_words(size))};
+}
+
+/// The ends of the segments of `size` keys, for which it may enqueue a kernel.
+template <class Key, class Keys, class Predicate>
+auto find_ends([[maybe_unused]] queue& q, Keys keys, Predicate same, [[maybe_unused]] index_t size) {
+  const device::key_ends<Key, Keys, Predicate> compared{keys, same};
+  if constexpr (device::is_narrow_key<Key>) {
+    return compared;
+  } else {
+    using shape = device::key_marks_shape<Key>;
+    const device::bit_ends bits = launch::take_bits(q, size);
+    const auto kernel = device::key_marks_kernel<Key, Keys, Predicate>;
+    constexpr int shared_bytes = sizeof(typename shape::memory);
+    q.load(kernel, shared_bytes);
+    q.launch_early(detail::ceil_div<index_t>(size, shape::block_items), shape::threads, shared_bytes, kernel, compared,
+                   size, bits.marks);
+    return bits;
+  }
+}
+
 /// Scratch memory for the segment ends of a job, which `enqueue_marks` then fills in.
 template <class OrderedOffsets>
 device::marked_ends<OrderedOffsets> take_marks(queue& q, OrderedOffsets offsets) {
-  return {offsets, q.scratch.take_plain<unsigned>(device::mark_words(offsets.size)), nullptr};
+  return {launch::take_bits(q, offsets.size), offsets, nullptr};
 }
 
 /// Turns offsets into segment ends, and writes the totals of those empty segments that the scan will not.

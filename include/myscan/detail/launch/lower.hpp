@@ -94,15 +94,15 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
   } else if constexpr (is_instance_of<key_segments, segments>) {
     auto keys = launch::lower_input<mode>(p.segments.keys, size, none{});
     auto same = launch::lower_function<mode>(p.segments.same);
-    using key = value_t<decltype(p.segments.keys)>;
+    auto tails = launch::find_ends<value_t<decltype(p.segments.keys)>>(q, keys, same, size);
     if constexpr (is_given<decltype(totals)> || writes_count<segments>) {
       auto count = launch::unwrap(p.segments.count);
       if (size == 0) return launch::enqueue_zero(q, count);
-      const device::counted_ends<key, decltype(keys), decltype(same), decltype(count)> ends{{keys, same}, count};
+      const device::counted_ends<decltype(tails), decltype(count)> ends{tails, count};
       auto found = launch::totals_by_keys<mode::reverse>(q, launch::unwrap(p.totals), ends, size);
       launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, ends, found));
     } else {
-      launch::enqueue_job(q, job_with(device::key_ends<key, decltype(keys), decltype(same)>{keys, same}));
+      launch::enqueue_job(q, job_with(tails));
     }
   } else if constexpr (is_instance_of<offset_segments, segments>) {
     auto offsets = launch::lower_input<mode>(p.segments.offsets, p.segments.count + 1, none{});

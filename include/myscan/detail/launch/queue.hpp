@@ -21,7 +21,7 @@ class queue {
     early_ = (features_beside<uint4>() & device::feature::early_launch) != 0;
     if (memory.clear_from >= size.tagged) return;
     const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
-    launch_early(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads,
+    launch_early(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads, 0,
                  device::clear_kernel<uint4>, reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
   }
 
@@ -63,10 +63,10 @@ class queue {
     launch_blocks(shape.blocks, shape.threads, shape.shared_bytes, shape.early, kernel, args...);
   }
 
-  /// For a kernel that starts with `follow_earlier_kernels`.
+  /// For a kernel that starts with `await_earlier_kernels`.
   template <class... Parameters, class... Args>
-  void launch_early(index_t blocks, int threads, void (*kernel)(Parameters...), const Args&... args) {
-    launch_blocks(blocks, threads, 0, early_, kernel, args...);
+  void launch_early(index_t blocks, int threads, int shared_bytes, void (*kernel)(Parameters...), const Args&... args) {
+    if (blocks > 0) launch_blocks(blocks, threads, shared_bytes, early_, kernel, args...);
   }
 
   /// Launches a thread for each of `count` things, in blocks of `threads`.

@@ -60,8 +60,10 @@ inline constexpr bool measures_runs<Values, cstd::plus<T>> =
 template <class Values>
 inline constexpr bool measures_runs<Values, cstd::plus<>> = measures_runs<Values, cstd::plus<value_t<Values>>>;
 
-/// A tile may load keys again when it knows their places, by when later tiles are writing theirs. So keys that are to
-/// `overwrite` their source wait for a kernel of their own.
+/// Narrow keys leave with the totals. Wide ones are selected first, which also gives the tails.
+///
+/// A tile may load keys again when it knows their places, by when later tiles are writing theirs, and the values may be
+/// a view of the keys. So keys that are to `overwrite` their source are selected last.
 template <class Selection, class Count>
 void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] bool overwrite) {
   using key = value_t<decltype(s.first)>;
@@ -74,20 +76,27 @@ void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused
     launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{same},
                                    launch::unwrap(s.out), second, target);
   };
-  [[maybe_unused]] const auto reduce = [&](auto keys_out) {
-    const device::counted_ends<key, decltype(keys), decltype(same), Count> ends{{keys, same}, count};
+  [[maybe_unused]] const auto reduce = [&](auto tails, auto keys_out) {
+    const device::counted_ends<decltype(tails), Count> ends{tails, count};
     auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
                                                                                 s.size(), op, none{}, ends, none{});
     launch::enqueue_tiles<device::reduce_worker>(
-        q, device::reduction_job<decltype(scan), decltype(keys_out)>{scan, keys_out, !overwrite});
+        q, device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out,
+                                                                                          !overwrite});
   };
   if constexpr (measures_runs<decltype(s.values), decltype(op)>) {
     select(device::run_lengths<decltype(totals), value>{totals, *s.values}, count);
   } else if constexpr (is_instance_of<thrust::discard_iterator, decltype(s.out)>) {
-    reduce(none{});
-  } else {
-    reduce(launch::unwrap(s.out));
+    reduce(launch::find_ends<key>(q, keys, same, s.size()), none{});
+  } else if constexpr (device::is_narrow_key<key>) {
+    reduce(launch::find_ends<key>(q, keys, same, s.size()), launch::unwrap(s.out));
     if (overwrite) select(none{}, none{});
+  } else {
+    const device::bit_ends tails =
+        overwrite ? launch::find_ends<key>(q, keys, same, s.size()) : launch::take_bits(q, s.size());
+    if (!overwrite) select(tails, none{});
+    reduce(tails, none{});
+    if (overwrite) select(tails, none{});
   }
 }
 

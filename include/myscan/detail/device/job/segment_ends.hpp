@@ -26,36 +26,37 @@ MYSCAN_DEVICE unsigned bits_of_run(unsigned row_bits, int lane) {
   return __funnelshift_r(low, high, first) & (~0U >> (32 - Run));
 }
 
+/// A tile compares its own keys if they are narrow. See key_marks.hpp for the others.
+template <class Key>
+inline constexpr bool is_narrow_key = moves_as_bits<Key> && sizeof(Key) <= schedule::largest_narrow_key &&
+                                      sizeof(Key) <= schedule::narrow_key_loads * alignof(Key);
+
 template <class Key, class Keys, class Predicate>
 struct key_ends {
   Keys keys;
   Predicate same;
 
+  /// The predicate gets copies, which it may change.
+  MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
+
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
     const int pairs = detail::items_within(size - 1, first, Run * warp_lanes);
     auto chunk = keys + first;
-    if constexpr (sizeof(Key) < 4 && points_to<Keys, Key> && moves_as_bits<Key>) {
+    if constexpr (sizeof(Key) < 4 && points_to<Keys, Key>) {
       const bool aligned = Run * sizeof(Key) % 4 == 0 && device::address_of(chunk) % 4 == 0;
       if (aligned && pairs == Run * warp_lanes) return compare_packed<Run>(chunk + lane * Run);
     }
     if constexpr (!cstd::is_pointer_v<Keys>) device::prefetch(keys, first, pairs, lane);
-    if constexpr (sizeof(Key) <= schedule::largest_shuffled_key && moves_as_bits<Key>) {
-      const unsigned row_bits = pairs == Run * warp_lanes ? compare_shuffled<Run, true>(chunk, Run * warp_lanes, lane)
-                                                          : compare_shuffled<Run, false>(chunk, pairs, lane);
-      return device::bits_of_run<Run>(row_bits, lane);
-    } else {
-      return device::bits_of_run<Run>(compare_in_memory(chunk, pairs, lane), lane);
-    }
+    const unsigned row_bits = pairs == Run * warp_lanes ? compare_shuffled<Run, true>(chunk, Run * warp_lanes, lane)
+                                                        : compare_shuffled<Run, false>(chunk, pairs, lane);
+    return device::bits_of_run<Run>(row_bits, lane);
   }
 
  private:
   /// Bytes have the least time per item, so their equality is tested four at once.
   static constexpr bool compares_bytes =
       sizeof(Key) == 1 && cstd::is_integral_v<Key> && computes<cstd::equal_to, Predicate, Key>;
-
-  /// The predicate gets copies, which it may change.
-  MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
 
   /// A lane loads the narrow keys of its own run, a word at a time.
   template <int Run>
@@ -115,29 +116,41 @@ struct key_ends {
     }
     return row_bits;
   }
+};
 
-  template <class It>
-  MYSCAN_DEVICE unsigned compare_in_memory(It& chunk, int pairs, int lane) {
+/// Segments from a bit per item, which an earlier kernel has written.
+struct bit_ends {
+  unsigned* marks;
+
+  template <int Run>
+  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {
+    const bool has_row = lane * warp_lanes < detail::items_within(size, first, Run * warp_lanes);
+    return device::bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
+  }
+
+  /// The other way, for a chunk of `count` items.
+  template <int Run>
+  MYSCAN_DEVICE void store(index_t first, int count, unsigned tails, int lane) const {
     unsigned row_bits = 0;
-#pragma unroll 1
-    for (int row = 0; row * warp_lanes < pairs; ++row) {
-      const int item = row * warp_lanes + lane;
-      const unsigned bits = __ballot_sync(all_lanes, item < pairs && differ(chunk[item], chunk[item + 1]));
+#pragma unroll
+    for (int row = 0; row < Run; ++row) {
+      const auto item = static_cast<unsigned>(row * warp_lanes + lane);
+      const unsigned owners = device::shuffle(tails, static_cast<int>(item / Run));
+      const unsigned bits = __ballot_sync(all_lanes, (owners >> item % Run & 1) != 0);
       if (lane == row) row_bits = bits;
     }
-    return row_bits;
+    if (lane * warp_lanes < count) marks[first / warp_lanes + lane] = row_bits;
   }
 };
 
 /// Segments by keys, which a job counts, so here the last item is a tail too. Their number goes to `count`, if given.
-template <class Key, class Keys, class Predicate, class Count>
-struct counted_ends : key_ends<Key, Keys, Predicate> {
-  using key_type = Key;
+template <class Ends, class Count>
+struct counted_ends : Ends {
   Count count;
 
   template <int Run>
   MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const unsigned tails = key_ends<Key, Keys, Predicate>::template run_tails<Run>(first, size, lane);
+    const unsigned tails = Ends::template run_tails<Run>(first, size, lane);
     const int last = detail::items_within(size, first, Run * warp_lanes + 1) - 1 - lane * Run;
     return tails | (0 <= last && last < Run ? 1U << last : 0);
   }
@@ -163,24 +176,17 @@ struct row_ends {
   }
 };
 
-/// Segments from offsets, which an earlier kernel has turned into one bit per item. See offset_marks.hpp.
+/// Segments from offsets. See offset_marks.hpp.
 template <class OrderedOffsets>
-struct marked_ends {
+struct marked_ends : bit_ends {
   static constexpr bool may_be_empty = true;
   OrderedOffsets offsets;
-  unsigned* marks;
   index_t* hints;       // for each chunk, the first segment that ends in it or later; only if the job numbers segments
   index_t skipped = 0;  // the items before the first segment
 
   MYSCAN_DEVICE index_t settle() {
     skipped = offsets.trim();
     return offsets.size;
-  }
-
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {
-    const bool has_row = lane * warp_lanes < detail::items_within(size, first, Run * warp_lanes);
-    return device::bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
   }
 
   template <int ChunkItems>

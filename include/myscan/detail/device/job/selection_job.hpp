@@ -86,7 +86,8 @@ struct count_and_end {
   }
 };
 
-/// A sum of the marks, whose total is the count. `second`, if given, gets the other items or else `run_lengths`.
+/// A sum of the marks, whose total is the count. `second`, if given, gets the other items, or is `run_lengths` or
+/// `bit_ends`.
 template <class Item, class In, class Out, class Second, class Marks, class Count>
 struct selection_job : job<scan_mode<Item, Item, scan_kind::inclusive>, In, Out, cstd::plus<>, none, Marks, Count> {
   static constexpr bool counts = true;

@@ -78,7 +78,7 @@ class run {
       const int count = detail::items_within(rest_, -back, lanes_ * run_items);
       auto it = all + (count > 0 ? first - back : 0);
       __syncwarp();
-#pragma unroll 5
+#pragma unroll schedule::object_batch
       for (int i = lane; i < count; i += lanes_) f(own_item(i - back), it, i);
       __syncwarp();
     }

@@ -65,10 +65,7 @@ struct block_slots {
     return reinterpret_cast<Acc*>(device::dynamic_shared_memory<memory>().values[threads + i]);
   }
 
-  MYSCAN_DEVICE static void synchronize() {
-    constexpr int fitting = schedule::direct_bytes_per_sm / (sizeof(memory) + 1024);  // CUDA adds that to each block
-    device::synchronize_one_of<64 / detail::ceil_div(64, fitting)>();
-  }
+  MYSCAN_DEVICE static void synchronize() { device::synchronize_modestly<memory>(); }
 
   /// Scans each aligned range of `width` slots, between barriers. With `OnlyLast`, their other slots are left spoilt.
   template <bool OnlyLast = false, class Op>

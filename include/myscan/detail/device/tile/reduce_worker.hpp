@@ -11,14 +11,16 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// A scan by key whose output gets only the totals. The last key of each segment may go to `keys_out`.
-template <class Job, class KeysOut>
+template <class Job, class Key, class Keys, class KeysOut>
 struct reduction_job : Job {
+  using key_type = Key;
+  Keys keys;
   KeysOut keys_out;
   bool writes_keys;
 };
 
-template <class Job, class KeysOut>
-inline constexpr bool is_built_in<reduction_job<Job, KeysOut>> = is_built_in<Job> && is_built_in<KeysOut>;
+template <class Job, class Key, class... Parts>
+inline constexpr bool is_built_in<reduction_job<Job, Key, Parts...>> = is_built_in<Job> && (is_built_in<Parts> && ...);
 
 template <class Job, tuned_for Goal>
 class reduce_worker : public scan_worker<Job, Goal> {
@@ -27,7 +29,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
   using base::job_, base::stage_, base::lane_;
   using layout = typename base::layout;
   using acc = typename Job::accumulator;
-  using key = typename decltype(Job::ends)::key_type;
+  using key = typename Job::key_type;
   using held_acc = held<acc>;
   using acc_bits = packet<sizeof(acc)>;
   using key_bits = packet<sizeof(key)>;
@@ -50,9 +52,8 @@ class reduce_worker : public scan_worker<Job, Goal> {
   MYSCAN_DEVICE void prepare(int part) {
     // The ring leaves too little of the L1 cache for all the loads that should be in flight. Keys of other kinds
     // are prefetched as they are compared.
-    if constexpr (cstd::is_pointer_v<decltype(Job::ends.keys)>) {
-      for_each_chunk(part,
-                     [&](int chunk, int count) { device::prefetch(job_.ends.keys, first_of(chunk), count, lane_); });
+    if constexpr (cstd::is_pointer_v<decltype(Job::keys)> && is_narrow_key<key>) {
+      for_each_chunk(part, [&](int chunk, int count) { device::prefetch(job_.keys, first_of(chunk), count, lane_); });
     }
     base::prepare(part);
   }
@@ -84,7 +85,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
   MYSCAN_DEVICE void stash_keys(int chunk) {
     constexpr int batch = schedule::batch_size(schedule::stash_batch, 2 * sizeof(key));
     const ranked_marks<run_items> tails(tails_of(chunk), lane_);
-    auto keys = job_.ends.keys + (first_of(chunk) + index_t{lane_ * run_items});
+    auto keys = job_.keys + (first_of(chunk) + index_t{lane_ * run_items});
     auto stash = stash_of(chunk).from(tails.before);
     unsigned left = tails.before + __popc(tails.own) <= room ? __brev(tails.own) : 0;
     while (__any_sync(all_lanes, left != 0)) {
@@ -138,7 +139,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
   MYSCAN_DEVICE void prefetch_keys(int chunk, int count, const ranked_marks<run_items>& tails) {
     if (count * static_cast<int>(sizeof(key)) > 2 * order::sector_bytes * tails.count) return;
     const int from = tails.lane_of(room) * run_items;
-    device::prefetch(job_.ends.keys, first_of(chunk) + from, count - from, lane_);
+    device::prefetch(job_.keys, first_of(chunk) + from, count - from, lane_);
   }
 
   template <class Out>
@@ -158,7 +159,7 @@ class reduce_worker : public scan_worker<Job, Goal> {
     const int from = tails.count > room ? tails.lane_of(room) : warp_lanes;
     int stored = tails.count > room ? device::shuffle(tails.before, from) : tails.count;
     store_stash(out, chunk, stored);
-    auto keys = job_.ends.keys + first_of(chunk);
+    auto keys = job_.keys + first_of(chunk);
 #pragma unroll 1
     for (int row = from * run_items; row < count; row += batch * warp_lanes) {
       int ranks[batch];

@@ -23,7 +23,8 @@ class select_worker : public tile_worker<Job, Goal> {
   using item = typename Job::value_type;
   using marks_type = decltype(Job::ends);
   static constexpr int run_items = layout::run_items;
-  static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures;
+  static constexpr bool saves_marks = cstd::is_same_v<decltype(Job::second), bit_ends>;
+  static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures && !saves_marks;
 
  public:
   using base::base;
@@ -44,7 +45,9 @@ class select_worker : public tile_worker<Job, Goal> {
     device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
       const run own(items_of(chunk), lane_);
-      pack(chunk, own, marks_of(chunk, own, count - lane_ * run_items));
+      const unsigned marks = marks_of(chunk, own, count - lane_ * run_items);
+      pack(chunk, own, marks);
+      if constexpr (saves_marks) job_.second.template store<run_items>(first_of(chunk), count, marks, lane_);
     });
   }
 

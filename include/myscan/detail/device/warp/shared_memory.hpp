@@ -1,7 +1,7 @@
 // Kernels keep all their shared memory in the dynamic part, which leaves the static part to the user's operator.
 #pragma once
 
-#include <myscan/detail/base/arithmetic.hpp>
+#include <myscan/detail/base/tuning.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -18,6 +18,13 @@ MYSCAN_DEVICE T& dynamic_shared_memory() {
 template <int Blocks>
 MYSCAN_DEVICE void synchronize_one_of() {
   asm volatile("bar.sync %0;" ::"n"(64 / detail::clamped(Blocks, 4, 64) - 1) : "memory");
+}
+
+/// The same for blocks with this `Memory`, so that an SM needs no more shared memory for them than for CUB's.
+template <class Memory>
+MYSCAN_DEVICE void synchronize_modestly() {
+  constexpr int fitting = schedule::direct_bytes_per_sm / (sizeof(Memory) + 1024);  // CUDA adds that to each block
+  device::synchronize_one_of<64 / detail::ceil_div(64, fitting)>();
 }
 
 }  // namespace detail::device
