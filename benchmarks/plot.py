@@ -176,7 +176,9 @@ def main() -> None:
         for place, case in enumerate(cases, start=1):
             draw_sizes(figure.add_subplot(len(cases), 1, place), [row for row in rows if row.case == case])
     figure.axes[0].set_title(rows[0].card)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    columns = 4 if max(map(len, labels)) > 12 else 6  # or long labels would leave the picture
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     figure.savefig(arguments.picture, dpi=110)
 
 
