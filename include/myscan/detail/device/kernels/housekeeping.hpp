@@ -12,13 +12,16 @@ MYSCAN_DEVICE void await_earlier_kernels() {
   if constexpr ((compiled_features & feature::early_launch) != 0) asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
-/// The same, and lets the next such kernel be launched, which hides the time that takes. But if this one fills the
+/// The same, and then lets the next such kernel be launched, which hides the time that takes. But if this one fills the
 /// SMs unevenly, that one's blocks crowd onto the emptiest.
+///
+/// The wait must come first. The next kernel may read what the one before this wrote, and with three kernels of a
+/// stream in flight the GPU can deadlock.
 MYSCAN_DEVICE void follow_earlier_kernels() {
+  device::await_earlier_kernels();
   if constexpr ((compiled_features & feature::early_launch) != 0) {
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
   }
-  device::await_earlier_kernels();
 }
 
 /// Zeroes tagged memory. Unlike a memset, it lets the launch of the next kernel overlap with it.
