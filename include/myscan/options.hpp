@@ -5,7 +5,8 @@
 
 MYSCAN_BEGIN_NAMESPACE
 
-/// out[i] leaves in[i] out. Starts from a value-initialised accumulator unless there is an init.
+/// out[i] leaves in[i] out. With no init, it starts from the identity of a standard operator on numbers, and else from
+/// a value-initialised accumulator.
 MYSCAN_CONSTANT detail::option<detail::role::exclusive, detail::none> exclusive{detail::none{}};
 
 /// Scans from the right and keeps the order of operands: out[i] = op(in[i], out[i + 1]).
@@ -44,7 +45,7 @@ MYSCAN_HOST_DEVICE detail::option<detail::role::init, detail::init_sequence<It>>
 }
 
 /// Also writes the reduction, init included: one value, or one for each segment, in their order in memory. An empty
-/// input with no segments, or an empty segment, gives the init, or else a value-initialised accumulator. `target` may
+/// input with no segments, or an empty segment, gives the init, or else what `exclusive` starts from. `target` may
 /// point where `init_from` or `init_each` does.
 MYSCAN_ANY_SPACE
 template <class It>

@@ -22,8 +22,8 @@ MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> 
                             detail::front::scan_problem(first, last, out, options...));
 }
 
-/// Scans the mdspan `in` into `out`, along the dimension that `myscan::axis` names. Either may have any strides, and
-/// they may be the same view. Nothing outside `out` is written.
+/// Scans the mdspan `in` into `out`, along the dimension that `myscan::axis` names. Either may have any layout and
+/// accessor, and they may be the same view. Nothing outside `out` is written.
 ///
 /// Throws `std::invalid_argument`, before writing anything, if their extents differ or the axis is out of range.
 MYSCAN_ANY_SPACE

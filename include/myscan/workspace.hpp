@@ -4,6 +4,7 @@
 #include <myscan/detail/base/config.hpp>
 
 #if MYSCAN_HAS_KERNELS
+#  include <myscan/detail/runtime/exceptions.hpp>
 #  include <myscan/detail/runtime/workspace_cache.hpp>
 #endif
 
@@ -15,7 +16,7 @@ MYSCAN_BEGIN_NAMESPACE
 inline std::size_t workspace_bytes() {
   detail::runtime::status result;
   const std::size_t bytes = detail::runtime::workspace_bytes(result);
-  result.throw_on_error();
+  detail::runtime::throw_on_error(result);
   return bytes;
 }
 
@@ -23,7 +24,7 @@ inline std::size_t workspace_bytes() {
 inline void release_workspaces() {
   detail::runtime::status result;
   detail::runtime::release_workspaces(result);
-  result.throw_on_error();
+  detail::runtime::throw_on_error(result);
 }
 
 #elif !MYSCAN_CUDA_SYSTEM

@@ -33,8 +33,6 @@ void refused(std::vector<int>& v, std::vector<number>& numbers, thrust::device_p
   scan(myscan::by_keys(v.begin()), myscan::count_to(0));
   // REFUSAL: cannot go to an inserter
   scan(myscan::by_keys(v.begin()), myscan::reverse, myscan::total_to(std::back_inserter(v)));
-  // REFUSAL: count_to needs an output that can jump
-  myscan::unique_copy(myscan::par, v.begin(), v.end(), std::back_inserter(v), myscan::count_to(v.begin()));
   // REFUSAL: init_each needs segments that are numbered
   scan(myscan::by_keys(v.begin()), myscan::init_each(v.begin()));
   // REFUSAL: init_each needs segments that are numbered
@@ -72,8 +70,8 @@ void tensors(std::vector<int>& v) {
   myscan::scan(myscan::par, image, line, myscan::axis(0));
   // REFUSAL: The output must be an iterator that can be written through
   myscan::scan(myscan::par, image, constant, myscan::axis(0));
-  // REFUSAL: takes mdspans of plain elements
-  myscan::scan(myscan::par, copies, line, myscan::axis(0));
+  // REFUSAL: The output must be an iterator that can be written through
+  myscan::scan(myscan::par, line, copies, myscan::axis(0));
   // REFUSAL: takes no myscan::op
   myscan::linear_recurrence(myscan::par, v.begin(), v.end(), v.begin(), v.begin(), myscan::op(std::plus<>{}));
   // REFUSAL: The input must be given by iterators

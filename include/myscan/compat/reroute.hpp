@@ -12,32 +12,36 @@
 #include <myscan/execution_policy.hpp>
 
 #if MYSCAN_HAS_KERNELS
+#  include <myscan/detail/front/own_overloads.hpp>
 
+MYSCAN_SYSTEM_HEADER
 THRUST_NAMESPACE_BEGIN
 namespace cuda_cub {
 
-// Thrust's own overloads take the policy's base class, so an exact match beats them. A user's overload on a concrete
-// policy is as exact and more specialised, so it beats these.
-#  define MYSCAN_REROUTED_SCAN(name)                                                              \
-    MYSCAN_ANY_SPACE                                                                              \
-    template <class Policy, class... Args,                                                        \
-              ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0> \
-    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                  \
-      return ::myscan::detail::front::thrust_scans::name(policy, args...);                        \
+// Thrust's own overloads take the policy's base class, so an exact match beats them.
+#  define MYSCAN_IF_REROUTED(name) \
+    ::myscan::detail::front::if_rerouted_t<::myscan::detail::front::overload_probe::own_##name, Policy, First, Args...>
+
+#  define MYSCAN_REROUTED_SCAN(name)                                                  \
+    MYSCAN_ANY_SPACE                                                                  \
+    template <class Policy, class First, class... Args, MYSCAN_IF_REROUTED(name) = 0> \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, First&& first, Args... args) {       \
+      return ::myscan::detail::front::thrust_scans::name(policy, first, args...);     \
     }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN
 
-#  define MYSCAN_REROUTED_SELECTION(name)                                                                      \
-    MYSCAN_ANY_SPACE                                                                                           \
-    template <class Policy, class... Args, class Algorithm = ::myscan::detail::front::thrust_selections::name, \
-              ::std::enable_if_t<::std::is_base_of_v<execution_policy<Policy>, Policy>, int> = 0,              \
-              ::myscan::detail::front::if_taken_t<Algorithm, Args...> = 0>                                     \
-    MYSCAN_HOST_DEVICE auto name(Policy& policy, Args... args) {                                               \
-      return ::myscan::detail::front::run_selection<Algorithm>(policy, args...);                               \
+#  define MYSCAN_REROUTED_SELECTION(name)                                               \
+    MYSCAN_ANY_SPACE                                                                    \
+    template <class Policy, class First, class... Args, MYSCAN_IF_REROUTED(name) = 0,   \
+              class Algorithm = ::myscan::detail::front::thrust_selections::name,       \
+              ::myscan::detail::front::if_taken_t<Algorithm, First, Args...> = 0>       \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, First&& first, Args... args) {         \
+      return ::myscan::detail::front::run_selection<Algorithm>(policy, first, args...); \
     }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_REROUTED_SELECTION)
 #  undef MYSCAN_REROUTED_SELECTION
+#  undef MYSCAN_IF_REROUTED
 
 }  // namespace cuda_cub
 THRUST_NAMESPACE_END

@@ -74,7 +74,16 @@
 #endif
 #define MYSCAN_BUILD_NAMESPACE MYSCAN_PASTE(MYSCAN_RELEASE_TAG, _, MYSCAN_CCCL_TAG, _, MYSCAN_TARGET_TAG)
 
+// CCCL's headers are system headers, so the conversions that a call asks of them draw no warnings. A build that swaps
+// must get none from ours. myscan's own builds define MYSCAN_SHOW_WARNINGS.
+#if defined(MYSCAN_SHOW_WARNINGS) || defined(__CUDACC_RTC__)
+#  define MYSCAN_SYSTEM_HEADER
+#else
+#  define MYSCAN_SYSTEM_HEADER _Pragma("GCC system_header")
+#endif
+
 #define MYSCAN_BEGIN_NAMESPACE \
+  MYSCAN_SYSTEM_HEADER         \
   namespace myscan {           \
   inline namespace MYSCAN_BUILD_NAMESPACE {
 #define MYSCAN_END_NAMESPACE \

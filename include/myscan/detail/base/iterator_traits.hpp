@@ -28,9 +28,18 @@ struct value_type_of<It, cstd::void_t<typename std::iterator_traits<It>::value_t
     : type_is<typename std::iterator_traits<It>::value_type> {};
 #endif
 
+/// A zip with a member that states no value type has a tuple that cannot be instantiated.
+template <class T>
+inline constexpr bool is_valueless = cstd::is_void_v<T>;
+template <class... Members>
+inline constexpr bool is_valueless<cstd::tuple<Members...>> = (is_valueless<Members> || ...);
+
+template <class T>
+using value_or_void_t = cstd::conditional_t<is_valueless<T>, void, cstd::remove_cv_t<T>>;
+
 /// The value type, or void for an output iterator that states none.
 template <class It>
-using value_t = cstd::remove_cv_t<typename value_type_of<It>::type>;
+using value_t = value_or_void_t<typename value_type_of<It>::type>;
 
 template <class It>
 using category_t = typename It::iterator_category;
@@ -43,7 +52,7 @@ using dereference_t = decltype(*cstd::declval<It&>());
 template <class It>
 using base_t = cstd::decay_t<decltype(cstd::declval<const It&>().base())>;
 
-/// The type of the object behind a reference or one of Thrust's, or void for a proxy that might do more than store.
+/// The type of the object behind a reference or a proxy with the form of Thrust's, and else void.
 template <class Reference, class = void>
 struct referent : type_is<void> {};
 template <class T>
@@ -55,6 +64,10 @@ struct referent<
 
 template <class Reference>
 using referent_t = typename referent<Reference>::type;
+
+/// Whether assigning through a `Reference` does nothing but store. launch/iterator_kinds.hpp adds Thrust's.
+template <class Reference>
+inline constexpr bool is_plain_reference = cstd::is_lvalue_reference_v<Reference>;
 
 /// Whether `Test` holds for `It` or, at any depth, for an iterator that it walks. An adaptor walks its `base()`, and
 /// the iterators and tuples of iterators among its template arguments. Its value type and its functions do not count.
@@ -90,14 +103,20 @@ struct cannot_jump : cstd::bool_constant<is_valid<category_t, It> && !is_valid<j
 template <class It>
 inline constexpr bool is_random_access = !walks<cannot_jump, It>::value;
 
+template <class It>
+using jump_in_kind_t = cstd::enable_if_t<cstd::is_convertible_v<jump_t<It>, It>>;
+
 /// `it + count`; steps where the iterator cannot jump, and then `count` must not be negative.
 MYSCAN_ANY_SPACE
 template <class It>
 MYSCAN_HOST_DEVICE It advanced(It it, index_t count) {
-  if constexpr (is_random_access<It>) {
+  if constexpr (!is_random_access<It>) {
+    for (; count > 0; --count) ++it;
+    return it;
+  } else if constexpr (is_valid<jump_in_kind_t, It>) {
     return it + count;
   } else {
-    for (; count > 0; --count) ++it;
+    it += count;  // the `+` that a class inherits from another iterator returns that one
     return it;
   }
 }

@@ -13,10 +13,10 @@ namespace detail {
 template <class T>
 inline constexpr bool is_half_precision = is_one_of<T, __half, __nv_bfloat16>;
 
-/// Whether `T` takes a float without narrowing it, and has a conversion to `Real` itself. A class that wraps an
+/// Whether `T` takes a float without narrowing it, and has a conversion to `Wide` itself. A class that wraps an
 /// integer does neither.
-template <class T, class Real>
-using float_conversions_t = decltype(void(T{cstd::declval<float>()}), cstd::declval<T&>().operator Real());
+template <class T, class Wide>
+using float_conversions_t = decltype(void(T{cstd::declval<float>()}), cstd::declval<T&>().operator Wide());
 
 template <class T>
 using small_class_t = cstd::enable_if_t<sizeof(cstd::enable_if_t<cstd::is_class_v<T>, T>) < sizeof(float)>;
@@ -52,16 +52,16 @@ inline constexpr bool is_number = is_built_in_number<T> || is_narrow_float<T>;
 template <class T>
 using widened_t = cstd::conditional_t<is_narrow_float<T>, float, T>;
 
-template <class T, class Real = typename T::value_type>
-using complex_part_t = cstd::enable_if_t<cstd::is_floating_point_v<Real> && sizeof(T) == 2 * sizeof(Real),
-                                         decltype(cstd::declval<const T&>().imag(), Real{})>;
+template <class T, class Component = typename T::value_type>
+using complex_part_t = cstd::enable_if_t<cstd::is_floating_point_v<Component> && sizeof(T) == 2 * sizeof(Component),
+                                         decltype(cstd::declval<const T&>().imag(), Component{})>;
 
 /// That of `std`, libcu++, Thrust or a framework: a real part, and then an imaginary one.
 template <class T>
 inline constexpr bool is_complex = is_valid<complex_part_t, T>;
 
-/// A `Wide` whose type names `Half`, so that a call with it finds the functions which are declared beside `Half`.
-template <class Half, class Wide>
+/// A `Wide` whose type names `Narrow`, so that a call with it finds the functions which are declared beside `Narrow`.
+template <class Narrow, class Wide>
 struct argument_for {
   Wide value;
   MYSCAN_HOST_DEVICE operator Wide() const { return value; }  // NOLINT(google-explicit-constructor)

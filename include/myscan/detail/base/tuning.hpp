@@ -135,6 +135,10 @@ inline constexpr int reduction_lead = 2;  // since keys make a tile twice as lar
 inline constexpr int few_rows = 5;        // of 32 items, which are stored where they fall
 inline constexpr int stash_batch = 8;     // keys that a lane loads together
 
+// A reduction in place keeps the keys of the tiles in flight in scratch memory.
+inline constexpr int most_stored_tiles = 768;
+inline constexpr cstd::size_t most_stored_key_bytes = cstd::size_t{64} << 20;
+
 /// How many of a chunk's keys can wait in a stage for their places: enough for runs of 6, and mostly for six stages.
 MYSCAN_HOST_DEVICE constexpr int stashed_keys(int key_bytes, int accumulator_bytes, int chunks, int chunk_items) {
   const int most_bytes = (accumulator_bytes > order::largest_pipelined_type ? 4 : 12) * 1024;
@@ -159,6 +163,7 @@ inline constexpr int longest_chain = 4;
 
 // The workspace cache of one context.
 inline constexpr cstd::size_t smallest_workspace = cstd::size_t{64} << 10;
+inline constexpr cstd::size_t largest_workspace_step = cstd::size_t{16} << 20;  // smaller sizes are powers of two
 inline constexpr cstd::size_t most_cached_bytes = cstd::size_t{256} << 20;
 inline constexpr int most_workspaces_per_size = 32;
 

@@ -64,10 +64,10 @@ MYSCAN_HOST_DEVICE constexpr auto accumulator_for() {
   }
 }
 
-template <class It, class = void>
+template <class It, class = value_t<It>, class = void>
 struct stored_by : type_is<value_t<It>> {};
 template <class Inserter>
-struct stored_by<Inserter, cstd::void_t<typename Inserter::container_type::value_type>>
+struct stored_by<Inserter, void, cstd::void_t<typename Inserter::container_type::value_type>>
     : type_is<typename Inserter::container_type::value_type> {};
 
 /// The type that an output iterator stores, or void if it does not say.

@@ -2,7 +2,6 @@
 // environment. Each is a `run_in(name, environment, work)` that returns a status.
 #pragma once
 
-#include <myscan/detail/front/policy.hpp>
 #include <myscan/detail/launch/submit.hpp>
 
 // Some calls of CUB 3.2 to 3.4 take an environment too, and must go on compiling when they are rerouted.
@@ -33,7 +32,7 @@ cudaError_t run_in(const char* name, const given_storage& storage, const Work& w
   if (storage.bytes < needed) return cudaErrorInvalidValue;
   const auto provide = [&](runtime::scratch_size /*size*/, const runtime::stream_context& /*context*/,
                            runtime::status& /*result*/, auto enqueue) { enqueue(runtime::adopt(storage.memory)); };
-  return launch::submit(name, front::explicit_stream(storage.stream), provide, work).code;
+  return launch::submit(name, runtime::explicit_stream(storage.stream), provide, work).code;
 }
 
 #if MYSCAN_HAS_ENVIRONMENTS
@@ -69,7 +68,7 @@ cudaError_t run_in(const char* name, const Environment& environment, const Work&
     }
     enqueue(runtime::stream_scratch(size, context, result).get());
   };
-  return launch::submit(name, front::explicit_stream(stream), provide, work).code;
+  return launch::submit(name, runtime::explicit_stream(stream), provide, work).code;
 }
 
 #else

@@ -21,14 +21,12 @@ template <template <class...> class Template, class... Args>
 inline constexpr bool has_device_lambda<Template<Args...>> =
     is_device_lambda<Template<Args...>> || (has_device_lambda<Args> || ...);
 
-template <class F>
-using call_operator_t = decltype(&F::operator());
-
 /// Whether the host can find out which arguments `F` takes. A template is not asked unless it is a standard function,
 /// since that could compile its body for the host.
 template <class F>
-inline constexpr bool can_ask = is_given<F> && !has_device_lambda<F> &&
-                                (launch::runs_on_both_sides<F> || !cstd::is_class_v<F> || is_valid<call_operator_t, F>);
+inline constexpr bool can_ask =
+    is_given<F> && !has_device_lambda<F> &&
+    (launch::runs_on_both_sides<F> || !cstd::is_class_v<F> || is_valid<launch::call_operator_t, F>);
 
 /// Whether `F` is sure not to take these arguments.
 template <class F, class... Args>

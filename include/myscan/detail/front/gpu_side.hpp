@@ -6,6 +6,7 @@
 #include <myscan/detail/front/total_slot.hpp>
 #include <myscan/detail/launch/selections.hpp>
 #include <myscan/detail/launch/submit.hpp>
+#include <myscan/detail/runtime/exceptions.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
 
@@ -50,14 +51,16 @@ class gpu_side {
   auto run(const Problem& p) const {
     if (!p.is_empty() || p.has_empty_totals() || writes_count<decltype(p.segments)>) {
       submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, p); });
+    } else if (policy_waits()) {
+      wait_without_work();
     }
     return detail::advanced(p.out, p.size());
   }
 
   template <class Selection, class Count>
   void run(const Selection& s, Count count) const {
-    const bool overwrites = overwrites_keys(s);
-    submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, overwrites); });
+    const auto apart = front::outputs_lie_apart(s);
+    submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, apart); });
   }
 
   /// Runs `problem_for(slot, memory)`, waits under any policy, and returns the total that it wrote to the slot. For
@@ -71,23 +74,31 @@ class gpu_side {
   /// The same for the number of items that a selection keeps.
   template <class Selection>
   [[nodiscard]] index_t fetch_count(const Selection& s) const {
-    if (s.is_empty()) return 0;
-    const bool overwrites = overwrites_keys(s);
+    if (s.is_empty()) {
+      wait_without_work();
+      return 0;
+    }
+    const auto apart = front::outputs_lie_apart(s);
     return fetch<index_t>("count", "Its form with myscan::count_to", [&](launch::queue& q, total_slot<index_t> slot) {
-      launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), overwrites);
+      launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), apart);
     });
   }
 
  private:
   [[nodiscard]] bool policy_waits() const { return thrust::cuda_cub::must_perform_optional_synchronization(policy_); }
 
-  template <class Selection>
-  static bool overwrites_keys([[maybe_unused]] const Selection& s) {
-    if constexpr (is_given<decltype(s.op)>) {
-      return front::may_overlap(s.first, s.out, s.size());
+  /// A call that has nothing to do still returns after the stream's earlier work. It starts no CUDA for that, and
+  /// leaves a capture intact.
+  void wait_without_work() const {
+    const runtime::driver* const cu = runtime::driver::if_started();
+    if (cu == nullptr || runtime::is_capturing(cu, front::stream_of(policy_))) return;
+    runtime::status result;
+    if constexpr (has_own_synchronize<Policy>) {
+      synchronize(result);
     } else {
-      return false;
+      result.check("synchronize", runtime::wait_for(*cu, front::stream_of(policy_)));
     }
+    runtime::throw_on_error(result);
   }
 
   template <class T, class Work>
@@ -101,7 +112,7 @@ class gpu_side {
     submit(true, [&](launch::queue& q) { work(q, total_slot<T>{q.open(box)}); });
     if constexpr (has_own_synchronize<Policy>) {
       // It is the user's to say what that waits for.
-      runtime::status{cudaStreamSynchronize(front::stream_of(policy_)), "synchronize"}.throw_on_error();
+      runtime::throw_on_error({cudaStreamSynchronize(front::stream_of(policy_)), "synchronize"});
     }
     return box.collect().get();
   }
@@ -124,7 +135,7 @@ class gpu_side {
       q.yields = yields<Policy>;
       work(q);
     };
-    launch::submit(name_, front::stream_of(policy_), provide, as_asked).throw_on_error();
+    runtime::throw_on_error(launch::submit(name_, front::stream_of(policy_), provide, as_asked));
   }
 
   void synchronize(runtime::status& result) const {

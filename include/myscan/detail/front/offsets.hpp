@@ -62,11 +62,13 @@ Acc write_offsets(const Side& side, In first, In last, Out out) {
     *end = total;
     return total;
   } else {
-    auto last_offset = thrust::try_unwrap_contiguous_iterator(out + detail::length_of(first, last));
+#if MYSCAN_HAS_KERNELS
+    auto last_offset = launch::unwrap(out + detail::length_of(first, last));
     return side.template fetch_total<Acc>([&](total_slot<Acc> exact, auto& /*memory*/) {
       return front::offsets_problem<Acc>(first, last, out,
                                          offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
     });
+#endif
   }
 }
 

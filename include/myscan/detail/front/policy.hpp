@@ -8,6 +8,8 @@
 
 #if MYSCAN_CUDA_SYSTEM
 #  include <thrust/system/cuda/execution_policy.h>
+
+#  include <myscan/detail/runtime/queries.hpp>
 #endif
 
 MYSCAN_BEGIN_HOST_LAYER(front)
@@ -76,14 +78,9 @@ inline constexpr bool has_own_allocator =
 template <class Policy>
 inline constexpr bool has_own_synchronize = is_valid<hook_probe::synchronize_hook, unwrapped_t<Policy>>;
 
-/// Names the default stream, since what null means differs from file to file.
-inline cudaStream_t explicit_stream(cudaStream_t stream) {
-  return stream != nullptr ? stream : thrust::cuda_cub::default_stream();
-}
-
 template <class Policy>
 cudaStream_t stream_of(Policy& policy) {
-  return front::explicit_stream(thrust::cuda_cub::stream(policy));
+  return runtime::explicit_stream(thrust::cuda_cub::stream(policy));
 }
 
 /// A policy that has room for a stream counts as naming one, even if that is the default.

@@ -1,10 +1,11 @@
 // What a problem's iterators prove about where its data lives: by their types, and by their addresses.
 #pragma once
 
+#include <exception>
 #include <memory>
 
 #include <myscan/detail/front/functions.hpp>
-#include <myscan/detail/front/iterator_kinds.hpp>
+#include <myscan/detail/launch/iterator_kinds.hpp>
 
 #if MYSCAN_CUDA_SYSTEM
 #  include <myscan/detail/runtime/queries.hpp>
@@ -45,7 +46,7 @@ struct predicate_in<key_segments<Keys, Predicate, Count>> : type_is<Predicate> {
 
 /// Thrust's host tag is no proof: raw pointers to device memory carry it too.
 template <class It>
-struct proves_host : cstd::bool_constant<cannot_jump<It>::value || front::is_host_container_iterator<It>()> {};
+struct proves_host : cstd::bool_constant<cannot_jump<It>::value || launch::is_host_container_iterator<It>()> {};
 
 template <class It, class = void>
 struct proves_device : cstd::false_type {};
@@ -72,14 +73,16 @@ template <class It>
 constexpr bool is_transparent() {
   if constexpr (launch::is_reverse_iterator<It>) {
     return front::is_transparent<base_t<It>>();
-  } else if constexpr (is_valid<members_t, It>) {
-    return front::all_transparent(type_is<members_t<It>>{});
-  } else if constexpr (!is_given<It> || is_generator<It>) {
-    return true;
+  } else if constexpr (is_valid<launch::members_t, It>) {
+    return front::all_transparent(type_is<launch::members_t<It>>{});
   } else {
-    return thrust::is_contiguous_iterator_v<It>;
+    return !is_given<It> || launch::is_generator<It> || launch::is_contiguous<It>;
   }
 }
+
+/// Finds a function of `std` if `T` is, or is made from, a class of the standard library.
+template <class T>
+using from_std_t = decltype(throw_with_nested(cstd::declval<T*>()));
 
 template <class Iterators, class... Functions>
 struct proofs_of;
@@ -93,6 +96,9 @@ struct proofs_of<cstd::tuple<Its...>, Functions...> {
   /// Whether the host can run the problem if the addresses turn out to be its own.
   static constexpr bool either_side =
       !device && (front::is_transparent<Its>() && ...) && (launch::runs_on_both_sides<Functions> && ...);
+
+  /// Whether it has items such as `std::complex`, whose operators nvcc silently leaves out of a kernel.
+  static constexpr bool host_items = (is_valid<from_std_t, value_t<Its>> || ...);
 };
 
 template <class Problem, class Count = none>
@@ -118,7 +124,7 @@ struct type_proofs<counted<Selection, Count>> : type_proofs<Selection, Count> {}
 class address_proofs {
  public:
   const runtime::driver* cu = runtime::driver::if_started();
-  bool unknown = false;  // behind a pointer, rather than a host container's iterator
+  bool pageable = false;  // behind a pointer, rather than a host container's iterator
   bool device = false;
   bool shared = false;
 
@@ -144,10 +150,10 @@ class address_proofs {
     visit(s.rule.stencil);
     visit(s.values);
     // An output that is to get nothing may point nowhere.
-    const bool input_unknown = unknown;
+    const bool input_pageable = pageable;
     visit(s.out);
     visit(s.second);
-    if (is_instance_of<by_test, Rule>) unknown = input_unknown;
+    if (is_instance_of<by_test, Rule>) pageable = input_pageable;
   }
 
   template <class Selection, class Count>
@@ -162,7 +168,7 @@ class address_proofs {
       return;
     } else if constexpr (proves_device<It>::value) {
       device = true;
-    } else if constexpr (thrust::is_contiguous_iterator_v<It>) {
+    } else if constexpr (launch::is_contiguous<It>) {
       const volatile void* address = nullptr;
       if constexpr (cstd::is_reference_v<dereference_t<It>>) {
         address = std::addressof(*it);
@@ -170,14 +176,14 @@ class address_proofs {
         address = thrust::try_unwrap_contiguous_iterator(it);
       }
       const runtime::memory_kind kind = runtime::kind_of_memory(cu, const_cast<const void*>(address));
-      unknown |= kind == runtime::memory_kind::unknown && !proves_host<It>::value;
+      pageable |= kind == runtime::memory_kind::pageable && !proves_host<It>::value;
       device |= kind == runtime::memory_kind::device;
       shared |= kind == runtime::memory_kind::shared;
     } else if constexpr (launch::is_reverse_iterator<It> && is_random_access<It>) {
       visit(it.base() - 1);
-    } else if constexpr (is_valid<members_t, It>) {
-      cstd::apply([this](const auto&... members) { (this->visit(members), ...); }, front::members_of(it));
-    } else if constexpr (is_transforming<It>) {
+    } else if constexpr (is_valid<launch::members_t, It>) {
+      cstd::apply([this](const auto&... members) { (this->visit(members), ...); }, launch::members_of(it));
+    } else if constexpr (launch::is_transforming<It>) {
       visit(it.base());
     }
   }

@@ -81,8 +81,6 @@ constexpr bool check_counted() {
   using whole = counted<Selection, Count>;
   if constexpr (!front::check_count<Count>()) {
     return false;
-  } else if constexpr (!is_random_access<decltype(Selection::out)>) {
-    static_assert(refused<Count>, "myscan::count_to needs an output that can jump. Use Thrust's form for others.");
   } else if constexpr (!front::check_side<whole>()) {
     return false;
   } else if constexpr (may_use_gpu<whole>) {
@@ -96,20 +94,64 @@ constexpr bool check_counted() {
   return false;
 }
 
-/// The same with the count written to an iterator. `all` has the `Arguments` of the algorithm, and then that option.
+/// Counts the items that Thrust's loop writes. An output need not have a difference, nor one with the usual sign.
+template <class Out>
+struct counting_output {
+  Out out;
+  index_t count = 0;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE dereference_t<Out> operator*() { return *out; }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE counting_output& operator++() {
+    ++out;
+    ++count;
+    return *this;
+  }
+};
+
+template <bool Counts, class Arg>
+auto counting_if(const Arg& arg) {
+  if constexpr (Counts) {
+    return counting_output<Arg>{arg};
+  } else {
+    return arg;
+  }
+}
+
+/// Runs Thrust's loop on the `Arguments` among `all`, and returns the length of its first output.
+template <class Algorithm, class Side, class Selection, class All, std::size_t... Arguments>
+index_t count_on_host(const Side& side, [[maybe_unused]] const Selection& s, const All& all,
+                      cstd::index_sequence<Arguments...> /*arguments*/) {
+  constexpr bool in_place = thrust_selections::works_in_place<Algorithm>;
+  constexpr std::size_t output = is_given<decltype(s.rule.stencil)> || is_given<decltype(s.values)> ? 3 : 2;
+  const auto ends = side.template run_thrusts<Algorithm>(front::counting_if < !in_place &&
+                                                         Arguments == output > (cstd::get<Arguments>(all))...);
+  const auto length_up_to = [&](const auto& end) {
+    if constexpr (in_place) {
+      return detail::length_of(s.first, end);
+    } else {
+      return end.count;
+    }
+  };
+  if constexpr (is_given<decltype(s.second)>) {
+    return length_up_to(ends.first);
+  } else {
+    return length_up_to(ends);
+  }
+}
+
+/// Runs a selection that writes its count to an iterator. `all` has the `Arguments` of the algorithm, and then that
+/// option.
 template <class Algorithm, class Policy, class All, std::size_t... Arguments>
-void run_counted_selection(Policy& policy, const All& all, cstd::index_sequence<Arguments...> /*arguments*/) {
+void run_counted_selection(Policy& policy, const All& all, cstd::index_sequence<Arguments...> arguments) {
   auto count = cstd::get<sizeof...(Arguments)>(all).part;
   auto s = Algorithm::describe(cstd::get<Arguments>(all)...);
   if constexpr (front::check_counted<decltype(s), decltype(count)>()) {
     front::on_side_of(Algorithm::title, policy, counted<decltype(s), decltype(count)>{s, count}, [&](auto side) {
       if constexpr (cstd::is_same_v<decltype(side), host_side>) {
-        const auto ends = side.template run_thrusts<Algorithm>(cstd::get<Arguments>(all)...);
-        if constexpr (is_given<decltype(s.second)>) {
-          sequential::write_to(count, static_cast<index_t>(ends.first - s.out));
-        } else {
-          sequential::write_to(count, static_cast<index_t>(ends - s.out));
-        }
+        sequential::write_to(count, front::count_on_host<Algorithm>(side, s, all, arguments));
       } else {
         side.run(s, count);
       }

@@ -5,6 +5,7 @@
 
 #include <myscan/detail/front/accumulator.hpp>
 #include <myscan/detail/front/start.hpp>
+#include <myscan/detail/model/identity.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
 
@@ -37,12 +38,12 @@ template <class T>
 struct scan_start<init_value<T>> : start_for<T> {};
 
 MYSCAN_ANY_SPACE
-template <class Acc, scan_kind Kind, class Given>
+template <class Acc, class Op, scan_kind Kind, class Given>
 MYSCAN_HOST_DEVICE auto init_for([[maybe_unused]] const Given& given) {
   if constexpr (is_given<Given>) {
     return typename scan_start<Given>::type(given.source);
   } else if constexpr (Kind == scan_kind::exclusive && cstd::is_default_constructible_v<Acc>) {
-    return init_value<Acc>{Acc{}};
+    return init_value<Acc>{detail::default_start<Op, Acc>()};
   } else if constexpr (Kind == scan_kind::exclusive) {
     static_assert(refused<Acc>,
                   "An exclusive scan of a type with no default constructor needs myscan::init or myscan::init_from.");
@@ -86,7 +87,7 @@ MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Op
                                         detail::find_option<role::count>(none{}, options...));
     front::check_segments(first, end, cuts);
     return detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
-        first, end, out, op, front::init_for<Acc, given::kind>(detail::find_option<role::init>(none{}, options...)),
+        first, end, out, op, front::init_for<Acc, Op, given::kind>(detail::find_option<role::init>(none{}, options...)),
         cuts, detail::find_option<role::totals>(none{}, options...));
   } else {
     return front::problem_with<Acc>(first, end, out, op);  // so that no second error follows
@@ -99,8 +100,9 @@ MYSCAN_HOST_DEVICE auto scan_problem(In first, End end, Out out, const Options&.
   using given = scan_options<Options...>;
   using acc = typename scan_accumulator<In, Out, typename given::op, typename scan_start<typename given::init>::type,
                                         typename given::totals, typename given::accumulator>::type;
-  return front::problem_with<acc>(first, end, out, detail::find_option<role::op>(cstd::plus<>{}, options...),
-                                  options...);
+  // The layers below know the standard operators by libcu++'s names.
+  auto op = launch::device_callable(detail::find_option<role::op>(cstd::plus<>{}, options...));
+  return front::problem_with<acc>(first, end, out, op, options...);
 }
 
 MYSCAN_END_HOST_LAYER

@@ -1,7 +1,8 @@
 // Chooses the side on which a problem runs. The rule:
 //
 //   A scan runs on the GPU unless an iterator proves that its data is ordinary host memory. A host container's iterator
-//   proves it by its type. A pointer proves it by its address, except during a capture.
+//   proves it by its type. A pointer proves it by its address, except during a capture, and on a GPU that can read such
+//   memory.
 #pragma once
 
 #include <myscan/detail/front/host_side.hpp>
@@ -18,7 +19,7 @@ MYSCAN_BEGIN_HOST_LAYER(front)
 
 inline void throw_on_error(CUresult code, const char* step) {
 #  if MYSCAN_HAS_KERNELS
-  runtime::status{static_cast<cudaError_t>(code), step}.throw_on_error();
+  runtime::throw_on_error({static_cast<cudaError_t>(code), step});
 #  else
   // Thrust's exception would make the program link the CUDA runtime.
   if (code != CUDA_SUCCESS) throw std::runtime_error(std::string("myscan failed to ") + step);
@@ -27,7 +28,7 @@ inline void throw_on_error(CUresult code, const char* step) {
 
 /// The host, once the stream's earlier work is done, which may still be writing or reading the data. Nothing suggests
 /// such work if the data is all in host containers that are not pinned, and the policy names no stream.
-template <class Policy>
+template <class Problem, class Policy>
 host_side host_after_stream(Policy& policy, const address_proofs& found) {
   if (found.device) {
     throw std::invalid_argument(
@@ -35,7 +36,8 @@ host_side host_after_stream(Policy& policy, const address_proofs& found) {
             ? "myscan cannot scan between a host container and device memory. Copy the data to one side first"
             : "myscan was given device memory in a file that nvcc did not compile");
   }
-  if (found.cu == nullptr || !(found.unknown || found.shared || front::names_stream(policy))) return {};
+  const bool only_containers = type_proofs<Problem>::host && !found.pageable && !found.shared;
+  if (found.cu == nullptr || (only_containers && !front::names_stream(policy))) return {};
   cudaStream_t stream = front::stream_of(policy);
   if (!runtime::is_capturing(found.cu, stream)) {
     front::throw_on_error(runtime::wait_for(*found.cu, stream), "wait for the stream before a scan on the host");
@@ -50,12 +52,16 @@ host_side host_after_stream(Policy& policy, const address_proofs& found) {
 
 #if MYSCAN_HAS_KERNELS
 
-/// For ordinary host memory in a problem that the host cannot run.
-inline void require_gpu_reads_host_memory(const address_proofs& found) {
+inline bool gpu_reads_pageable() {
   int device = 0;
   int reads = 0;
   if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&reads, cudaDevAttrPageableMemoryAccess, device);
-  if (reads != 0) return;
+  return reads != 0;
+}
+
+/// For ordinary host memory in a problem that the host does not run.
+inline void require_gpu_reads_pageable(const address_proofs& found) {
+  if (front::gpu_reads_pageable()) return;
   throw std::invalid_argument(
       found.device ? "myscan was given both device memory and ordinary host memory. Copy the data to one side, or "
                      "allocate the host part with cudaMallocHost"
@@ -72,19 +78,19 @@ auto on_side_of([[maybe_unused]] const char* name, [[maybe_unused]] Policy& poli
 #if MYSCAN_HAS_KERNELS
   const address_proofs found(p);
   if constexpr (type_proofs<Problem>::host) {
-    return f(front::host_after_stream(policy, found));
+    return f(front::host_after_stream<Problem>(policy, found));
   } else {
-    // CUDA does not know the addresses of a capture's own allocations.
-    if (found.unknown && !runtime::is_capturing(found.cu, front::stream_of(policy))) {
+    if (found.pageable && !runtime::is_capturing(found.cu, front::stream_of(policy))) {
       if constexpr (type_proofs<Problem>::either_side) {
-        if (!found.device) return f(front::host_after_stream(policy, found));
+        const bool suits_gpu = found.cu != nullptr && !type_proofs<Problem>::host_items && front::gpu_reads_pageable();
+        if (!found.device && !suits_gpu) return f(front::host_after_stream<Problem>(policy, found));
       }
-      front::require_gpu_reads_host_memory(found);
+      front::require_gpu_reads_pageable(found);
     }
     return f(gpu_side<Policy>(name, policy));
   }
 #elif MYSCAN_CUDA_SYSTEM
-  return f(front::host_after_stream(policy, address_proofs(p)));
+  return f(front::host_after_stream<Problem>(policy, address_proofs(p)));
 #else
   return f(host_side{});
 #endif

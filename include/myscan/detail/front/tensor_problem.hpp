@@ -1,26 +1,11 @@
 // Turns the arguments of a myscan::scan of mdspans into a problem: a scan along an axis of a packed array, whose
-// dimensions are in the order of the output's strides.
+// dimensions are in the order of the sizes of the output's strides.
 #pragma once
 
-#include <cuda/std/mdspan>
-
 #include <myscan/detail/front/scan_problem.hpp>
-#include <myscan/detail/model/iterators.hpp>
+#include <myscan/detail/front/tensor_view.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
-
-template <class T>
-using mapping_t = typename T::mapping_type;
-
-template <class T>
-inline constexpr bool is_tensor = is_valid<mapping_t, T>;
-
-template <class Tensor>
-MYSCAN_HOST_DEVICE constexpr bool is_strided_array() {
-  using element = typename Tensor::element_type;
-  return Tensor::is_always_strided() && cstd::is_same_v<typename Tensor::data_handle_type, element*> &&
-         cstd::is_same_v<typename Tensor::reference, element&>;
-}
 
 template <class In, class Out, class Segments>
 MYSCAN_HOST_DEVICE constexpr bool check_tensors() {
@@ -31,8 +16,6 @@ MYSCAN_HOST_DEVICE constexpr bool check_tensors() {
                   "The scan of an mdspan needs myscan::axis, and takes no other kind of segment.");
   } else if constexpr (In::rank() != Out::rank()) {
     static_assert(refused<In, Out>, "The input and the output must be mdspans of the same rank.");
-  } else if constexpr (!front::is_strided_array<In>() || !front::is_strided_array<Out>()) {
-    static_assert(refused<In, Out>, "myscan::scan takes mdspans of plain elements, with a stride for each dimension.");
   } else {
     return true;
   }
@@ -42,24 +25,23 @@ MYSCAN_HOST_DEVICE constexpr bool check_tensors() {
 template <int Rank>
 class tensor_shape {
  public:
-  MYSCAN_ANY_SPACE
   template <class In, class Out>
-  MYSCAN_HOST_DEVICE tensor_shape(const In& in, const Out& out, axis_number axis) : axis_(axis.dimension) {
+  MYSCAN_HOST_DEVICE tensor_shape(const tensor_view<In>& in, const tensor_view<Out>& out, axis_number axis)
+      : axis_(axis.dimension) {
     front::require(axis_ >= 0 && axis_ < Rank, "myscan::axis must be at least 0, and below the rank");
-    if constexpr (Rank > 0) {
-      for (int i = 0; i < Rank; ++i) {
-        const dimension own{i, static_cast<index_t>(out.extent(i)), static_cast<index_t>(in.stride(i)),
-                            static_cast<index_t>(out.stride(i))};
-        front::require(own.extent == static_cast<index_t>(in.extent(i)),
-                       "myscan::scan: the input and the output must have the same extents");
-        int place = i;
-        for (; place > 0 && inner_first_[place - 1].out_stride > own.out_stride; --place) {
-          inner_first_[place] = inner_first_[place - 1];
-        }
-        inner_first_[place] = own;
-        size *= own.extent;
+    index_t across = 1;  // the other dimensions together
+    for (int i = 0; Rank > i; ++i) {
+      const dimension own{i, out.extents[i], in.strides[i], out.strides[i]};
+      front::require(own.extent == in.extents[i], "myscan::scan: the input and the output must have the same extents");
+      int place = i;
+      for (; place > 0 && inner_first_[place - 1].distance() > own.distance(); --place) {
+        inner_first_[place] = inner_first_[place - 1];
       }
+      inner_first_[place] = own;
+      size *= own.extent;
+      if (i != axis_) across *= own.extent;
     }
+    columns_.empty_count = size == 0 ? across : 0;
     for (const dimension& own : inner_first_) {
       columns_.length = own.extent;
       if (own.number == axis_) break;
@@ -72,12 +54,12 @@ class tensor_shape {
 
   index_t size = 1;
 
-  template <class T>
-  MYSCAN_HOST_DEVICE auto input(T* origin) const {
-    return walk(static_cast<const T*>(origin), [](const dimension& own) { return own.in_stride; });
+  template <class It>
+  MYSCAN_HOST_DEVICE auto input(const It& origin) const {
+    return walk(origin, [](const dimension& own) { return own.in_stride; });
   }
-  template <class T>
-  MYSCAN_HOST_DEVICE auto output(T* origin) const {
+  template <class It>
+  MYSCAN_HOST_DEVICE auto output(const It& origin) const {
     return walk(origin, [](const dimension& own) { return own.out_stride; });
   }
 
@@ -104,6 +86,8 @@ class tensor_shape {
     index_t extent;
     index_t in_stride;
     index_t out_stride;
+
+    MYSCAN_HOST_DEVICE index_t distance() const { return detail::larger(out_stride, -out_stride); }
   };
 
   template <class It>
@@ -144,13 +128,20 @@ MYSCAN_HOST_DEVICE auto tensor_problem(const In& in, const Out& out, const Optio
   using layout = typename Out::layout_type;
   constexpr int rank = Out::rank();
   constexpr bool reorders = rank > 2 && !cstd::is_same_v<layout, cstd::layout_right>;
-  const tensor_shape<rank> shape(in, out, detail::find_option<role::segments>(none{}, options...));
+  const tensor_view<In> from(in);
+  const tensor_view<Out> to(out);
+  const tensor_shape<rank> shape(from, to, detail::find_option<role::segments>(none{}, options...));
+  const auto first = from.template origin<const typename In::element_type>();
+  const auto target = to.origin();
+  if constexpr (!has_strides<Out>) {
+    front::require(out.mapping().is_unique(), "myscan::scan: the output's layout gives several items one place");
+  }
   if constexpr (is_one_of<layout, cstd::layout_right, cstd::layout_left> &&
-                cstd::is_same_v<typename In::layout_type, layout>) {
-    return front::scan_problem(in.data_handle(), shape.size, out.data_handle(),
-                               shape.template translate<reorders>(options)...);
+                cstd::is_same_v<typename In::layout_type, layout> && cstd::is_pointer_v<decltype(first)> &&
+                cstd::is_pointer_v<decltype(target)>) {
+    return front::scan_problem(first, shape.size, target, shape.template translate<reorders>(options)...);
   } else {
-    return front::scan_problem(shape.input(in.data_handle()), shape.size, shape.output(out.data_handle()),
+    return front::scan_problem(shape.input(first), shape.size, shape.output(target),
                                shape.template translate<reorders>(options)...);
   }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <thrust/copy.h>
+#include <thrust/functional.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/system/detail/sequential/partition.h>
@@ -28,8 +29,15 @@
 MYSCAN_BEGIN_HOST_LAYER(front)
 namespace thrust_selections {
 
+// The default function objects, which a program may have specialised.
+#if THRUST_VERSION < 300000
+using thrust::equal_to, thrust::plus;
+#else
+using cstd::equal_to, cstd::plus;
+#endif
+
 template <class In>
-using equality = cstd::equal_to<value_t<In>>;
+using equality = equal_to<value_t<In>>;
 
 template <class In, class Predicate, class... Parts>
 using of_runs = selection<In, by_runs<Predicate>, Parts...>;
@@ -128,7 +136,7 @@ struct unique_by_key {
 struct reduce_by_key {
   /// Totals have the type of the values, but Thrust's default adds in that of the output, if it states one.
   template <class Values, class Out>
-  using sum = cstd::plus<
+  using sum = plus<
       value_t<cstd::conditional_t<is_one_of<value_t<Out>, void, value_t<thrust::discard_iterator<>>>, Values, Out>>>;
 
   template <class Keys, class Values, class KeysOut, class Out, class Predicate = equality<Keys>,
@@ -171,6 +179,9 @@ MYSCAN_HOST_DEVICE auto partition_copy(Policy& policy, const Args&... args) {
   };
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_THRUST_SELECTION)
 #undef MYSCAN_THRUST_SELECTION
+
+template <class Algorithm>
+inline constexpr bool works_in_place = is_one_of<Algorithm, remove, remove_if, unique, unique_by_key>;
 
 }  // namespace thrust_selections
 MYSCAN_END_HOST_LAYER

@@ -20,16 +20,20 @@ auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals 
   return device::job<Mode, In, Out, Op, Init, Ends, Totals>{in, out, size, op, init, ends, totals};
 }
 
+template <class Summary>
+device::summary_board<Summary> take_board(queue& q, index_t slot_count) {
+  using board = device::summary_board<Summary>;
+  return {q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch()};
+}
+
 /// A single tile needs no memory, and nor do tiles with no slots, which are independent.
 template <class Summary>
 device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count) {
-  using board = device::summary_board<Summary>;
   q.require_countable(tiles);
   device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
   if (tiles == 1 || slot_count == 0) return grid;
   grid.tickets = {q.scratch.take_counter()};
-  grid.board =
-      board(q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch());
+  grid.board = launch::take_board<Summary>(q, slot_count);
   return grid;
 }
 
@@ -98,10 +102,20 @@ void enqueue_selection(queue& q, In in, index_t size, Marks marks, Out out, Seco
       q, device::selection_job<Item, In, Out, Second, Marks, Count>{{in, out, size, {}, {}, marks, count}, second});
 }
 
-/// Writes the count of an empty input, if there is a place for it.
+/// Writes the totals of `count` segments with no items, if there is a place for them.
+template <class Acc, class Op, class Totals, class Init>
+void enqueue_empty_totals([[maybe_unused]] queue& q, [[maybe_unused]] Totals totals, [[maybe_unused]] Init init,
+                          [[maybe_unused]] index_t count) {
+  if constexpr (is_given<Totals>) {
+    q.launch_over(count, schedule::init_threads, device::empty_totals_kernel<Acc, Op, Totals, Init>, totals, init,
+                  count);
+  }
+}
+
+/// The same for the count of an empty input.
 template <class Count>
-void enqueue_zero([[maybe_unused]] queue& q, [[maybe_unused]] Count count) {
-  if constexpr (is_given<Count>) q.launch_over(1, 1, device::empty_total_kernel<index_t, Count, none>, count, none{});
+void enqueue_zero(queue& q, Count count) {
+  launch::enqueue_empty_totals<index_t, cstd::plus<>>(q, count, none{}, 1);
 }
 
 template <template <class, tuned_for> class Worker, class Job>
@@ -182,10 +196,10 @@ void enqueue_marks(queue& q, Job& job) {
   const index_t vectors = device::mark_words(job.size) / 4;
   q.launch_over(detail::larger(vectors, hints), schedule::clear_threads,
                 device::prepare_marks_kernel<decltype(job.ends)>, ends, vectors, hints, chunk_items);
-  q.launch_over(
-      detail::ceil_div<index_t>(ends.offsets.count, schedule::marks_per_thread), schedule::mark_threads,
-      device::mark_kernel<acc, chunk_items, walks, decltype(job.ends), decltype(job.init), decltype(job.totals)>, ends,
-      job.init, job.totals);
+  q.launch_over(detail::ceil_div<index_t>(ends.offsets.count, schedule::marks_per_thread), schedule::mark_threads,
+                device::mark_kernel<acc, typename Job::op_type, chunk_items, walks, decltype(job.ends),
+                                    decltype(job.init), decltype(job.totals)>,
+                ends, job.init, job.totals);
 }
 
 MYSCAN_END_HOST_LAYER

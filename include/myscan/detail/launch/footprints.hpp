@@ -1,17 +1,10 @@
 // The footprints of Thrust's iterators. See device/warp/footprint.hpp.
 #pragma once
 
-#include <thrust/device_ptr.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/detail/normal_iterator.h>
-#include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
-#include <thrust/iterator/zip_iterator.h>
 
 #include <myscan/detail/device/warp/footprint.hpp>
-#include <myscan/detail/launch/unwrap.hpp>
+#include <myscan/detail/launch/iterator_kinds.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {

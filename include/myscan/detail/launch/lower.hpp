@@ -59,16 +59,18 @@ auto lower_init(const Problem& p) {
   }
 }
 
-/// The totals of segments by keys in the scan's order. A reverse scan must count the segments to know where they start.
-template <bool Reverse, class Totals, class Ends>
-auto totals_by_keys([[maybe_unused]] queue& q, Totals totals, [[maybe_unused]] Ends ends,
-                    [[maybe_unused]] index_t size) {
-  if constexpr (Reverse && is_given<Totals>) {
-    auto* const count = q.scratch.take_plain<index_t>(1);
-    launch::enqueue_selection<unsigned>(q, thrust::counting_iterator<unsigned>(0), size, ends, none{}, none{}, count);
-    return device::counted_back_view<Totals>{totals, count};
+/// Marks the ends of `size` items' segments in a bitmap, and writes how many there are to `count`.
+template <class Ends>
+device::bit_ends count_ends(queue& q, Ends ends, index_t size, index_t* count) {
+  const thrust::counting_iterator<unsigned> items(0);
+  const device::counted_ends<Ends, none> marks{ends, {}};
+  if constexpr (cstd::is_same_v<Ends, device::bit_ends>) {
+    launch::enqueue_selection<unsigned>(q, items, size, marks, none{}, none{}, count);
+    return ends;
   } else {
-    return totals;
+    const device::bit_ends bits = launch::take_bits(q, size);
+    launch::enqueue_selection<unsigned>(q, items, size, marks, none{}, bits, count);
+    return bits;
   }
 }
 
@@ -83,13 +85,14 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
   auto in = launch::lower_input<mode>(p.first, size, p.transform);
   auto out = launch::in_scan_order<mode::reverse>(p.out, size);
   auto op = launch::lower_function<mode>(p.op);
-  auto totals = launch::in_scan_order<mode::reverse>(p.totals, detail::count_segments(p.segments, size));
+  const index_t segment_count = detail::count_segments(p.segments, size);
+  auto totals = launch::in_scan_order<mode::reverse>(p.totals, segment_count);
   const auto job_with = [&](auto ends) { return launch::make_job<mode>(in, out, size, op, init, ends, totals); };
 
+  if constexpr (is_one_of<segments, none, column_segments>) {
+    if (size == 0) return launch::enqueue_empty_totals<acc, decltype(op)>(q, totals, init, segment_count);
+  }
   if constexpr (!is_given<segments>) {
-    if constexpr (is_given<decltype(totals)>) {
-      if (size == 0) q.launch_over(1, 1, device::empty_total_kernel<acc, decltype(totals), Init>, totals, init);
-    }
     launch::enqueue_job(q, job_with(none{}));
   } else if constexpr (is_instance_of<key_segments, segments>) {
     auto keys = launch::lower_input<mode>(p.segments.keys, size, none{});
@@ -98,9 +101,20 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     if constexpr (is_given<decltype(totals)> || writes_count<segments>) {
       auto count = launch::unwrap(p.segments.count);
       if (size == 0) return launch::enqueue_zero(q, count);
-      const device::counted_ends<decltype(tails), decltype(count)> ends{tails, count};
-      auto found = launch::totals_by_keys<mode::reverse>(q, launch::unwrap(p.totals), ends, size);
-      launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, ends, found));
+      auto first_total = launch::unwrap(p.totals);
+      const auto scan_with = [&](auto ends, auto found) {
+        const device::counted_ends<decltype(ends), decltype(count)> counted{ends, count};
+        launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, counted, found));
+      };
+      if constexpr (mode::reverse && is_given<decltype(totals)>) {
+        // The totals are written from their end, so the scan must meet the very segments that were counted. It takes
+        // them from the bitmap, since the predicate need not give the same answers twice.
+        auto* const total_count = q.scratch.take_plain<index_t>(1);
+        scan_with(launch::count_ends(q, tails, size, total_count),
+                  device::counted_back_view<decltype(first_total)>{first_total, total_count});
+      } else {
+        scan_with(tails, first_total);
+      }
     } else {
       launch::enqueue_job(q, job_with(tails));
     }
@@ -121,7 +135,7 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
   } else if constexpr (device::fits_columns<acc>) {
     if (p.segments.stride == 1) {
       launch::enqueue_job(q, job_with(rows{p.segments.length}));
-    } else if (size > 0) {
+    } else {
       launch::enqueue_patches<device::column_worker>(q, job_with(none{}), p.segments);
     }
   } else {
@@ -146,7 +160,7 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
   constexpr bool each = is_init_sequence<Init>;
   const auto init = launch::lower_init(p);
   if constexpr (each ? is_given<Totals> : is_in_memory<Init> && !only_tiles_read_init) {
-    using copied = cstd::conditional_t<each, init_sequence<const acc*>, init_iterator<const acc*>>;
+    using copied = cstd::conditional_t<each, init_sequence<const acc*>, init_iterator<const acc*, cstd::true_type>>;
     const index_t count = each ? detail::count_segments(p.segments, p.size()) : 1;
     acc* const copies = q.scratch.take_plain<acc>(count);
     q.launch_over(count, schedule::init_threads, device::copy_init_kernel<acc, cstd::decay_t<decltype(init)>>, copies,

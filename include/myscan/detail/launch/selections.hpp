@@ -1,6 +1,7 @@
 // Turns a selection into a job. A reduction by key becomes a scan by key that stores only its totals.
 #pragma once
 
+#include <myscan/detail/device/tile/in_place_worker.hpp>
 #include <myscan/detail/device/tile/reduce_worker.hpp>
 #include <myscan/detail/launch/lower.hpp>
 #include <myscan/detail/model/selection.hpp>
@@ -60,12 +61,38 @@ inline constexpr bool measures_runs<Values, cstd::plus<T>> =
 template <class Values>
 inline constexpr bool measures_runs<Values, cstd::plus<>> = measures_runs<Values, cstd::plus<value_t<Values>>>;
 
-/// Narrow keys leave with the totals. Wide ones are selected first, which also gives the tails.
-///
-/// A tile may load keys again when it knows their places, by when later tiles are writing theirs, and the values may be
-/// a view of the keys. So keys that are to `overwrite` their source are selected last.
-template <class Selection, class Count>
-void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] bool overwrite) {
+template <class Out>
+auto unless_discarded([[maybe_unused]] Out out) {
+  if constexpr (is_discard_iterator<Out>) {
+    return none{};
+  } else {
+    return launch::unwrap(out);
+  }
+}
+
+template <class Job>
+void enqueue_in_place(queue& q, const Job& reduction) {
+  using job = device::in_place_job<Job>;
+  using worker = device::in_place_worker<job, tuned_for::latency>;
+  constexpr std::size_t tile_bytes = worker::tile_items * sizeof(typename Job::key_type);
+  constexpr index_t room =
+      detail::clamped<index_t>(schedule::most_stored_key_bytes / tile_bytes, 1, schedule::most_stored_tiles);
+  const auto tiles = detail::ceil_div<index_t>(reduction.size, worker::tile_items);
+  device::key_store store{};
+  if (tiles > 1) q.scratch.take_counter();
+  if constexpr (is_given<decltype(Job::keys_out)>) {
+    const index_t stored = detail::smaller(tiles, room);
+    store = {q.scratch.take_plain<char>(stored * tile_bytes), static_cast<unsigned>(stored),
+             launch::take_board<device::key_store::release>(q, tiles > stored ? stored * worker::warps : 0)};
+  }
+  launch::enqueue_tiles<device::in_place_worker>(
+      q, job{reduction, store, launch::take_board<typename job::handover>(q, tiles - 1)});
+}
+
+/// Where the outputs lie `apart` from the inputs, narrow keys leave with the totals, and wide ones are selected first,
+/// which also gives the tails. Both read some input after they have begun to write.
+template <class Selection, class Count, class Apart>
+void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] Apart apart) {
   using key = value_t<decltype(s.first)>;
   using value = value_t<decltype(s.values)>;
   auto keys = launch::lower_source(s.first);
@@ -76,39 +103,42 @@ void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused
     launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{same},
                                    launch::unwrap(s.out), second, target);
   };
-  [[maybe_unused]] const auto reduce = [&](auto tails, auto keys_out) {
+  [[maybe_unused]] const auto reduction = [&](auto tails, auto keys_out) {
     const device::counted_ends<decltype(tails), Count> ends{tails, count};
     auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
                                                                                 s.size(), op, none{}, ends, none{});
-    launch::enqueue_tiles<device::reduce_worker>(
-        q, device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out,
-                                                                                          !overwrite});
+    return device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out};
   };
+
   if constexpr (measures_runs<decltype(s.values), decltype(op)>) {
     select(device::run_lengths<decltype(totals), value>{totals, *s.values}, count);
-  } else if constexpr (is_instance_of<thrust::discard_iterator, decltype(s.out)>) {
-    reduce(launch::find_ends<key>(q, keys, same, s.size()), none{});
-  } else if constexpr (device::is_narrow_key<key>) {
-    reduce(launch::find_ends<key>(q, keys, same, s.size()), launch::unwrap(s.out));
-    if (overwrite) select(none{}, none{});
   } else {
-    const device::bit_ends tails =
-        overwrite ? launch::find_ends<key>(q, keys, same, s.size()) : launch::take_bits(q, s.size());
-    if (!overwrite) select(tails, none{});
-    reduce(tails, none{});
-    if (overwrite) select(tails, none{});
+    auto keys_out = launch::unless_discarded(s.out);
+    if constexpr (!cstd::is_same_v<Apart, cstd::false_type>) {
+      if constexpr (device::is_narrow_key<key> || !is_given<decltype(keys_out)>) {
+        if (apart) {
+          return launch::enqueue_tiles<device::reduce_worker>(
+              q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
+        }
+      } else if (apart) {
+        const device::bit_ends tails = launch::take_bits(q, s.size());
+        select(tails, none{});
+        return launch::enqueue_tiles<device::reduce_worker>(q, reduction(tails, none{}));
+      }
+    }
+    launch::enqueue_in_place(q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
   }
 }
 
 /// Describes all the work for a selection to the queue.
-template <class In, class Rule, class Out, class Second, class Values, class Op, class Count>
+template <class In, class Rule, class Out, class Second, class Values, class Op, class Count, class Apart>
 void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Count target,
-             [[maybe_unused]] bool overwrites_keys) {
+             [[maybe_unused]] Apart apart) {
   using item = selected_t<In, Values>;
   auto count = launch::unwrap(target);
   if (s.size() == 0) return launch::enqueue_zero(q, count);
   if constexpr (is_given<Op>) {
-    launch::enqueue_reduction(q, s, count, overwrites_keys);
+    launch::enqueue_reduction(q, s, count, apart);
   } else {
     auto in = launch::lower_source(s.first);
     auto out = launch::unwrap(s.out);

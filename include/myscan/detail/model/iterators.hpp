@@ -55,5 +55,52 @@ struct strided_iterator : iterator_types<value_t<It>> {
   MYSCAN_HOST_DEVICE strided_iterator operator+(index_t count) const { return {origin, map, position + count}; }
 };
 
+/// Reaches the items of an mdspan through its accessor. A position is an offset, or with a `Mapping` the number of an
+/// item in row-major order.
+template <class Accessor, class Mapping>
+struct accessor_iterator : iterator_types<cstd::remove_cv_t<typename Accessor::element_type>> {
+  using handle_type = typename Accessor::data_handle_type;
+  Accessor accessor;
+  handle_type handle;
+  Mapping mapping;
+  index_t position;
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE accessor_iterator(const Accessor& accessor, const handle_type& handle, const Mapping& mapping,
+                                       index_t position)
+      : accessor(accessor), handle(handle), mapping(mapping), position(position) {}
+  MYSCAN_COPIED_IN_ANY_SPACE(accessor_iterator);
+
+  MYSCAN_HOST_DEVICE accessor_iterator operator+(index_t count) const {
+    return {accessor, handle, mapping, position + count};
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE typename Accessor::reference operator*() const {
+    return accessor.access(handle, offset_of(position));
+  }
+
+#ifdef __CUDACC__
+  /// The same for kernels, where an accessor that only the host can call must be an error.
+  MYSCAN_DEVICE typename Accessor::reference operator[](index_t i) const {
+    return accessor.access(handle, offset_of(position + i));
+  }
+#endif
+
+ private:
+  /// Takes the `last` indices off the number, one by one.
+  template <class... Indices>
+  MYSCAN_HOST_DEVICE cstd::size_t offset_of(index_t number, [[maybe_unused]] Indices... last) const {
+    if constexpr (!is_given<Mapping>) {
+      return static_cast<cstd::size_t>(number);
+    } else if constexpr (constexpr cstd::size_t left = Mapping::extents_type::rank() - sizeof...(last); left == 0) {
+      return static_cast<cstd::size_t>(mapping(last...));
+    } else {
+      const auto extent = static_cast<index_t>(mapping.extents().extent(left - 1));
+      return offset_of(number / extent, static_cast<typename Mapping::index_type>(number % extent), last...);
+    }
+  }
+};
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

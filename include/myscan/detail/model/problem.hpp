@@ -23,11 +23,11 @@ struct init_value {
   MYSCAN_COPIED_IN_ANY_SPACE(init_value);
 };
 
-/// A start value that is read when the scan runs.
-template <class It>
+/// A start value that is read when the scan runs. No result can replace one that `IsCopy`.
+template <class It, class IsCopy = cstd::false_type>
 struct init_iterator {
   using value_type = value_t<It>;
-  static constexpr bool in_memory = true;
+  static constexpr bool in_memory = !IsCopy::value;
   It source;
 
   MYSCAN_ANY_SPACE

@@ -11,10 +11,10 @@ namespace detail {
 
 /// Stands in for the user's complex type, whose members may be the host's alone, and whose arithmetic the compiler
 /// would fuse in some places and not in others.
-template <class Real>
+template <class Component>
 struct complex_parts {
-  Real re;
-  Real im;
+  Component re;
+  Component im;
 };
 
 template <class T, class = void>
@@ -29,9 +29,9 @@ MYSCAN_HOST_DEVICE Number to_computed(const From& from) {
   } else if constexpr (!is_instance_of<complex_parts, Number>) {
     return static_cast<Number>(detail::castable<Number>(from));
   } else if constexpr (is_complex<From>) {
-    using real = decltype(Number::re);
+    using component = decltype(Number::re);
     const auto parts = cstd::bit_cast<typename computed_as<From>::type>(from);
-    return {static_cast<real>(parts.re), static_cast<real>(parts.im)};
+    return {static_cast<component>(parts.re), static_cast<component>(parts.im)};
   } else {
     return {detail::to_computed<decltype(Number::re)>(from), 0};
   }
@@ -39,10 +39,10 @@ MYSCAN_HOST_DEVICE Number to_computed(const From& from) {
 
 /// x * y + z, or with no `z` the product. Integers wrap, since the product of many factors may overflow where no state
 /// does.
-template <class T, class... Z>
-MYSCAN_HOST_DEVICE T multiply_add(const T& x, const T& y, const Z&... z) {
+template <class T, class... Addend>
+MYSCAN_HOST_DEVICE T multiply_add(const T& x, const T& y, const Addend&... z) {
 #ifdef __CUDA_ARCH__
-  constexpr bool fuses = cstd::is_floating_point_v<T> && sizeof...(Z) > 0;
+  constexpr bool fuses = cstd::is_floating_point_v<T> && sizeof...(Addend) > 0;
 #else
   constexpr bool fuses = false;
 #endif

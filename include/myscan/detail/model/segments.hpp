@@ -82,6 +82,7 @@ struct row_segments {
 struct column_segments {
   index_t length;
   index_t stride;
+  index_t empty_count = 0;  // the segments if `length` is 0, which only the shape of an mdspan tells
 
   /// Whether `size` items have this shape for some `outer`.
   MYSCAN_HOST_DEVICE constexpr bool divides(index_t size) const {
@@ -109,8 +110,10 @@ template <class Segments>
 MYSCAN_HOST_DEVICE index_t count_segments([[maybe_unused]] const Segments& segments, [[maybe_unused]] index_t size) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
     return segments.count;
-  } else if constexpr (is_one_of<Segments, row_segments, column_segments>) {
+  } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
     return size == 0 ? 0 : size / segments.length;
+  } else if constexpr (cstd::is_same_v<Segments, column_segments>) {
+    return size == 0 ? segments.empty_count : size / segments.length;
   } else {
     return is_instance_of<key_segments, Segments> && size == 0 ? 0 : 1;
   }

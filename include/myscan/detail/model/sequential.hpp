@@ -1,6 +1,7 @@
 // The sequential engine: host data, and calls from device code.
 #pragma once
 
+#include <myscan/detail/model/identity.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -234,7 +235,7 @@ class engine {
       } else if constexpr (is_given<Init>) {
         sequential::write_to(total, init);
       } else if constexpr (cstd::is_default_constructible_v<acc>) {
-        sequential::write_to(total, acc{});
+        sequential::write_to(total, detail::default_start<Op, acc>());
       }
     } else if (!empty) {
       scan_segment(p, init, in, out, boundary);
@@ -266,32 +267,40 @@ class engine {
   MYSCAN_HOST_DEVICE static index_t scan_by_keys(problem_type& p, const common_start& init, cursor<In, reverse>& in,
                                                  range_boundary<In> range, cursor<Out, reverse>& out) {
     using keys_type = decltype(p.segments.keys);
-    [[maybe_unused]] cursor<Totals, reverse> totals{first_total(p)};
+    constexpr bool counts_first = reverse && is_given<Totals>;  // since the totals are written from their end
+    const index_t counted = counts_first ? count_by_keys(p) : 0;
+    [[maybe_unused]] cursor<Totals, reverse> totals{first_total(p, counted)};
     cursor<keys_type, reverse> keys{detail::advanced(p.segments.keys, reverse ? p.size() : 0)};
     key_boundary<range_boundary<In>, keys_type, decltype(p.segments.same), reverse> boundary{
         range, keys, p.segments.same, sequential::read_next(keys)};
     index_t count = 0;
     for (; range.continues(); ++count) {
-      [[maybe_unused]] acc total = scan_segment(p, init, in, out, boundary);
+      // The last segment that was counted takes all that is left, even if the predicate would now say otherwise.
+      [[maybe_unused]] acc total = counts_first && count + 1 == counted ? scan_segment(p, init, in, out, range)
+                                                                        : scan_segment(p, init, in, out, boundary);
       if constexpr (is_given<Totals>) sequential::write_next(totals, total);
     }
-    return count;
+    return counts_first ? counted : count;
   }
 
-  /// Where a cursor over the totals of segments by keys starts. In reverse, that takes a pass over the keys.
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static Totals first_total(problem_type& p) {
+  MYSCAN_HOST_DEVICE static Totals first_total(problem_type& p, [[maybe_unused]] index_t count) {
     if constexpr (reverse && is_given<Totals>) {
-      using keys_type = decltype(p.segments.keys);
-      cursor<keys_type, false> keys{p.segments.keys};
-      key_boundary<counted_boundary, keys_type, decltype(p.segments.same), false> boundary{
-          {p.size()}, keys, p.segments.same, sequential::read_next(keys)};
-      index_t count = 0;
-      while (boundary.range.remaining > 0) count += boundary.continues() ? 0 : 1;
       return detail::advanced(p.totals, count);
     } else {
       return p.totals;
     }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static index_t count_by_keys(problem_type& p) {
+    using keys_type = decltype(p.segments.keys);
+    cursor<keys_type, false> keys{p.segments.keys};
+    key_boundary<counted_boundary, keys_type, decltype(p.segments.same), false> boundary{
+        {p.size()}, keys, p.segments.same, sequential::read_next(keys)};
+    index_t count = 0;
+    while (boundary.range.remaining > 0) count += boundary.continues() ? 0 : 1;
+    return count;
   }
 
   MYSCAN_ANY_SPACE
@@ -322,11 +331,13 @@ class engine {
     const column_segments shape = p.segments;
     const index_t size = p.size();
     const index_t stride = reverse ? -shape.stride : shape.stride;
-    for (index_t column = 0; column * shape.length < size; ++column) {
-      const index_t position = shape.start_of(column) + (reverse ? (shape.length - 1) * shape.stride : 0);
+    const index_t count = detail::count_segments(shape, size);
+    for (index_t column = 0; column < count; ++column) {
+      const index_t position =
+          size == 0 ? 0 : shape.start_of(column) + (reverse ? (shape.length - 1) * shape.stride : 0);
       strided_cursor<In> in{p.first, position, stride};
       strided_cursor<Out> out{p.out, position, stride};
-      scan_with_total(p, init, in, out, false, counted_boundary{shape.length}, column);
+      scan_with_total(p, init, in, out, size == 0, counted_boundary{shape.length}, column);
     }
     return detail::advanced(p.out, size);
   }

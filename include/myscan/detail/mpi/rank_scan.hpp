@@ -202,7 +202,7 @@ class rank_scan {
   /// Scans the items from `begin` to `end`, which count in the scan's direction.
   template <class Side, class Init, class Segments>
   void scan_part(const Side& side, index_t begin, index_t end, const Init& init, const Segments& segments) const {
-    if (begin == end) return;
+    if (begin == end && size_ > 0) return;  // an empty part still waits for its stream, if the policy asks for that
     const index_t start = reverse ? size_ - end : begin;
     const auto scan_with = [&](auto op) {
       side.run(detail::make_problem<mode>(detail::advanced(p_.first, start), end - begin,

@@ -1,18 +1,37 @@
 // What a call may ask of CUDA before it knows that it will use the GPU. None of it starts CUDA or disturbs a capture.
 #pragma once
 
+#include <sys/syscall.h>
+
+#include <cerrno>
+#include <cstdint>
+
 #include <myscan/detail/runtime/driver.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(runtime)
 
+// `syscall`: <unistd.h> would bring names such as `read` and `sync` into the user's code.
+__attribute__((visibility("default"))) long system_call(long number, ...) __asm__("syscall");
+
+/// Whether the process has memory that it can read at `address`. The request moves no waiter, and only compares a word.
+inline bool host_can_read(const void* address) {
+  constexpr long compare_and_requeue = 4 | 128;  // FUTEX_CMP_REQUEUE_PRIVATE
+  const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address) / sizeof(int) * sizeof(int);
+  const int earlier = errno;
+  const bool faults =
+      runtime::system_call(SYS_futex, word, compare_and_requeue, 0L, 0L, word, 0L) < 0 && errno == EFAULT;
+  errno = earlier;
+  return !faults;
+}
+
 enum class memory_kind {
-  unknown,  // ordinary host memory, or an allocation in a graph that has not been launched
+  pageable,  // ordinary host memory
   device,
   shared,  // pinned or managed, which suit both sides
 };
 
 inline memory_kind kind_of_memory(const driver* cu, const void* address) {
-  if (cu == nullptr) return memory_kind::unknown;
+  if (cu == nullptr || address == nullptr) return memory_kind::pageable;
   unsigned type = 0;
   unsigned managed = 0;
   CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
@@ -21,7 +40,8 @@ inline memory_kind kind_of_memory(const driver* cu, const void* address) {
   if (cu->pointer_attributes(2, names, values, reinterpret_cast<CUdeviceptr>(address)) != CUDA_SUCCESS) {
     return memory_kind::shared;
   }
-  if (type == 0) return memory_kind::unknown;
+  // The driver knows neither what a kernel got from malloc, nor the allocations of a graph before its launch.
+  if (type == 0) return runtime::host_can_read(address) ? memory_kind::pageable : memory_kind::device;
   return type == CU_MEMORYTYPE_DEVICE && managed == 0 ? memory_kind::device : memory_kind::shared;
 }
 
@@ -32,6 +52,32 @@ inline unsigned long long allocation_id(const driver& cu, const void* address) {
   void* value = &id;
   cu.pointer_attributes(1, &name, &value, reinterpret_cast<CUdeviceptr>(address));
   return id;
+}
+
+/// The address that an array at `address` cannot reach past. Mappings and registered ranges give none, since several
+/// may make up one array.
+inline std::uintptr_t end_of_allocation(const driver* cu, const void* address) {
+  unsigned from_malloc = 0;
+  unsigned managed = 0;
+  CUmemoryPool pool = nullptr;
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* values[] = {&from_malloc, &managed, static_cast<void*>(&pool), &start, &bytes};
+  const bool answered =
+      cu != nullptr && cu->pointer_attributes(5, names, values, reinterpret_cast<CUdeviceptr>(address)) == CUDA_SUCCESS;
+  return answered && (from_malloc != 0 || managed != 0 || pool != nullptr) ? start + bytes : UINTPTR_MAX;
+}
+
+/// Names the default stream, since what null means differs from file to file.
+inline CUstream explicit_stream(CUstream stream) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return stream != nullptr ? stream : CU_STREAM_PER_THREAD;
+#else
+  return stream != nullptr ? stream : CU_STREAM_LEGACY;
+#endif
 }
 
 inline bool is_default_stream(CUstream stream) { return stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD; }

@@ -31,32 +31,48 @@ inline scratch adopt(void* memory) {
 }
 
 /// Scratch memory for the work that is enqueued on the context's stream during this object's life. It is a cached
-/// workspace where possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order, on a
-/// device that can do so.
+/// workspace where possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order.
+/// Where that cannot be, the object waits for the work at its end, and frees the memory then.
 class stream_scratch {
+  using limit = workspace_cache::limit;
+
  public:
   stream_scratch(scratch_size size, const stream_context& context, status& result)
       : context_(context), result_(result) {
     if (size.total() == 0) return;
-    // A default stream must stay clear of the memory pool, even through events: driver 580 then hangs when a thread
-    // exits with work pending.
-    if (!context.capturing) lease(size, !runtime::is_default_stream(context.stream));
-    if (workspace_ != nullptr || !result.ok()) return;
-
-    if (runtime::device_attribute(cudaDevAttrMemoryPoolsSupported, result) != 0) {
-      allocate(size);
-    } else if (context.capturing) {
-      lease_to_graph(size);
+    if (context.capturing) {
+      if (!has_pools()) {
+        lease_to_graph(size);
+      } else {
+        allocate_in_order(size);
+      }
     } else {
-      lease(size, false);
+      // A default stream must stay clear of stream-ordered calls, even through events: driver 580 then hangs when a
+      // thread exits with work pending.
+      const bool may_use_pool = !runtime::is_default_stream(context.stream);
+      lease(size, may_use_pool ? limit::bytes_and_count : limit::bytes);
+      if (is_lacking() && may_use_pool && has_pools()) {
+        allocate_in_order(size);
+      } else if (is_lacking() && may_use_pool) {
+        lease(size, limit::bytes);
+      }
+      if (is_lacking()) allocate_until_done(size);
     }
+    if (is_lacking()) result = {cudaErrorMemoryAllocation, "allocate scratch memory"};
   }
 
   ~stream_scratch() {
     if (workspace_ != nullptr) give_back();
-    if (allocation_ == nullptr) return;
+    if (pooled_ == nullptr && own_ == nullptr) return;
     const relaxed_capture_mode relaxed(*context_.cu);
-    result_.check("free its scratch memory", cudaFreeAsync(allocation_, context_.stream));
+    if (pooled_ != nullptr) {
+      result_.check("free scratch memory", cudaFreeAsync(pooled_, context_.stream));
+    } else {
+      result_.check("synchronize", cudaStreamSynchronize(context_.stream));
+      status freed;
+      runtime::free_idle(own_, freed);
+      result_.check(freed.step, freed.code);
+    }
   }
 
   stream_scratch(const stream_scratch&) = delete;
@@ -65,10 +81,13 @@ class stream_scratch {
   [[nodiscard]] scratch get() const { return scratch_; }
 
  private:
-  void lease(scratch_size size, bool limited) {
+  [[nodiscard]] bool is_lacking() const { return scratch_.memory == nullptr && result_.ok(); }
+  bool has_pools() { return runtime::device_attribute(cudaDevAttrMemoryPoolsSupported, result_) != 0; }
+
+  void lease(scratch_size size, limit bound) {
     unsigned long long stream_id = 0;
     if (!result_.check("query the stream", cudaStreamGetId(context_.stream, &stream_id))) return;
-    workspace_ = workspace_cache(context_, result_).lease(size.total(), stream_id, limited);
+    workspace_ = workspace_cache(context_, result_).lease(size.total(), stream_id, bound);
     if (workspace_ == nullptr) return;
     const std::size_t clear_from = workspace_->history.begin_scan(size.tagged, size.plain);
     scratch_ = {static_cast<char*>(workspace_->memory), workspace_->history.epoch, clear_from};
@@ -82,15 +101,28 @@ class stream_scratch {
     workspace_->leased = false;
   }
 
-  void allocate(scratch_size size) {
+  void allocate_in_order(scratch_size size) {
     const relaxed_capture_mode relaxed(*context_.cu);
-    const cudaError_t allocated = cudaMallocAsync(&allocation_, size.unaligned_total(), context_.stream);
-    if (result_.check("allocate scratch memory", allocated)) scratch_ = runtime::adopt(allocation_);
+    const auto allocate = [&] { return cudaMallocAsync(&pooled_, size.unaligned_total(), context_.stream); };
+    if (runtime::try_to_allocate(result_, allocate)) scratch_ = runtime::adopt(pooled_);
+  }
+
+  /// Takes no more than it needs. Before it gives up, it frees the cache, and lets the stream's pending frees happen.
+  void allocate_until_done(scratch_size size) {
+    const relaxed_capture_mode relaxed(*context_.cu);
+    const auto allocate = [&] { return cudaMalloc(&own_, size.total()); };
+    if (!runtime::try_to_allocate(result_, allocate)) {
+      if (!result_.check("synchronize", cudaStreamSynchronize(context_.stream))) return;
+      runtime::release_workspaces(result_);
+      if (!result_.ok() || !runtime::try_to_allocate(result_, allocate)) return;
+    }
+    scratch_ = runtime::adopt(own_);
   }
 
   /// The lease ends when the graph, and all that was made from it, is gone.
   void lease_to_graph(scratch_size size) {
-    workspace* const kept = workspace_cache(context_, result_).lease(size.total(), workspace_cache::no_stream, false);
+    workspace* const kept =
+        workspace_cache(context_, result_).lease(size.total(), workspace_cache::no_stream, limit::none);
     if (kept == nullptr) return;
     kept->history.tagged_bytes = 0;
     scratch_ = runtime::adopt(kept->memory);
@@ -113,7 +145,8 @@ class stream_scratch {
   status& result_;
   scratch scratch_;
   workspace* workspace_ = nullptr;
-  void* allocation_ = nullptr;
+  void* pooled_ = nullptr;
+  void* own_ = nullptr;
 };
 
 MYSCAN_END_HOST_LAYER

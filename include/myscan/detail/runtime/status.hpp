@@ -1,13 +1,8 @@
-// How a failure travels: the launch layer returns it, and the Thrust-style front ends throw it.
+// How a failure travels. The front ends of CUB's form return it, and so compile without exceptions.
 #pragma once
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <thrust/system/cuda/error.h>
-#include <thrust/system/detail/bad_alloc.h>
-#include <thrust/system_error.h>
-
-#include <string>
 
 #include <myscan/detail/base/config.hpp>
 
@@ -33,13 +28,6 @@ struct status {
 
   /// The driver's errors have the same numbers as the runtime's.
   bool check(const char* what, CUresult result) { return check(what, static_cast<cudaError_t>(result)); }
-
-  void throw_on_error() const {
-    if (ok()) return;
-    const std::string message = std::string("myscan failed to ") + step;
-    if (code == cudaErrorMemoryAllocation) throw thrust::system::detail::bad_alloc(message + ": out of memory");
-    throw thrust::system_error(code, thrust::cuda_category(), message);
-  }
 };
 
 MYSCAN_END_HOST_LAYER

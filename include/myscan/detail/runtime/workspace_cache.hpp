@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <myscan/detail/base/tuning.hpp>
 #include <myscan/detail/runtime/context.hpp>
@@ -14,7 +15,40 @@ MYSCAN_BEGIN_HOST_LAYER(runtime)
 
 using process::workspace;
 
-/// The workspaces of one context. Only `release_workspaces` frees any, because `cudaFree` waits for the whole device.
+/// Makes a call that allocates. A lack of memory is left to the caller, who may find some. Returns whether it
+/// succeeded.
+template <class Allocate>
+bool try_to_allocate(status& result, Allocate allocate) {
+  const bool had_error = cudaPeekAtLastError() != cudaSuccess;
+  const cudaError_t code = allocate();
+  if (code != cudaErrorMemoryAllocation) return result.check("allocate scratch memory", code);
+  if (!had_error) static_cast<void>(cudaGetLastError());
+  return false;
+}
+
+/// Frees memory that no work uses. `cudaFree` would wait for the whole device, and so is the last resort.
+inline void free_idle(void* memory, status& result) {
+  const char* const step = "free scratch memory";
+  status query;
+  cudaStream_t own = nullptr;
+  if (runtime::device_attribute(cudaDevAttrMemoryPoolsSupported, query) == 0 ||
+      !result.check(step, cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking))) {
+    result.check(step, cudaFree(memory));
+  } else {
+    result.check(step, cudaFreeAsync(memory, own));
+    result.check(step, cudaStreamSynchronize(own));
+  }
+  if (own != nullptr) cudaStreamDestroy(own);
+}
+
+/// Rounded up, so that a longer input seldom needs another.
+constexpr std::size_t workspace_size(std::size_t needed) {
+  std::size_t step = schedule::smallest_workspace;
+  while (step < needed && step < schedule::largest_workspace_step) step *= 2;
+  return detail::round_up(needed, step);
+}
+
+/// The workspaces of one context.
 class workspace_cache {
  public:
   /// The id for work that is in order with no stream, and so needs an idle workspace.
@@ -29,16 +63,23 @@ class workspace_cache {
     }
   }
 
-  /// A workspace that work on the given stream can use without waiting for another, or null if the cache is full
-  /// and `limited`. The holder clears `leased` when its work is enqueued.
-  workspace* lease(std::size_t bytes, unsigned long long stream_id, bool limited) {
+  /// When the cache gives no new workspace.
+  enum class limit {
+    none,
+    bytes,
+    bytes_and_count,  // for a caller that has another cheap source
+  };
+
+  /// A workspace that work on the given stream can use without waiting for another, or null if the cache or the device
+  /// is full. The holder clears `leased` when its work is enqueued.
+  workspace* lease(std::size_t bytes, unsigned long long stream_id, limit bound) {
     if (!result_.ok()) return nullptr;
     const std::lock_guard lock(own_->mutex);
     workspace* found = find(bytes, [&](const workspace& w) { return w.stream_id == stream_id; });
     if (found == nullptr) {
       const relaxed_capture_mode relaxed(*context_.cu);
-      found = find(bytes, [](const workspace& w) { return cudaEventQuery(w.finished) == cudaSuccess; });
-      if (found == nullptr) found = grow(bytes, limited);
+      found = find(bytes, is_idle);
+      if (found == nullptr) found = grow(runtime::workspace_size(bytes), bound);
     }
     if (found != nullptr) {
       found->leased = true;
@@ -55,28 +96,42 @@ class workspace_cache {
     return w;
   }
 
-  /// The largest workspace does not count, so a scan of any size can have one. Sizes double, which bounds the rest.
-  [[nodiscard]] bool has_room_for(std::size_t bytes) const {
+  static bool is_idle(const workspace& w) { return !w.leased && cudaEventQuery(w.finished) == cudaSuccess; }
+
+  /// Frees idle workspaces, which are all too small, until one of `bytes` fits. Frees none unless that is enough.
+  bool make_room_for(std::size_t bytes, limit bound) {
     std::size_t total = bytes;
-    std::size_t largest = 0;
     int same_size = 0;
     for (const workspace* w = own_->smallest; w != nullptr; w = w->next) {
       total += w->bytes;
-      largest = w->bytes;
       same_size += w->bytes == bytes ? 1 : 0;
     }
-    return bytes > largest ||
-           (total - largest <= schedule::most_cached_bytes && same_size < schedule::most_workspaces_per_size);
+    if (bound == limit::bytes_and_count && same_size >= schedule::most_workspaces_per_size) return false;
+
+    std::vector<workspace**> idle;
+    std::size_t busy = total;
+    for (workspace** place = &own_->smallest; total > schedule::most_cached_bytes && *place != nullptr;
+         place = &(*place)->next) {
+      if (!is_idle(**place)) continue;
+      idle.push_back(place);
+      busy -= (*place)->bytes;
+    }
+    if (busy > schedule::most_cached_bytes) return false;
+    for (; total > schedule::most_cached_bytes; idle.pop_back()) {
+      const std::unique_ptr<workspace> largest(std::exchange(*idle.back(), (*idle.back())->next));
+      total -= largest->bytes;
+      runtime::free_idle(largest->memory, result_);
+      cudaEventDestroy(largest->finished);
+    }
+    return result_.ok();
   }
 
-  workspace* grow(std::size_t needed, bool limited) {
-    auto fresh = std::make_unique<workspace>();
-    fresh->bytes = schedule::smallest_workspace;
-    while (fresh->bytes < needed && fresh->bytes <= SIZE_MAX / 2) fresh->bytes *= 2;
-    if (limited && !has_room_for(fresh->bytes)) return nullptr;
-
+  workspace* grow(std::size_t bytes, limit bound) {
     const context_scope owner(*context_.cu, context_.handle);  // else the event would die with a green context
-    if (!result_.check("allocate a workspace", cudaMalloc(&fresh->memory, fresh->bytes))) return nullptr;
+    if (bound != limit::none && !make_room_for(bytes, bound)) return nullptr;
+    auto fresh = std::make_unique<workspace>();
+    fresh->bytes = bytes;
+    if (!runtime::try_to_allocate(result_, [&] { return cudaMalloc(&fresh->memory, bytes); })) return nullptr;
     if (!result_.check("create an event", cudaEventCreateWithFlags(&fresh->finished, cudaEventDisableTiming))) {
       cudaFree(fresh->memory);
       return nullptr;

@@ -17,8 +17,8 @@ template <class T>
 inline constexpr bool is_built_in<T*> = is_built_in<T>;
 template <class It>
 inline constexpr bool is_built_in<reversed_view<It>> = is_built_in<It>;
-template <class It>
-inline constexpr bool is_built_in<init_iterator<It>> = is_built_in<It>;
+template <class It, class IsCopy>
+inline constexpr bool is_built_in<init_iterator<It, IsCopy>> = is_built_in<It>;
 template <class It, class Value>
 inline constexpr bool is_built_in<init_sequence<It, Value>> = is_built_in<It>;
 template <class T>

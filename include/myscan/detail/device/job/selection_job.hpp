@@ -9,13 +9,13 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Keeps the items for which the predicate gives `Wanted::value`. It gets copies, which it may change.
+/// Keeps the items for which the predicate gives `Wanted::value`. It may change them.
 template <class Predicate, class Wanted>
 struct item_test {
   Predicate test;
 
   template <class Item>
-  MYSCAN_DEVICE bool keeps(Item item) {
+  MYSCAN_DEVICE bool keeps(Item&& item) {
     return static_cast<bool>(test(item)) == Wanted::value;
   }
 };

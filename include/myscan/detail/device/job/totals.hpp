@@ -3,18 +3,19 @@
 
 #include <myscan/detail/device/job/segment_math.hpp>
 #include <myscan/detail/device/warp/marks.hpp>
+#include <myscan/detail/model/identity.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// Writes the total of a segment with no items, if it has one.
-template <class Acc, class Totals, class Init>
+template <class Acc, class Op, class Totals, class Init>
 MYSCAN_DEVICE void write_empty_total([[maybe_unused]] Totals& totals, [[maybe_unused]] index_t segment,
                                      [[maybe_unused]] Init& init) {
   if constexpr (is_given<Totals> && is_given<Init>) {
     device::write_at(totals, segment, device::init_of<Acc>(init, segment));
   } else if constexpr (is_given<Totals> && cstd::is_default_constructible_v<Acc>) {
-    device::write_at(totals, segment, Acc{});
+    device::write_at(totals, segment, detail::default_start<typename unflipped<Op>::type, Acc>());
   }
 }
 
@@ -59,7 +60,8 @@ MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t f
       if (begin < ends[i]) {
         device::write_at(job.totals, range.first + segment, total(ends[i] - 1));
       } else if constexpr (decltype(job.ends)::may_be_empty) {
-        device::write_empty_total<typename Job::accumulator>(job.totals, range.first + segment, job.init);
+        device::write_empty_total<typename Job::accumulator, typename Job::op_type>(job.totals, range.first + segment,
+                                                                                    job.init);
       }
     }
   }

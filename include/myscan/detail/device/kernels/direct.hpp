@@ -29,10 +29,14 @@ inline constexpr bool takes_extra_block =
 template <class Worker>
 inline constexpr int direct_blocks = Worker::blocks_per_sm + (takes_extra_block<typename Worker::job_type> ? 1 : 0);
 
+/// The blocks that an SM is kept to.
+template <class Worker>
+inline constexpr int most_direct_blocks =
+    detail::larger<int>(schedule::direct_bytes_per_sm / sizeof(direct_memory<Worker>), direct_blocks<Worker>);
+
 template <class Worker>
 MYSCAN_DEVICE void synchronize_block() {
-  constexpr int fitting = schedule::direct_bytes_per_sm / sizeof(direct_memory<Worker>);
-  device::synchronize_one_of<detail::larger(fitting, direct_blocks<Worker>)>();
+  device::synchronize_one_of<most_direct_blocks<Worker>>();
 }
 
 /// See pipeline.hpp for what a `Worker` is.

@@ -32,9 +32,10 @@ __global__ void clear_kernel(Vector* memory, index_t count) {
   if (i < count) memory[i] = Vector{};
 }
 
-template <class Acc, class Totals, class Init>
-__global__ void empty_total_kernel(Totals totals, Init init) {
-  device::write_empty_total<Acc>(totals, 0, init);
+template <class Acc, class Op, class Totals, class Init>
+__global__ void empty_totals_kernel(Totals totals, Init init, index_t count) {
+  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) device::write_empty_total<Acc, Op>(totals, i, init);
 }
 
 template <class Acc, class Init>

@@ -30,7 +30,7 @@ __global__ void prepare_marks_kernel(Ends ends, index_t vectors, index_t hint_co
 }
 
 /// Also writes the totals of empty segments, but if the scan `Walks` through a chunk's segments, not those.
-template <class Acc, int ChunkItems, bool Walks, class Ends, class Init, class Totals>
+template <class Acc, class Op, int ChunkItems, bool Walks, class Ends, class Init, class Totals>
 __global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends, Init init, Totals totals) {
   using schedule::mark_threads;
   using schedule::marks_per_thread;
@@ -63,7 +63,7 @@ __global__ __launch_bounds__(schedule::mark_threads) void mark_kernel(Ends ends,
     for (int i = 0; i < marks_per_thread; ++i) {
       const index_t segment = first + index_t{i} * mark_threads;
       if (segment < count && begin[i] >= end[i] && is_ours(end[i])) {
-        device::write_empty_total<Acc>(totals, segment, init);
+        device::write_empty_total<Acc, Op>(totals, segment, init);
       }
     }
   }

@@ -25,6 +25,8 @@ struct nested_prefix {
     depth = device::depth_after(depth, next.flags);
   }
 
+  MYSCAN_DEVICE bool open() const { return depth > 0; }
+
   /// Fills the absent levels with a value that changes no bit of a result, which spares each item their conditions.
   MYSCAN_DEVICE void pad(const Held& neutral) {
 #pragma unroll

@@ -159,6 +159,7 @@ class scan_worker : public tile_worker<Job, Goal> {
  private:
   /// That of the last tile, which publishes no summary.
   MYSCAN_DEVICE unsigned init_slot() const { return grid_.tiles - 1; }
+  static_assert(!Job::listed || !Job::init_in_memory, "A board with laps has no slot that lasts the whole scan.");
 
   MYSCAN_DEVICE shared_items<result> results_of(int chunk) const { return base::template items_of<result>(chunk); }
 

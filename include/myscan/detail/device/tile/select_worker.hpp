@@ -44,7 +44,7 @@ class select_worker : public tile_worker<Job, Goal> {
   MYSCAN_DEVICE void reduce(int part) {
     device::complete_loads();
     for_each_chunk(part, [&](int chunk, int count) {
-      const run own(items_of(chunk), lane_);
+      run own(items_of(chunk), lane_);
       const unsigned marks = marks_of(chunk, own, count - lane_ * run_items);
       pack(chunk, own, marks);
       if constexpr (saves_marks) job_.second.template store<run_items>(first_of(chunk), count, marks, lane_);
@@ -95,8 +95,7 @@ class select_worker : public tile_worker<Job, Goal> {
   }
 
   /// The marks of a run, of which the first `valid` items are real.
-  MYSCAN_DEVICE unsigned marks_of([[maybe_unused]] int chunk, [[maybe_unused]] const run& own,
-                                  [[maybe_unused]] int valid) {
+  MYSCAN_DEVICE unsigned marks_of([[maybe_unused]] int chunk, [[maybe_unused]] run& own, [[maybe_unused]] int valid) {
     if constexpr (prepares) {
       return stage_.tails[chunk][lane_];
     } else if constexpr (is_instance_of<run_test, marks_type>) {
@@ -105,10 +104,20 @@ class select_worker : public tile_worker<Job, Goal> {
       unsigned marks = 0;
 #pragma unroll
       for (int i = 0; i < run_items; ++i) {
-        if (i < valid && job_.ends.keeps(own.template get<item>(i))) marks |= 1U << i;
+        if (i < valid && keeps(own, i)) marks |= 1U << i;
       }
       return marks;
     }
+  }
+
+  /// What the predicate does to its item reaches the output, as under Thrust.
+  MYSCAN_DEVICE bool keeps(run& own, int i) {
+    item tested = own.template get<item>(i);
+    const auto before = words<item>::of(tested);
+    const bool kept = job_.ends.keeps(tested);
+    // Where the predicate only reads, the compiler drops this comparison. It would not drop the packing of a byte.
+    if (sizeof(item) >= 4 || words<item>::of(tested).word[0] != before.word[0]) own.set(i, tested);
+    return kept;
   }
 
   /// Marks the items that differ from the one before them, or from the one after.

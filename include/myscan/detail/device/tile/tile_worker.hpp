@@ -36,6 +36,11 @@ class tile_worker {
       return pieces_[i / layout::piece_items].template get<T>(i % layout::piece_items);
     }
 
+    template <class T>
+    MYSCAN_DEVICE void set(int i, const T& item) {
+      device::insert(pieces_[i / layout::piece_items], item, i % layout::piece_items * sizeof(T));
+    }
+
    private:
     packet<layout::piece_items * sizeof(staged)> pieces_[layout::run_pieces];
   };

@@ -55,6 +55,11 @@ struct flipped {
   }
 };
 
+template <class Op>
+struct unflipped : type_is<Op> {};
+template <class Op>
+struct unflipped<flipped<Op>> : type_is<Op> {};
+
 /// Whether `Op` is the standard `Function`, and does its arithmetic in `T`.
 template <template <class> class Function, class Op, class T>
 inline constexpr bool computes =

@@ -29,6 +29,25 @@ struct transformed_view {
   }
 };
 
+/// Gives `[]` to an output that has only `+` and `*`.
+template <class It>
+struct subscripted_view {
+  It first;
+
+  /// It keeps the iterator, to which the result of `*` may refer.
+  struct place {
+    cstd::decay_t<jump_t<It>> at;
+
+    template <class T>
+    MYSCAN_DEVICE void operator=(T&& value) {  // NOLINT(misc-unconventional-assign-operator)
+      *at = detail::assignable<decltype(*at)>(value);
+    }
+  };
+
+  MYSCAN_DEVICE subscripted_view<decltype(place::at)> operator+(index_t count) { return {first + count}; }
+  MYSCAN_DEVICE place operator[](index_t i) { return {first + i}; }
+};
+
 /// `Item` is the `coefficients` of a recurrence, or a `keyed_value`.
 template <class Item, class A, class B>
 struct paired_view {

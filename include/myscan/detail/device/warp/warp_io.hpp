@@ -101,7 +101,7 @@ MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, i
   constexpr int rows = Capacity / warp_lanes;
   using unit = packet<sizeof(Result)>;
   using stored = referent_t<subscript_t<Out>>;
-  if constexpr (cstd::is_void_v<stored> || !cstd::is_same_v<stored, value_t<Out>>) {
+  if constexpr (!is_plain_reference<subscript_t<Out>> || !cstd::is_same_v<stored, value_t<Out>>) {
     device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
         count, lane, [&](int i) { return results.template piece<1>(i); },
         [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
