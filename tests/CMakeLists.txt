@@ -6,14 +6,15 @@ myscan_batch(host_files host.cpp host/accumulators.cpp host/arithmetic.cpp host/
 myscan_add_test(host ${host_files} host/containers.cpp)
 myscan_add_test(host_cpp_system host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-myscan_add_test(host_nvcc host/plan.cu host/with_nvcc.cu)
+myscan_add_test(host_nvcc host/occupancy.cu host/plan.cu host/with_nvcc.cu)
 
 myscan_batch(gpu_files gpu_1.cu gpu/accumulators.cu gpu/axes.cu gpu/monotonic.cu gpu/same_bits.cu)
 myscan_batch(gpu_files gpu_2.cu gpu/objects.cu gpu/options.cu gpu/recurrences.cu gpu/segmented.cu gpu/tensors.cu)
 myscan_batch(gpu_files gpu_3.cu gpu/runtime.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu)
 myscan_batch(gpu_files gpu_4.cu gpu/iterators.cu gpu/lengths.cu gpu/policy.cu gpu/process.cu gpu/warp_and_block.cu)
 myscan_batch(gpu_files gpu_5.cu gpu/reductions.cu gpu/selections.cu gpu/three_pass.cu gpu/wide_keys.cu)
-myscan_add_test(gpu ${gpu_files} gpu/without_nvcc.cpp)
+myscan_batch(gpu_files gpu_6.cu gpu/look_alikes.cu gpu/memory.cu gpu/reductions_in_place.cu gpu/streams.cu)
+myscan_add_test(gpu gpu/combinations.cu ${gpu_files} gpu/without_nvcc.cpp)
 target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 foreach(function LaunchKernelExC Malloc MallocAsync MemsetAsync DeviceGetAttribute EventRecord)
   target_link_options(gpu PRIVATE LINKER:--wrap=cuda${function})  # see gpu/runtime.cu

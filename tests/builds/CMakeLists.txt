@@ -19,6 +19,18 @@ set_target_properties(relocatable_per_thread PROPERTIES CUDA_SEPARABLE_COMPILATI
 
 myscan_add_test(macros macros.cu)
 
+myscan_add_test(conversions conversions.cu)
+target_compile_options(conversions PRIVATE -Werror=all-warnings -Xcompiler=-Wconversion,-Wsign-conversion,-Wshadow)
+
+# From CCCL 3.2 on, CUB itself needs exceptions.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.2)
+  add_executable(no_exceptions no_exceptions.cu)
+  target_link_libraries(no_exceptions PRIVATE myscan::reroute_cub)
+  target_compile_options(no_exceptions PRIVATE -Xcompiler=-fno-exceptions)
+  add_test(NAME "no_exceptions: a file that uses only CUB is rerouted" COMMAND no_exceptions)
+  set_tests_properties("no_exceptions: a file that uses only CUB is rerouted" PROPERTIES ${MYSCAN_ON_SKIP})
+endif()
+
 # Each library has the static runtime. One shares this program's architecture, and one has another version of myscan.
 file(READ ${PROJECT_SOURCE_DIR}/include/myscan/version.hpp version_header)
 string(REGEX REPLACE "PATCH [0-9]+" "PATCH 99" version_header "${version_header}")

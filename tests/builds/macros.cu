@@ -39,10 +39,21 @@
 #define lines terminal->numbers[2]
 #define columns terminal->numbers[0]
 
+// As numerical codes choose their precision.
+#define Real double
+#define REAL double
+#define real double
+#define real_t double
+#define Float double
+#define Scalar double
+#define Precision double
+#define dtype double
+
 #include <myscan/compat/cub.hpp>
 #include <myscan/compat/reroute.hpp>
 #include <myscan/myscan.hpp>
 
+#undef real
 #undef slots
 #undef signals
 #undef lines

@@ -5,10 +5,28 @@
 
 #include "../gpu/reroute_cub.cu"  // NOLINT(bugprone-suspicious-include)
 #include "../host/with_nvcc.cu"   // NOLINT(bugprone-suspicious-include)
+#include "../support/overloads.hpp"
+#include "../support/selections.hpp"
 
 __global__ void use_block_scan(int* data) {
   __shared__ myscan::block_scan_storage<int> storage;
   myscan::block_inclusive_scan(storage, data[threadIdx.x], ::cuda::std::plus<>{});
+}
+
+// Where one is not rerouted, Thrust's own runs kernels on host memory.
+TEST_CASE("rerouted: all 39 overloads reach myscan's host fallback") {
+  std::vector<int> items(9, 1);
+  for_each_overload(0, std::plus<>{}, std::equal_to<>{}, std::negate<>{}, [&](const char* name, auto call) {
+    CAPTURE(name);
+    REQUIRE(call(thrust::device, items.begin(), items.begin(), items.begin() + 2, items.begin()) == items.begin() + 2);
+  });
+  rng random(1);
+  const selection_data data(random, 50);
+  for_each_selection([&](const char* name, const auto& call) {
+    CAPTURE(name);
+    REQUIRE_SAME(data.outcome_of<host_array>(call, thrust::device).all,
+                 data.outcome_of<host_array>(call, thrust::seq).all);
+  });
 }
 
 TEST_CASE("the other interfaces") {

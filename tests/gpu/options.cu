@@ -1,6 +1,7 @@
 // myscan::scan and myscan::offsets on device data.
 #include <cuda_fp16.h>
 
+#include "../support/defaults.hpp"
 #include "../support/option_model.hpp"
 #include "../support/plans.cuh"
 
@@ -241,4 +242,25 @@ TEST_CASE("offsets return their total, or report that it does not fit") {
   using u64 = std::uint64_t;
   REQUIRE(total_of<u64>(std::vector<u64>{UINT64_MAX - 5, 5}) == UINT64_MAX);
   REQUIRE_THROWS_AS(total_of<u64>(std::vector<u64>(100'000, u64{1} << 50)), std::overflow_error);
+}
+
+TEST_CASE("on the GPU too, a standard operator starts from its identity") {
+  require_gpu();
+  check_identity<gpu_array>(std::multiplies<>{}, 1.0F);
+  check_identity<gpu_array>(::cuda::minimum<>{}, std::numeric_limits<int>::max());
+
+  const gpu_array<int> total(1);
+  myscan::scan(myscan::par, total.begin(), total.begin(), total.begin(), myscan::op(::cuda::maximum<>{}),
+               myscan::total_to(total.begin()));
+  REQUIRE(total.read()[0] == std::numeric_limits<int>::min());
+}
+
+TEST_CASE("an axis of length 0 has totals") {
+  require_gpu();
+  check_empty_axis<gpu_array>();
+}
+
+TEST_CASE("a predicate that changes its mind causes no write outside the totals") {
+  require_gpu();
+  for (const int size : {1000, 100'000, 6'000'000}) check_fickle_predicate<gpu_array>(size);
 }

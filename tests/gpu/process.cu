@@ -2,13 +2,11 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <array>
-#include <atomic>
 #include <deque>
-#include <future>
 #include <memory>
-#include <thread>
 
 #include "../support/hold.cuh"
+#include "../support/threads.hpp"
 #include "../support/workload.cuh"
 
 using namespace test;
@@ -17,20 +15,6 @@ namespace schedule = myscan::detail::schedule;
 namespace {
 
 constexpr index_t longest = 6'000'000;
-
-/// Runs `work(thread)` in threads that start together, and rethrows what they throw.
-void in_threads(int count, const std::function<void(int)>& work) {
-  std::atomic<int> waiting{count};
-  std::vector<std::future<void>> threads;
-  threads.reserve(count);
-  for (int t = 0; t < count; ++t) {
-    threads.push_back(std::async(std::launch::async, [&, t] {
-      for (--waiting; waiting > 0;) std::this_thread::yield();
-      work(t);
-    }));
-  }
-  for (auto& thread : threads) thread.get();
-}
 
 std::deque<workload> workloads(int count, index_t capacity) {
   std::deque<workload> all;
@@ -43,10 +27,6 @@ unsigned wrong_in(const std::deque<workload>& all) {
   for (const workload& w : all) wrong += w.wrong();
   return wrong;
 }
-
-struct one {
-  __host__ __device__ index_t operator()(index_t /*i*/) const { return 1; }
-};
 
 struct failing_policy : myscan::execution_policy<failing_policy> {
   friend cudaError_t synchronize_stream(failing_policy& /*policy*/) { return cudaErrorLaunchTimeout; }
@@ -169,31 +149,6 @@ TEST_CASE("a yielding scan finishes beside a kernel that has a block on every SM
   check(cudaStreamSynchronize(own));
   REQUIRE(others.release());
   REQUIRE(work.wrong() == 0);
-}
-
-TEST_CASE("one workspace beyond the limit is kept for any stream, and more for default ones, whose threads may exit",
-          "[large]") {
-  require_gpu();
-  constexpr index_t size = index_t{1} << 31;  // by offsets, a bit per item
-  const gpu_array<index_t> offsets(std::vector<index_t>{0, 5, size});
-  const gpu_array<index_t> totals(8);
-  myscan::release_workspaces();
-  const auto scan = [&](int t, cudaStream_t s) {
-    const auto ones = thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), one{});
-    myscan::scan(myscan::par_nosync.on(s), ones, ones + size, thrust::make_discard_iterator(),
-                 myscan::by_offsets(offsets.begin(), offsets.end()), myscan::total_to(totals.begin() + 2 * t));
-  };
-  const stream own;
-  scan(3, own);
-  const std::size_t kept = myscan::workspace_bytes();
-  REQUIRE(kept > schedule::most_cached_bytes);
-  scan(3, own);
-  REQUIRE(myscan::workspace_bytes() == kept);
-  in_threads(3, [&](int t) { scan(t, cudaStreamPerThread); });
-  check(cudaDeviceSynchronize());
-  REQUIRE_SAME(totals.read(), tabulate(8, [](index_t i) { return i % 2 == 0 ? 5 : size - 5; }));
-  REQUIRE(myscan::workspace_bytes() > schedule::most_cached_bytes);
-  myscan::release_workspaces();
 }
 
 TEST_CASE("the epoch wraps around") {

@@ -123,26 +123,23 @@ TEST_CASE("a reduction writes keys of every width, in place too, in runs that a 
   check_keys<long_key<25>>(long_key<25>::of);
 }
 
-TEST_CASE("a reduction may overwrite its keys and its values, from their start or from before it") {
+TEST_CASE("a reduction may overwrite zipped keys and its values, from before their start") {
   require_gpu();
   rng random(2);
   const index_t size = 2 * pipeline_size<int>(true);
-  for (const index_t lead : {0, 5, 20'000}) {
-    std::vector<int> keys(lead + size);
-    for (index_t i = 1; i < lead + size; ++i) keys[i] = keys[i - 1] + (below(random, 100) > 0 ? 1 : 0);
-    std::vector<int> values = tabulate(lead + size, [](index_t i) { return static_cast<int>(noise(i) % 1000); });
-    const gpu_array<int> gpu_keys(keys);
-    const gpu_array<int> gpu_values(values);
-    const auto reduce = [&](const auto& policy, auto k, auto v) {
-      return thrust::reduce_by_key(policy, k + lead, k + lead + size, v + lead, k, v).first - k;
-    };
-    const auto zipped = thrust::make_zip_iterator(gpu_keys.begin(), gpu_keys.begin());
-    REQUIRE((lead == 5 ? reduce(myscan::par, zipped, gpu_values.begin())
-                       : reduce(myscan::par, gpu_keys.begin(), gpu_values.begin())) ==
-            reduce(thrust::seq, keys.begin(), values.begin()));
-    REQUIRE_SAME(gpu_keys.read(), keys);
-    REQUIRE_SAME(gpu_values.read(), values);
-  }
+  constexpr index_t lead = 5;
+  std::vector<int> keys(lead + size);
+  for (index_t i = 1; i < lead + size; ++i) keys[i] = keys[i - 1] + (below(random, 100) > 0 ? 1 : 0);
+  std::vector<int> values = tabulate(lead + size, [](index_t i) { return static_cast<int>(noise(i) % 1000); });
+  const gpu_array<int> gpu_keys(keys);
+  const gpu_array<int> gpu_values(values);
+  const auto reduce = [&](const auto& policy, auto k, auto v) {
+    return thrust::reduce_by_key(policy, k + lead, k + lead + size, v + lead, k, v).first - k;
+  };
+  REQUIRE(reduce(myscan::par, thrust::make_zip_iterator(gpu_keys.begin(), gpu_keys.begin()), gpu_values.begin()) ==
+          reduce(thrust::seq, keys.begin(), values.begin()));
+  REQUIRE_SAME(gpu_keys.read(), keys);
+  REQUIRE_SAME(gpu_values.read(), values);
 }
 
 TEST_CASE("run-length encoding") {

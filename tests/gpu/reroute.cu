@@ -33,6 +33,33 @@ Out exclusive_scan(user_tag /*tag*/, In /*first*/, In /*last*/, Out out) {
   return out + 13;
 }
 
+// A policy for each way in which a program may take one. Its overloads return an end that no algorithm would.
+#define OWN_OVERLOADS(template_parameters, parameter)                 \
+  template <class In, class Out template_parameters>                  \
+  Out inclusive_scan(parameter, In /*first*/, In /*last*/, Out out) { \
+    return out + 13;                                                  \
+  }                                                                   \
+  template <class It, class T template_parameters>                    \
+  It remove(parameter, It first, It /*last*/, const T& /*value*/) {   \
+    return first + 13;                                                \
+  }
+#define AND_DERIVED , class Derived
+
+template <int Way>
+struct taken : thrust::device_execution_policy<taken<Way>> {
+};
+template <class Derived>
+struct library_policy : thrust::device_execution_policy<Derived> {};
+struct through_library : library_policy<through_library> {};
+
+OWN_OVERLOADS(, const taken<0>& /*policy*/)
+OWN_OVERLOADS(, taken<1> /*policy*/)
+OWN_OVERLOADS(, const thrust::device_execution_policy<taken<2>>& /*policy*/)
+OWN_OVERLOADS(, thrust::cuda::execution_policy<taken<3>>& /*policy*/)
+OWN_OVERLOADS(AND_DERIVED, library_policy<Derived>& /*policy*/)
+#undef AND_DERIVED
+#undef OWN_OVERLOADS
+
 __global__ void scan_in_kernel(int* data) {
   thrust::inclusive_scan(thrust::device, data, data + 3, data);
   thrust::remove(thrust::device, data, data + 3, 3);
@@ -119,4 +146,21 @@ TEST_CASE("rerouted: a CUDA policy reaches myscan's host fallback") {
   std::vector<int> data{1, 2, 3};
   thrust::inclusive_scan(thrust::device, data.begin(), data.end(), data.begin(), [](int a, int b) { return a * b; });
   REQUIRE(data == std::vector{1, 2, 6});
+}
+
+TEST_CASE(
+    "rerouted: a program's overloads are reached however they take their policy, and its other calls are myscan's") {
+  int data[16] = {1, 2, 3};
+  const auto check_policy = [&](const auto& policy) {
+    REQUIRE(thrust::inclusive_scan(policy, data, data + 3, data) == data + 13);
+    REQUIRE(thrust::remove(policy, data, data + 3, 2) == data + 13);
+    std::vector<int> items{1, 2, 3};  // Thrust's kernels would fault on these
+    thrust::exclusive_scan(policy, items.begin(), items.end(), items.begin());
+    REQUIRE(items == std::vector{0, 1, 3});
+  };
+  check_policy(taken<0>{});
+  check_policy(taken<1>{});
+  check_policy(taken<2>{});
+  check_policy(taken<3>{});
+  check_policy(through_library{});
 }

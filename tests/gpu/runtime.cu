@@ -1,9 +1,9 @@
 // What scans ask of the CUDA runtime: contexts, graphs, memory pools and launches. The linker routes some of the
 // runtime's functions through this file, to count the calls or to fail them.
-#include <cuda.h>
-
+#include <complex>
 #include <deque>
 
+#include "../support/driver.cuh"
 #include "../support/hold.cuh"
 #include "../support/plans.cuh"
 #include "../support/workload.cuh"
@@ -17,6 +17,7 @@ struct {
   std::atomic<int> memory_calls{0};
   bool hides_pools = false;
   bool fails_events = false;
+  bool claims_pageable_access = false;
 } spy;
 
 }  // namespace
@@ -27,7 +28,7 @@ struct {
 
 WRAP(cudaLaunchKernelExC, (const cudaLaunchConfig_t* config, const void* kernel, void** arguments)) {
   ++spy.launches;
-  return __real_cudaLaunchKernelExC(config, kernel, arguments);
+  return spy.claims_pageable_access ? cudaSuccess : __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
 
 WRAP(cudaMalloc, (void** memory, std::size_t bytes)) {
@@ -48,6 +49,7 @@ WRAP(cudaMemsetAsync, (void* memory, int value, std::size_t bytes, cudaStream_t 
 WRAP(cudaDeviceGetAttribute, (int* value, cudaDeviceAttr attribute, int device)) {
   const cudaError_t result = __real_cudaDeviceGetAttribute(value, attribute, device);
   if (spy.hides_pools && attribute == cudaDevAttrMemoryPoolsSupported) *value = 0;
+  if (spy.claims_pageable_access && attribute == cudaDevAttrPageableMemoryAccess) *value = 1;
   return result;
 }
 
@@ -65,14 +67,6 @@ struct raised {
   explicit raised(bool& flag) : flag(flag) { flag = true; }
   ~raised() { flag = false; }
 };
-
-/// Calls the driver, which the tests do not link because not every machine has one.
-template <class... Args>
-void driver_call(const char* name, Args... args) {
-  void* address = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &address, 12050, cudaEnableDefault, nullptr));
-  check(static_cast<cudaError_t>(reinterpret_cast<CUresult (*)(Args...)>(address)(args...)));
-}
 
 CUcontext current_context() {
   CUcontext context = nullptr;
@@ -322,4 +316,28 @@ TEST_CASE("a captured scan can be updated to another length on the same side of 
       REQUIRE(work.wrong() == 0);
     }
   }
+}
+
+// The launches are counted and dropped, since the GPU may not have the access that it claims.
+TEST_CASE("a GPU that reads pageable memory gets raw pointers to it, but no host container") {
+  require_gpu();
+  check(cudaFree(nullptr));
+  const raised pageable(spy.claims_pageable_access);
+  const auto launches = [](const std::function<void()>& scan) {
+    spy.launches = 0;
+    scan();
+    return spy.launches > 0;
+  };
+  std::vector<unsigned> data(100, 1);
+  unsigned* const first = data.data();
+  unsigned count = 0;
+  REQUIRE(launches([&] { thrust::inclusive_scan(myscan::par, first, first + 100, first); }));
+  REQUIRE(launches([&] { myscan::unique(myscan::par, first, first + 100, myscan::count_to(&count)); }));
+  REQUIRE(data.back() == 1);
+  REQUIRE_FALSE(launches([&] { thrust::inclusive_scan(myscan::par, data.begin(), data.end(), data.begin()); }));
+  REQUIRE(data.back() == 100);
+
+  std::complex<float> host_only[] = {{1, 2}, {3, 4}};
+  REQUIRE_FALSE(launches([&] { thrust::inclusive_scan(myscan::par, host_only, host_only + 2, host_only); }));
+  REQUIRE(host_only[1] == std::complex<float>(4, 6));
 }

@@ -91,6 +91,31 @@ void check_records() {
   for_each_plan([&] { check_records<Bytes>(random, laps_size<record<Bytes>>(true)); });
 }
 
+/// Changes the last byte of a record after it has looked at the first.
+struct ages {
+  template <int Bytes>
+  __host__ __device__ bool operator()(record<Bytes>& r) const {
+    const bool marked = is_marked{}(r);
+    r.bytes[Bytes - 1] += 2;
+    return marked;
+  }
+};
+
+template <int Bytes>
+void check_aging() {
+  CAPTURE(Bytes);
+  constexpr index_t size = 100'001;
+  std::vector<record<Bytes>> items = tabulate(size, [](index_t i) { return record<Bytes>(i, noise(i) % 3 == 0); });
+  const gpu_array<record<Bytes>> in(items);
+  const gpu_array<record<Bytes>> out(size);
+  const index_t kept = std::count_if(items.begin(), items.end(), is_marked{});
+  thrust::partition_copy(myscan::par, in.begin(), in.end(), out.begin(), out.begin() + kept, ages{});
+  REQUIRE_SAME(in.read(), items);
+  std::for_each(items.begin(), items.end(), ages{});
+  std::stable_partition(items.begin(), items.end(), is_marked{});
+  REQUIRE_SAME(out.read(), items);
+}
+
 /// Counts its calls, and those with an item that the input lacks. Wrecks its operands.
 struct watchful_test {
   unsigned* calls;
@@ -181,15 +206,30 @@ TEST_CASE("a selection's predicate sees each real item once, and may wreck it") 
     const watchful_test test{calls.begin(), faults.begin()};
     const std::vector<int> thirds = tabulate(size / 3, [](index_t i) { return static_cast<int>(3 * i + 3); });
     REQUIRE_SAME(out.read(0, thrust::copy_if(myscan::par, in.begin(), in.end(), out.begin(), test) - out.begin()),
-                 thirds);
-    REQUIRE(thrust::copy_if(myscan::par, in.begin(), in.end(), in.begin(), out.begin(), test) ==
-            out.begin() + size / 3);
+                 std::vector<int>(size / 3, 0));
+    REQUIRE_SAME(
+        out.read(0, thrust::copy_if(myscan::par, in.begin(), in.end(), in.begin(), out.begin(), test) - out.begin()),
+        thirds);
     REQUIRE(thrust::unique_copy(myscan::par, in.begin(), in.end(), out.begin(), test) == out.end() - size / 3);
     REQUIRE(calls.value() == 3 * size - 1);
     REQUIRE(faults.value() == 0);
   };
   for (const index_t size : {1, 29, 897, 7169}) check_size(size);
   for_each_plan([&] { check_size(laps_size<int>(true)); });
+}
+
+TEST_CASE("what a predicate does to its item reaches both outputs, at every width") {
+  require_gpu();
+  check_aging<1>();
+  check_aging<2>();
+  check_aging<7>();
+  check_aging<64>();
+
+  const gpu_array<std::uint8_t> lives(
+      tabulate(100'000, [](index_t i) { return static_cast<std::uint8_t>(i % 4 + 1); }));
+  const auto expires = [] __device__(std::uint8_t& life) { return --life == 0; };
+  REQUIRE(thrust::remove_if(myscan::par, lives.begin(), lives.end(), expires) == lives.begin() + 75'000);
+  REQUIRE_SAME(lives.read(0, 75'000), tabulate(75'000, [](index_t i) { return i % 3 + 1; }));
 }
 
 TEST_CASE("selections assign objects, and leave those that tiles cannot hold to Thrust") {

@@ -19,6 +19,11 @@ struct fill_ones {
   __device__ void operator()(index_t i) const { data[i] = 1; }
 };
 
+struct allocate_in_kernel {
+  int** slot;
+  __device__ void operator()(index_t /*i*/) const { *slot = static_cast<int*>(malloc(size * sizeof(int))); }
+};
+
 template <class Policy, class It>
 void sum(const Policy& policy, It first) {
   thrust::inclusive_scan(policy, first, first + size, first);
@@ -174,4 +179,21 @@ TEST_CASE("host data can be scanned after a device reset") {
   std::vector<int> data(size, 1);
   sum(myscan::par, data.data());
   REQUIRE(data.back() == size);
+}
+
+TEST_CASE("memory that a kernel got from malloc is device memory") {
+  require_gpu();
+  const gpu_array<int*> slot(1);
+  for_each_index(nullptr, 1, allocate_in_kernel{slot.begin()});
+  int* const heap = slot.read()[0];
+  for_each_index(nullptr, size, fill_ones{heap});
+  const gpu_array<int> out(size);
+  sum(myscan::par, heap);
+  thrust::inclusive_scan(myscan::par, heap, heap + 3, out.begin());
+  REQUIRE(out.read(0, 3) == std::vector{1, 3, 6});
+  REQUIRE(thrust::remove(myscan::par, heap, heap + size, 7) == heap + size - 1);
+
+  std::vector<int> host(size);
+  REQUIRE_THROWS_AS(thrust::inclusive_scan(myscan::par, host.begin(), host.end(), heap), std::invalid_argument);
+  REQUIRE_THROWS_AS(sum_without_nvcc(nullptr, heap, size), std::invalid_argument);
 }

@@ -1,6 +1,5 @@
 // Scans of mdspans on device data.
-#include "../support/tensors.hpp"
-
+#include "../support/layouts.hpp"
 #include "../support/plans.cuh"
 
 using namespace test;
@@ -46,4 +45,13 @@ TEST_CASE("a pitched image has the bits of a packed one, on every kernel") {
     for (const index_t axis : {0, 1}) require_same(width, axis);
   }
   for_each_plan([&] { require_same(20'001, 1); });
+}
+
+TEST_CASE("mdspans with an offset, negative strides, and layouts and accessors of their own") {
+  require_gpu();
+  using plain = ::cuda::std::default_accessor<unsigned>;
+  check_own_views<gpu_array, layout_affine<true>, plain>(2'000'000);
+  check_own_views<gpu_array, layout_affine<true>, plain>(2'000'000, myscan::reverse);
+  check_own_views<gpu_array, layout_affine<true>, swapping_accessor>(200'000);
+  check_own_views<gpu_array, layout_affine<false>, swapping_accessor>(200'000, myscan::reverse);
 }

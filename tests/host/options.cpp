@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "../support/defaults.hpp"
 #include "../support/objects.hpp"
 
 using namespace test;
@@ -142,4 +143,25 @@ TEST_CASE("offsets on the host return their total, or report that it does not fi
   REQUIRE_THROWS_AS(total(u64{}, std::vector<u64>{UINT64_MAX, 1}), std::overflow_error);
   REQUIRE_THROWS_AS(total(index_t{}, std::vector<index_t>(5, INT64_MAX / 2 + 1)), std::overflow_error);
   REQUIRE_THROWS_AS(total(u64{}, ints{5, -1, 5}), std::overflow_error);
+}
+
+TEST_CASE("with no init, a standard operator on numbers starts from its identity") {
+  check_identity<host_array>(std::plus<>{}, 0);
+  check_identity<host_array>(std::multiplies<>{}, 1.0);
+  check_identity<host_array>(std::multiplies<>{}, std::complex<float>(1));
+  check_identity<host_array>(::cuda::minimum<>{}, std::numeric_limits<std::uint8_t>::max());
+  check_identity<host_array>(::cuda::minimum<>{}, std::numeric_limits<float>::infinity());
+  check_identity<host_array>(::cuda::maximum<>{}, std::numeric_limits<std::int64_t>::min());
+  check_identity<host_array>(::cuda::maximum<double>{}, -std::numeric_limits<double>::infinity());
+  check_identity<host_array>(::cuda::minimum<int>{}, std::int64_t{std::numeric_limits<int>::max()});
+  check_identity<host_array>(::cuda::minimum<std::int64_t>{}, std::numeric_limits<int>::max());
+  check_identity<host_array>(std::bit_and<unsigned>{}, ~0U);
+  check_identity<host_array>(std::bit_or<>{}, 0U);
+  REQUIRE(scanned<int>(ints{5, 0, 1}, myscan::exclusive, myscan::op(std::logical_and<>{})) == ints{1, 1, 0});
+  REQUIRE(scanned<int>(ints{5, 6}, myscan::exclusive, myscan::op([](int a, int b) { return a * b; })) == ints{0, 0});
+}
+
+TEST_CASE("on the host, an axis of length 0 has totals, and a predicate that changes its mind strays nowhere") {
+  check_empty_axis<host_array>();
+  for (const int size : {1, 2, 100}) check_fickle_predicate<host_array>(size);
 }

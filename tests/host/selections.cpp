@@ -58,3 +58,15 @@ TEST_CASE("a set bit is found by its rank") {
     }
   }
 }
+
+TEST_CASE("count_to counts what goes to an inserter, and what stays in a list") {
+  std::list<int> items{7, 7, 8, 9, 9};
+  std::vector<int> kept;
+  std::vector<int> sums;
+  int count = 0;
+  myscan::reduce_by_key(myscan::par, items.begin(), items.end(), items.begin(), std::back_inserter(kept),
+                        std::back_inserter(sums), myscan::count_to(&count));
+  REQUIRE((count == 3 && kept == std::vector{7, 8, 9} && sums == std::vector{14, 8, 18}));
+  myscan::remove(myscan::par, items.begin(), items.end(), 8, myscan::count_to(&count));
+  REQUIRE(count == 4);
+}

@@ -1,7 +1,7 @@
 // Scans of mdspans on host data, and the stride maps behind them.
 #include <stdexcept>
 
-#include "../support/tensors.hpp"
+#include "../support/layouts.hpp"
 
 using namespace test;
 namespace detail = myscan::detail;
@@ -86,4 +86,11 @@ TEST_CASE("mdspans that do not fit throw before anything is written") {
   REQUIRE(out == std::vector(6, -1));
   scan(2, 3, 3, 1);
   REQUIRE(out == std::vector{200, 400, 600, 200, 400, 600});
+}
+
+TEST_CASE("mdspans of host data with an offset, negative strides, and layouts and accessors of their own") {
+  using plain = ::cuda::std::default_accessor<unsigned>;
+  check_own_views<host_array, layout_affine<true>, plain>(2000);
+  check_own_views<host_array, layout_affine<true>, swapping_accessor>(2000, myscan::reverse);
+  check_own_views<host_array, layout_affine<false>, plain>(2000);
 }

@@ -1,10 +1,12 @@
 // The host tests again, in a build that also has kernels.
-#include <thrust/device_ptr.h>
+#include <thrust/device_vector.h>
 #include <thrust/iterator/permutation_iterator.h>
+#include <thrust/universal_vector.h>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <complex>
 
+#include "../support/look_alikes.cuh"
 #include "containers.cpp"  // NOLINT(bugprone-suspicious-include)
 
 namespace {
@@ -65,3 +67,54 @@ TEST_CASE("raw host pointers with an unknown function are refused, naming the fi
   REQUIRE_THROWS_WITH(scan(), names_the_fix);
   REQUIRE(data[1] == 2);
 }
+
+TEST_CASE("an iterator or a function object is known by its name, not by its form") {
+  namespace launch = myscan::detail::launch;
+  using test::grade;
+  STATIC_REQUIRE(launch::is_contiguous<thrust::device_ptr<int>>);
+  STATIC_REQUIRE(launch::is_contiguous<thrust::device_vector<int>::const_iterator>);
+  STATIC_REQUIRE(launch::is_contiguous<thrust::universal_vector<int>::iterator>);
+  STATIC_REQUIRE(launch::is_contiguous<thrust::cuda::pointer<int>>);
+  STATIC_REQUIRE(launch::is_contiguous<ints::iterator>);
+  STATIC_REQUIRE(!launch::is_contiguous<test::every_second>);
+  STATIC_REQUIRE(!launch::is_constant_iterator<test::squares>);
+
+  struct derived_zip : thrust::zip_iterator<::cuda::std::tuple<int*, int*>> {};
+  STATIC_REQUIRE(!myscan::detail::is_valid<launch::members_t, derived_zip>);
+
+  STATIC_REQUIRE(launch::runs_on_both_sides<std::plus<int>>);
+  STATIC_REQUIRE(launch::runs_on_both_sides<std::negate<short>>);
+  STATIC_REQUIRE(launch::runs_on_both_sides<std::plus<grade<1>>>);
+  STATIC_REQUIRE(!launch::runs_on_both_sides<std::plus<grade<0>>>);
+  STATIC_REQUIRE(!launch::runs_on_both_sides<std::equal_to<grade<0>>>);
+#if THRUST_VERSION < 300000
+  STATIC_REQUIRE(launch::runs_on_both_sides<thrust::equal_to<grade<0>>>);
+  STATIC_REQUIRE(!launch::runs_on_both_sides<thrust::equal_to<grade<1>>>);
+#endif
+}
+
+#if CCCL_VERSION >= 3002000
+TEST_CASE("count_to counts what goes to the discard iterator of libcu++") {
+  const ints keys{7, 7, 8, 9, 9};
+  ints count(1);
+  myscan::unique_copy(myscan::par, keys.begin(), keys.end(), ::cuda::discard_iterator(),
+                      myscan::count_to(count.begin()));
+  REQUIRE(count[0] == 3);
+}
+#endif
+
+#if CCCL_VERSION >= 3004000
+TEST_CASE("the views of libcu++ are scanned through pointers, with an offset and negative strides too") {
+  using shape = ::cuda::std::dextents<int, 2>;
+  using relaxed = ::cuda::layout_stride_relaxed::mapping<shape>;
+  ints data{1, 2, 3, 4, 5, 6, 7};
+  const relaxed mirrored(shape(2, 3), relaxed::strides_type(3, -1), 3);
+  const ::cuda::host_mdspan<int, shape, ::cuda::layout_stride_relaxed> view(data.data(), mirrored);
+  myscan::scan(myscan::par, view, view, myscan::axis(1));
+  REQUIRE(data == ints{1, 9, 7, 4, 18, 13, 7});
+
+  const ::cuda::restrict_mdspan<int, shape> restricted(data.data(), 2, 3);
+  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::front::tensor_view(view).origin())>);
+  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::front::tensor_view(restricted).origin())>);
+}
+#endif

@@ -19,7 +19,7 @@ namespace test {
 using index_t = std::int64_t;
 using rng = std::mt19937_64;
 
-MYSCAN_HOST_DEVICE inline std::uint64_t noise(std::uint64_t i) {
+MYSCAN_HOST_DEVICE constexpr std::uint64_t noise(std::uint64_t i) {
   const std::uint64_t x = (i + 1) * 0x9E3779B97F4A7C15ULL;
   return (x ^ x >> 31) * 0xD6E8FEB86659FD93ULL >> 16;
 }

@@ -30,6 +30,14 @@ inline int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
+template <class T>
+std::vector<T> read_items(const T* first, index_t count) {
+  alignas(T) const unsigned char zeros[sizeof(T)] = {};
+  std::vector<T> items(count, reinterpret_cast<const T&>(zeros));
+  check(cudaMemcpy(static_cast<void*>(items.data()), first, count * sizeof(T), cudaMemcpyDeviceToHost));
+  return items;
+}
+
 /// Allocated to the byte, so that a sanitizer sees any access beyond it.
 template <class T>
 class gpu_array {
@@ -52,12 +60,7 @@ class gpu_array {
   [[nodiscard]] T* begin() const { return data_; }
   [[nodiscard]] T* end() const { return data_ + size_; }
 
-  [[nodiscard]] std::vector<T> read(index_t first, index_t count) const {
-    alignas(T) const unsigned char zeros[sizeof(T)] = {};
-    std::vector<T> items(count, reinterpret_cast<const T&>(zeros));
-    check(cudaMemcpy(static_cast<void*>(items.data()), data_ + first, count * sizeof(T), cudaMemcpyDeviceToHost));
-    return items;
-  }
+  [[nodiscard]] std::vector<T> read(index_t first, index_t count) const { return read_items(data_ + first, count); }
   [[nodiscard]] std::vector<T> read() const { return read(0, size_); }
 
  private:

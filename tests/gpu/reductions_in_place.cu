@@ -1,0 +1,196 @@
+// Reductions by key whose outputs lie over their inputs.
+#include <thrust/iterator/permutation_iterator.h>
+
+#include "../support/driver.cuh"
+#include "../support/fenced.cuh"
+#include "../support/plans.cuh"
+#include "../support/watchdog.hpp"
+
+using namespace test;
+
+namespace {
+
+/// Keys that rise at about one item in `mean`. With 0 they rise at all, and with -1 at all but a few.
+std::vector<unsigned> rising_keys(rng& random, index_t size, index_t mean) {
+  unsigned key = 0;
+  return tabulate(size, [&](index_t /*i*/) {
+    return key += mean == 0 || (mean < 0 ? below(random, 100) > 0 : below(random, mean) == 0) ? 1 : 0;
+  });
+}
+
+struct reads_array {
+  const unsigned* items;
+  __host__ __device__ unsigned operator()(index_t i) const { return items[i]; }
+};
+
+/// The same key in each of several words.
+struct repeated_key {
+  unsigned words[5];
+  __host__ __device__ repeated_key(unsigned key)
+      : words{key, key, key, key, key} {}                             // NOLINT(google-explicit-constructor)
+  __host__ __device__ operator unsigned() const { return words[4]; }  // NOLINT(google-explicit-constructor)
+  __host__ __device__ bool operator==(const repeated_key& other) const { return words[0] == other.words[0]; }
+};
+
+struct reads_wide_key {
+  const unsigned* items;
+  __host__ __device__ repeated_key operator()(index_t i) const { return items[i]; }
+};
+
+/// One array with four regions: keys, values and two that are free. Each output starts at most `lead` before one.
+template <class Reduce>
+void check_every_overlap(Reduce reduce) {
+  constexpr index_t lead = 20'000;
+  struct target {
+    int region;
+    index_t offset;
+  };
+  // Thrust's kernel also allows an output one item into the values.
+  const std::pair<target, target> layouts[] = {
+      {{0, 0}, {1, 0}},  {{1, 0}, {0, 0}},  {{0, -5}, {3, 0}}, {{2, 0}, {0, -lead}},
+      {{1, -1}, {3, 0}}, {{2, 0}, {1, -5}}, {{0, 0}, {1, 1}},  {{1, 1}, {0, -1}},
+  };
+  rng random(2);
+  for (const index_t mean : {0, -1, 8, 5000}) {
+    const index_t size = mean <= 0 ? 6'500'000 : 1 + any_size(random, 10) * 1000;
+    const index_t pitch = size + 2 * lead;
+    const std::vector<unsigned> keys = rising_keys(random, size, mean);
+    const std::vector<unsigned> values = tabulate(size, [](index_t i) { return static_cast<unsigned>(noise(i)); });
+    std::vector<unsigned> keys_out(size);
+    std::vector<unsigned> totals(size);
+    const index_t count =
+        thrust::reduce_by_key(thrust::seq, keys.begin(), keys.end(), values.begin(), keys_out.begin(), totals.begin())
+            .first -
+        keys_out.begin();
+
+    for (const auto& [to_keys, to_totals] : layouts) {
+      const auto start_of = [&](target t) { return lead + t.region * pitch + t.offset; };
+      const index_t keys_at = start_of(to_keys);
+      const index_t totals_at = start_of(to_totals);
+      CAPTURE(mean, size, keys_at, totals_at);
+      std::vector<unsigned> all(4 * pitch, 77);
+      std::copy(keys.begin(), keys.end(), all.begin() + lead);
+      std::copy(values.begin(), values.end(), all.begin() + lead + pitch);
+      const fenced_array<unsigned> data(all);
+      fenced_allocator scratch;
+      unsigned* const first = data.begin();
+      REQUIRE(reduce(myscan::par(scratch), first + lead, size, first + lead + pitch, first + keys_at,
+                     first + totals_at) == first + totals_at + count);
+      std::copy_n(keys_out.begin(), count, all.begin() + keys_at);
+      std::copy_n(totals.begin(), count, all.begin() + totals_at);
+      scratch.require_fences();
+      REQUIRE_SAME(data.read(), all);
+    }
+  }
+}
+
+template <class Read>
+auto through(const unsigned* items) {
+  return thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), Read{items});
+}
+
+}  // namespace
+
+TEST_CASE("either output of a reduction may lie over either array") {
+  require_gpu();
+  const watchdog limit(200);
+  check_every_overlap([](auto policy, auto keys, index_t size, auto values, auto keys_out, auto totals) {
+    return thrust::reduce_by_key(policy, keys, keys + size, values, keys_out, totals).second;
+  });
+}
+
+TEST_CASE("either output of a reduction may lie over arrays that iterators hide") {
+  require_gpu();
+  const watchdog limit(200);
+  check_every_overlap([](auto policy, auto keys, index_t size, auto values, auto keys_out, auto totals) {
+    const auto hidden = through<reads_array>(keys);
+    const auto gathered = thrust::make_permutation_iterator(values, thrust::counting_iterator<index_t>(0));
+    return thrust::reduce_by_key(policy, hidden, hidden + size, gathered, keys_out, totals).second;
+  });
+  check_every_overlap([](auto policy, auto keys, index_t size, auto values, auto keys_out, auto totals) {
+    const auto wide = through<reads_wide_key>(keys);
+    return thrust::reduce_by_key(policy, wide, wide + size, values, keys_out, totals).second;
+  });
+}
+
+TEST_CASE("a reduction of floats has the same bits in place, and with its keys discarded") {
+  require_gpu();
+  rng random(3);
+  for (const index_t mean : {0, 2, 7168, 3'000'000}) {
+    CAPTURE(mean);
+    const index_t size = 6'000'000;
+    const std::vector<unsigned> labels = rising_keys(random, size, mean);
+    const std::vector<float> items = tabulate(size, rough_float);
+    const gpu_array<unsigned> keys(labels);
+    const gpu_array<unsigned> keys_out(size);
+    const gpu_array<float> values(items);
+    const gpu_array<float> totals(size);
+    const auto reduce = [&](auto first_key, float* first_value, auto to_keys, float* to_totals) {
+      const auto ends =
+          thrust::reduce_by_key(myscan::par, first_key, first_key + size, first_value, to_keys, to_totals);
+      return read_items(to_totals, ends.second - to_totals);
+    };
+    const std::vector<float> expected = reduce(keys.begin(), values.begin(), keys_out.begin(), totals.begin());
+
+    const gpu_array<float> shifted(size + 1);
+    check(cudaMemcpy(shifted.begin(), values.begin(), size * sizeof(float), cudaMemcpyDefault));
+    REQUIRE_SAME_BITS(reduce(keys.begin(), shifted.begin(), thrust::discard_iterator<>{}, shifted.begin() + 1),
+                      expected);
+    REQUIRE_SAME_BITS(reduce(keys.begin(), values.begin(), keys.begin(), values.begin()), expected);
+  }
+}
+
+TEST_CASE("a reduction in place may go through an array of several mappings, or backwards") {
+  require_gpu();
+  constexpr std::size_t piece = 2 << 20;
+  constexpr index_t size = 400'000;
+  rng random(4);
+  std::vector<unsigned> labels = rising_keys(random, size, -1);
+  const gpu_array<unsigned> values(size);
+  const gpu_array<unsigned> totals(size);
+  std::vector<unsigned> expected = labels;
+  expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+  const auto count = static_cast<index_t>(expected.size());
+
+  CUmemAllocationProp kind{};
+  kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  const CUmemAccessDesc access{kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  unsigned* range = nullptr;
+  driver_call("cuMemAddressReserve", &range, 2 * piece, std::size_t{0}, CUdeviceptr{0}, 0ULL);
+  unsigned* const keys = range + piece / sizeof(unsigned);
+  for (unsigned* const at : {range, keys}) {
+    CUmemGenericAllocationHandle handle{};
+    driver_call("cuMemCreate", &handle, piece, &kind, 0ULL);
+    driver_call("cuMemMap", at, piece, std::size_t{0}, handle, 0ULL);
+    driver_call("cuMemRelease", handle);
+  }
+  driver_call("cuMemSetAccess", range, 2 * piece, &access, std::size_t{1});
+  check(cudaMemcpy(keys, labels.data(), size * sizeof(unsigned), cudaMemcpyDefault));
+  thrust::reduce_by_key(myscan::par, keys, keys + size, values.begin(), keys - 100, totals.begin());
+  REQUIRE_SAME(read_items(keys - 100, count), expected);
+  driver_call("cuMemUnmap", range, 2 * piece);
+  driver_call("cuMemAddressFree", range, 2 * piece);
+
+  const gpu_array<unsigned> reversed(std::vector(labels.rbegin(), labels.rend()));
+  const thrust::reverse_iterator<const unsigned*> back(reversed.end());
+  thrust::reduce_by_key(myscan::par, back, back + size, values.begin(), thrust::make_reverse_iterator(reversed.end()),
+                        totals.begin());
+  REQUIRE_SAME(reversed.read(size - count, count), std::vector(expected.rbegin(), expected.rend()));
+}
+
+TEST_CASE("separate arrays are seen to be so, even where a short output lies just before an input") {
+  require_gpu();
+  constexpr index_t size = 20'000;
+  const gpu_array<unsigned> first(64);
+  const gpu_array<unsigned> second(size);
+  const gpu_array<unsigned> third(64);
+  const auto lie_apart = [](unsigned* keys, unsigned* keys_out, unsigned* totals) {
+    namespace front = myscan::detail::front;
+    return front::outputs_lie_apart(
+        front::thrust_selections::reduce_by_key::describe(keys, keys + size, keys, keys_out, totals));
+  };
+  REQUIRE(lie_apart(second.begin(), first.begin(), third.begin()));
+  REQUIRE_FALSE(lie_apart(second.begin() + 1, second.begin(), third.begin()));
+  REQUIRE_FALSE(lie_apart(second.begin(), first.begin(), second.end() - 1));
+}
