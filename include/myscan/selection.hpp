@@ -13,13 +13,18 @@ MYSCAN_BEGIN_NAMESPACE
 ///
 /// Each takes the arguments of Thrust's algorithm, and writes the length of its first output in place of returning
 /// the end. So under a policy that does not wait, it returns as soon as it is enqueued, and can be captured in a graph.
-#define MYSCAN_COUNTED_SELECTION(name)                                                         \
-  template <class Derived, class... Args,                                                      \
-            ::std::enable_if_t<detail::ends_with_role<detail::role::count, Args...>, int> = 0> \
-  void name(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, Args... args) {      \
-    detail::front::run_counted_selection<detail::front::thrust_selections::name>(              \
-        detail::front::derived_policy(policy), ::cuda::std::tie(args...),                      \
-        ::cuda::std::make_index_sequence<sizeof...(Args) - 1>{});                              \
+#define MYSCAN_COUNTED_SELECTION(name)                                                                         \
+  template <class Derived, class... Args,                                                                      \
+            ::std::enable_if_t<detail::ends_with_role<detail::role::count, Args...>, int> = 0>                 \
+  void name(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, Args... args) {                      \
+    detail::front::run_counted_selection<detail::front::thrust_selections::name>(                              \
+        detail::front::derived_policy(policy), ::cuda::std::tie(args...),                                      \
+        ::cuda::std::make_index_sequence<sizeof...(Args) - 1>{});                                              \
+  }                                                                                                            \
+  template <class... Args, ::std::enable_if_t<!detail::ends_with_role<detail::role::count, Args...>, int> = 0, \
+            class Selection = detail::front::selection_t<detail::front::thrust_selections::name, Args...>>     \
+  detail::front::ends_t<Selection> name(detail::front::last_resort /*policy*/, Args... /*args*/) {             \
+    return detail::front::refuse_without_count<Selection>();                                                   \
   }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_COUNTED_SELECTION)
 #undef MYSCAN_COUNTED_SELECTION

@@ -1,7 +1,7 @@
 #pragma once
 
 #define MYSCAN_VERSION_MAJOR 0
-#define MYSCAN_VERSION_MINOR 2
+#define MYSCAN_VERSION_MINOR 3
 #define MYSCAN_VERSION_PATCH 0
 
 /// The version as one number: 10203 is 1.2.3.

@@ -31,6 +31,14 @@ void mistaken(int* data, const int* constant, thrust::device_ptr<const int> devi
   myscan::scan(myscan::par, device, device + 1, device);
   // REFUSAL: The output must be an iterator that can be written through
   myscan::DeviceScan::InclusiveSum(nullptr, bytes, constant, 1);
+  // REFUSAL: An output cannot be nullptr
+  thrust::reduce_by_key(myscan::par, data, data + 1, data, nullptr, data);
+  // REFUSAL: An output cannot be nullptr
+  myscan::unique_copy(myscan::par, data, data + 1, nullptr, myscan::count_to(data));
+  // REFUSAL: takes myscan::count_to
+  myscan::reduce_by_key(myscan::par_nosync, data, data + 1, data, data, data);
+  // REFUSAL: A lambda on device data needs __host__ __device__
+  myscan::DeviceScan::InclusiveScan(nullptr, bytes, data, [](int a, int b) { return a + b; }, 1);
   // REFUSAL: total_to takes an iterator
   myscan::scan(myscan::par, data, data + 1, data, myscan::total_to(0));
   // REFUSAL: lacks the operator that the scan needs

@@ -87,6 +87,14 @@ void mistaken(std::vector<int>& v, const std::vector<int>& constant, std::vector
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), constant.begin());
   // REFUSAL: The output must be an iterator that can be written through
   myscan::offsets(myscan::par, v.begin(), v.end(), constant.begin());
+  // REFUSAL: An output cannot be nullptr
+  thrust::inclusive_scan(myscan::par, v.begin(), v.end(), nullptr);
+  // REFUSAL: An output cannot be nullptr
+  myscan::scan(myscan::par, constant.begin(), constant.end(), nullptr, myscan::total_to(v.begin()));
+  // REFUSAL: takes myscan::count_to
+  v.erase(myscan::unique(myscan::par, v.begin(), v.end()), v.end());
+  // REFUSAL: takes myscan::count_to
+  myscan::copy_if(myscan::par, v.begin(), v.end(), v.begin(), std::logical_not<>{});
   // REFUSAL: total_to takes an iterator
   scan(myscan::total_to(constant.begin()));
   // REFUSAL: init_from takes an iterator

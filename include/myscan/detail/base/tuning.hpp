@@ -1,4 +1,4 @@
-// Every tuned number. docs/performance.md says how to retune.
+// The sizes, counts and thresholds that benchmarks chose. CONTRIBUTING.md says how to retune.
 #pragma once
 
 #include <myscan/detail/base/arithmetic.hpp>
@@ -62,7 +62,9 @@ namespace schedule {
 inline constexpr int short_run_items = 32;
 inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, in the direct kernel
 inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
+inline constexpr int few_chunks = 8;              // up to this many totals take a shorter warp scan
 inline constexpr int largest_prefetched_type = 64;
+inline constexpr int unprefetched_share = 4;        // one item in so many, the first, is left to its load
 inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
 inline constexpr int batch_bytes = 144;             // loads that a thread keeps in flight
 inline constexpr int strided_place_bytes = 28;      // what finding an item of a strided view counts as among them
@@ -107,13 +109,15 @@ inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a ba
 MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
   return accumulator_bytes <= order::largest_column_type ? 7 : 4;
 }
-inline constexpr int line_batch = 7;          // units of lines that a lane moves together
-inline constexpr int slab_batch = 7;          // rows that it scans together
-inline constexpr int fold_batch = 10;         // summaries that it folds together
-inline constexpr int row_patch_bytes = 8192;  // so that rows whose length is a power of two fill it
-inline constexpr int long_line_bytes = 256;   // such lines are laid out so that they can move as vectors
-inline constexpr int lone_line_bytes = 512;   // if they cannot, such ones move one by one, as shifted words
-inline constexpr int ragged_row_items = 64;   // longer rows that are not made of pieces are still read in them
+inline constexpr int line_batch = 7;           // units of lines that a lane moves together
+inline constexpr int item_batch = 28;          // items of lines that it moves together, through an iterator
+inline constexpr int slab_batch = 7;           // rows that it scans together
+inline constexpr int fold_batch = 10;          // summaries that it folds together
+inline constexpr int row_patch_bytes = 8192;   // so that rows whose length is a power of two fill it
+inline constexpr int long_line_bytes = 256;    // such lines are laid out so that they can move as vectors
+inline constexpr int lone_line_bytes = 512;    // if they cannot, such ones move one by one, as shifted words
+inline constexpr int ragged_line_vectors = 4;  // lines of so many move as vectors between their ends
+inline constexpr int ragged_row_items = 64;    // longer rows that are not made of pieces are still read in them
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
 
@@ -151,7 +155,8 @@ inline constexpr int listing_batch = 8;  // rows of 32 segments whose offsets a 
 inline constexpr int smallest_share = 2048;
 inline constexpr int most_shares = 1536;
 inline constexpr int segments_per_hint = 8;
-inline constexpr int list_batch = 4;  // rows of 32 segments whose ends a warp loads together
+inline constexpr int listed_place_bytes = 20;  // what finding a listed item counts as among the loads in flight
+inline constexpr int list_batch = 4;           // rows of 32 segments whose ends a warp loads together
 
 inline constexpr int object_batch = 5;           // items that a lane of the three-pass engine stages together
 inline constexpr int most_spare_threads = 2048;  // that take whole segments, where each needs scratch memory

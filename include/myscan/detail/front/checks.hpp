@@ -78,6 +78,14 @@ constexpr bool check_side() {
 template <class Problem>
 inline constexpr bool may_use_gpu = MYSCAN_HAS_KERNELS && !type_proofs<Problem>::host;
 
+template <class... Outputs>
+constexpr bool check_not_null() {
+  constexpr bool null = is_one_of<cstd::nullptr_t, Outputs...>;
+  static_assert(!null,
+                "An output cannot be nullptr. For results that you do not need, pass thrust::make_discard_iterator().");
+  return !null;
+}
+
 template <class Count>
 constexpr bool check_count() {
   constexpr bool writable = front::is_output<Count, index_t>();
@@ -91,6 +99,8 @@ constexpr bool check_problem() {
   using acc = typename Problem::mode::accumulator;
   if constexpr (!is_input<decltype(Problem::first)>) {
     static_assert(refused<Problem>, "The input must be given by iterators, such as v.begin() and v.end().");
+  } else if constexpr (!front::check_not_null<decltype(Problem::out)>()) {
+    return false;
   } else if constexpr (!front::is_output<decltype(Problem::out), acc>()) {
     static_assert(refused<Problem>, "The output must be an iterator that can be written through, not a const one.");
   } else if constexpr (!front::is_output<decltype(Problem::totals), acc>()) {
@@ -106,7 +116,13 @@ constexpr bool check_problem() {
   } else if constexpr (!front::check_functions(type_is<Problem>{})) {
     return false;
   } else if constexpr (OnlyGpu) {
-    return front::check_for_gpu<Problem>();
+    if constexpr (type_proofs<Problem>::plain_lambda) {
+      static_assert(
+          refused<Problem>,
+          "A lambda on device data needs __host__ __device__ after its captures, and nvcc --extended-lambda.");
+    } else {
+      return front::check_for_gpu<Problem>();
+    }
   } else if constexpr (!front::check_side<Problem>()) {
     return false;
   } else if constexpr (may_use_gpu<Problem>) {

@@ -2,6 +2,8 @@
 // and a `__device__` function with a deduced result as returning void.
 #pragma once
 
+#include <string_view>
+
 #include <myscan/detail/launch/equivalents.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(front)
@@ -20,6 +22,27 @@ inline constexpr bool has_device_lambda = is_device_lambda<T>;
 template <template <class...> class Template, class... Args>
 inline constexpr bool has_device_lambda<Template<Args...>> =
     is_device_lambda<Template<Args...>> || (has_device_lambda<Args> || ...);
+
+/// Whether `T` is a lambda with no annotation, which nvcc keeps out of kernels. Only its name tells a lambda from a
+/// class, and nvcc, GCC and Clang each spell that their own way.
+template <class T>
+constexpr bool is_plain_lambda() {
+#ifdef __NVCC__
+  if (__nv_is_extended_device_lambda_closure_type(T) || __nv_is_extended_host_device_lambda_closure_type(T))
+    return false;
+  constexpr std::string_view name = __PRETTY_FUNCTION__;
+  constexpr auto npos = std::string_view::npos;
+  return name.find("= lambda [") != npos || name.find("= (lambda at") != npos ||
+         (name.find("<lambda(") != npos && name.rfind(")>]") != npos);
+#else
+  return false;
+#endif
+}
+
+template <class T>
+inline constexpr bool has_plain_lambda = cstd::is_class_v<T> && front::is_plain_lambda<T>();
+template <template <class...> class Template, class... Args>
+inline constexpr bool has_plain_lambda<Template<Args...>> = (has_plain_lambda<Args> || ...);
 
 /// Whether the host can find out which arguments `F` takes. A template is not asked unless it is a standard function,
 /// since that could compile its body for the host.

@@ -92,6 +92,7 @@ struct proofs_of<cstd::tuple<Its...>, Functions...> {
   static constexpr bool host = (walks<proves_host, Its>::value || ...);
   static constexpr bool device = (walks<is_device_iterator, Its>::value || ...);
   static constexpr bool device_lambda = has_device_lambda<cstd::tuple<Its..., Functions...>>;
+  static constexpr bool plain_lambda = has_plain_lambda<cstd::tuple<Its..., Functions...>>;
 
   /// Whether the host can run the problem if the addresses turn out to be its own.
   static constexpr bool either_side =

@@ -67,19 +67,40 @@ MYSCAN_ANY_SPACE
 template <class Algorithm, class Policy, class... Args>
 MYSCAN_HOST_DEVICE ends_t<selection_t<Algorithm, Args...>> run_selection([[maybe_unused]] Policy& policy,
                                                                          const Args&... args) {
+  using described = selection_t<Algorithm, Args...>;
+  if constexpr (front::check_not_null<decltype(described::out), decltype(described::second)>()) {
 #ifdef __CUDA_ARCH__
-  static_cast<void>(&front::select_from_host<Algorithm, Policy, Args...>);  // see `run`
-  return Algorithm::sequential(args...);
+    static_cast<void>(&front::select_from_host<Algorithm, Policy, Args...>);  // see `run`
+    return Algorithm::sequential(args...);
 #else
-  return front::select_from_host<Algorithm>(policy, args...);
+    return front::select_from_host<Algorithm>(policy, args...);
 #endif
+  } else {
+    __builtin_unreachable();
+  }
+}
+
+/// Takes a policy by conversion, so that a function with this parameter loses to every other overload.
+struct last_resort {
+  template <class Derived>
+  last_resort(const thrust::execution_policy<Derived>& /*policy*/) {}  // NOLINT(google-explicit-constructor)
+};
+
+template <class Selection>
+ends_t<Selection> refuse_without_count() {
+  static_assert(refused<Selection>,
+                "This form takes myscan::count_to(it) as its last argument. To get the end of the output back, write "
+                "thrust:: before the name, and keep myscan::par.");
+  __builtin_unreachable();
 }
 
 /// A form with a count has nothing of Thrust's to go on to.
 template <class Selection, class Count>
 constexpr bool check_counted() {
   using whole = counted<Selection, Count>;
-  if constexpr (!front::check_count<Count>()) {
+  if constexpr (!front::check_not_null<decltype(Selection::out), decltype(Selection::second)>()) {
+    return false;
+  } else if constexpr (!front::check_count<Count>()) {
     return false;
   } else if constexpr (!front::check_side<whole>()) {
     return false;

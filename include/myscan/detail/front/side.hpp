@@ -59,6 +59,13 @@ inline bool gpu_reads_pageable() {
   return reads != 0;
 }
 
+/// A call of this stops the build. It is no `static_assert`, since device code may pass its own plain lambdas, and the
+/// types do not show who calls.
+[[gnu::error(
+    "A lambda on device data needs __host__ __device__ after its captures, and nvcc --extended-lambda. For host data, "
+    "pass the container's own iterators.")]] void
+refuse_plain_lambda();
+
 /// For ordinary host memory in a problem that the host does not run.
 inline void require_gpu_reads_pageable(const address_proofs& found) {
   if (front::gpu_reads_pageable()) return;
@@ -79,6 +86,9 @@ auto on_side_of([[maybe_unused]] const char* name, [[maybe_unused]] Policy& poli
   const address_proofs found(p);
   if constexpr (type_proofs<Problem>::host) {
     return f(front::host_after_stream<Problem>(policy, found));
+  } else if constexpr (type_proofs<Problem>::plain_lambda) {
+    front::refuse_plain_lambda();
+    return f(host_side{});
   } else {
     if (found.pageable && !runtime::is_capturing(found.cu, front::stream_of(policy))) {
       if constexpr (type_proofs<Problem>::either_side) {

@@ -121,9 +121,9 @@ struct listed_ends {
     constexpr int bytes = sizeof(Staged);
     const auto position = positions(map, input_side, first, count);
     if constexpr (has_async_copies && points_to<In, Staged> && alignof(Staged) == bytes && bytes >= 4 && bytes <= 16) {
-      device::move_rows<rows, schedule::batch_size(rows, 20), true>(Capacity, lane, position, [&](int i, index_t at) {
-        device::copy_async<bytes>(&staged.template piece<1>(i), in + at);
-      });
+      device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(
+          Capacity, lane, position,
+          [&](int i, index_t at) { device::copy_async<bytes>(&staged.template piece<1>(i), in + at); });
     } else {
       device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Value), bytes) + 8), true>(
           Capacity, lane, [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, position(i))); },
@@ -140,7 +140,7 @@ struct listed_ends {
       return device::store_items<Capacity>(out + (first + first_shift(map, output_side)), results, count, lane);
     }
     constexpr int rows = Capacity / warp_lanes;
-    device::move_rows<rows, schedule::batch_size(rows, 20), true>(
+    device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(
         Capacity, lane, positions(map, output_side, first, count), [&](int i, index_t at) {
           if (i < count) device::write_at(out, at, results.get(i));
         });

@@ -70,7 +70,7 @@ class block_scan {
   template <class Summary, class Op>
   MYSCAN_DEVICE Summary scan_totals(Op& op, int count, int lane) {
     const Summary own = lane < count ? before<Summary>(lane) : Summary::unfilled();
-    constexpr int few = detail::smaller(Chunks, 8);
+    constexpr int few = detail::smaller<int>(Chunks, int{schedule::few_chunks});
     const Summary prefix = few == Chunks || count <= few
                                ? device::scan_lanes<few, Goal>(op, own, lane, lane < count)
                                : device::scan_lanes<Chunks, Goal>(op, own, lane, lane < count);

@@ -55,7 +55,8 @@ MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
   if (atom == vector_bytes || (starts | all.length) % vector_bytes == 0) {
     device::copy_units<Kind, uint4>(place, memory, in_units(all.length / vector_bytes), lane, unshifted);
   } else if constexpr (atom < vector_bytes) {
-    if (all.length >= 4 * vector_bytes && ((here - there) | (pitch - all.place_pitch)) % vector_bytes == 0) {
+    if (all.length >= schedule::ragged_line_vectors * vector_bytes &&
+        ((here - there) | (pitch - all.place_pitch)) % vector_bytes == 0) {
       const auto head = [&](int i) { return static_cast<int>((0 - here - i) % vector_bytes); };
       const int inner = (all.length - (starts % vector_bytes == 0 ? 0 : vector_bytes - atom)) & -vector_bytes;
       device::copy_units<Kind, uint4>(place, memory, in_units(inner / vector_bytes), lane, head);

@@ -52,8 +52,7 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, line_set al
   if constexpr (!points_to<In, Staged> && !is_strided<In>) {
     if (all.count == 1) return device::load_items<Capacity, Value>(staged, in, all.length, lane);
   }
-  device::move_lines<device::batch_through<In>(4 * schedule::line_batch,
-                                               detail::larger(sizeof(Staged), sizeof(Value)))>(
+  device::move_lines<device::batch_through<In>(schedule::item_batch, detail::larger(sizeof(Staged), sizeof(Value)))>(
       all, lane, [&](index_t position, int) { return words<Staged>::of(device::read_as<Staged, Value>(in, position)); },
       [&](index_t, int place, const words<Staged>& item) {
         staged.template piece<1>(place) = device::extract<packet<sizeof(Staged)>>(item);

@@ -71,8 +71,8 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
     // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
     if constexpr (footprint<In>::calls) {
       constexpr int widest = detail::larger<int>(sizeof(Staged), schedule::prefetched_part_bytes / Capacity);
-      device::prefetch(in, count / 4, count - count / 4, lane,
-                       detail::smaller(widest, schedule::largest_prefetched_type));
+      const int skipped = count / schedule::unprefetched_share;
+      device::prefetch(in, skipped, count - skipped, lane, detail::smaller(widest, schedule::largest_prefetched_type));
     }
     if constexpr (constexpr int quads = quad_rows<Capacity>; quads > 0 && reads_quads<In, Staged>) {
       if (count == Capacity && device::has_aligned_quads(in)) {
