@@ -24,7 +24,7 @@ include(Catch)
 
 # The host half of a test is bookkeeping, not worth much of the optimiser's time. Device code is always optimised.
 # At this level GCC suspects a variable in CUB's dispatch.
-set(MYSCAN_TEST_CXX_FLAGS -O1)
+set(MYSCAN_TEST_CXX_FLAGS "-O1 -Wno-psabi")
 set(MYSCAN_TEST_CUDA_FLAGS "-O1 -Xcompiler=-Wno-maybe-uninitialized")
 
 option(MYSCAN_REQUIRE_GPU "Fail the tests that would be skipped" OFF)
@@ -32,6 +32,12 @@ if(MYSCAN_REQUIRE_GPU)
   set(MYSCAN_ON_SKIP FAIL_REGULAR_EXPRESSION "SKIPPED:")
 else()
   set(MYSCAN_ON_SKIP SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endif()
+
+# Most of the time of a build goes to programs that only a GPU can run.
+option(MYSCAN_BUILD_GPU_TESTS "Build the tests that need a GPU, even if there is none" OFF)
+if(MYSCAN_FOUND_GPU OR MYSCAN_REQUIRE_GPU OR MYSCAN_BUILD_GPU_TESTS)
+  set(MYSCAN_BUILDS_ALL ON)
 endif()
 
 # The names of the internal functions, for tests/support/bystander.hpp. Those at namespace scope start a line. The ones
@@ -75,32 +81,69 @@ function(myscan_batch list name)
   set(${list} ${${list}} ${sources} PARENT_SCOPE)
 endfunction()
 
-function(myscan_add_test_program name)
-  add_executable(${name} ${ARGN})
+function(myscan_link_for_test name)
   target_link_libraries(${name} PRIVATE myscan::myscan Threads::Threads)
   target_compile_definitions(${name} PRIVATE INTERNAL_NAMES="${MYSCAN_INTERNAL_NAMES}")
 endfunction()
 
-# Each test case becomes a CTest test, in a process of its own.
-function(myscan_add_test name)
-  myscan_add_test_program(${name} ${ARGN})
+# Sets `properties` for a test with this label. Those that may use the GPU take turns, since some fill its memory.
+macro(myscan_test_properties label)
+  set(properties LABELS ${label} ${MYSCAN_ON_SKIP})
+  if(MYSCAN_FOUND_GPU AND NOT "${label}" STREQUAL "host")
+    list(APPEND properties RESOURCE_LOCK gpu)
+  endif()
+endmacro()
+
+# One command as one test.
+function(myscan_add_command_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  myscan_test_properties(${label})
+  set_tests_properties(${name} PROPERTIES ${properties} TIMEOUT 900)
+endfunction()
+
+function(myscan_add_skipped_test name label reason)
+  myscan_add_command_test(${name} ${label} ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
+endfunction()
+
+# A Catch2 program. Each test case becomes a CTest test, in a process of its own.
+function(myscan_add_test name label)
+  add_executable(${name} ${ARGN})
+  myscan_link_for_test(${name})
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
-  catch_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES ${MYSCAN_ON_SKIP} TIMEOUT 300)
+  myscan_test_properties(${label})
+  catch_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES ${properties} TIMEOUT 300)
 endfunction()
 
-function(myscan_add_skipped_test name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
-  set_tests_properties(${name} PROPERTIES ${MYSCAN_ON_SKIP})
+# Stands in for a program that is not built. The target `syntax` takes its files through nvcc's device front end.
+add_custom_target(syntax)
+function(myscan_leave_out name label)
+  myscan_add_skipped_test(${name} ${label} "there is no GPU, so this program and all its tests were not built")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  myscan_link_for_test(${name})
+  target_link_libraries(${name} PRIVATE Catch2::Catch2)
+  set_target_properties(${name} PROPERTIES CUDA_PTX_COMPILATION ON CUDA_COMPILER_LAUNCHER "")
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fdevice-syntax-only>)
+  add_dependencies(syntax ${name})
 endfunction()
 
-function(myscan_add_mpi_test name ranks target)
+# A Catch2 program whose every test needs a GPU.
+function(myscan_add_gpu_test name label)
+  if(MYSCAN_BUILDS_ALL)
+    myscan_add_test(${ARGV})
+  else()
+    myscan_leave_out(${ARGV})
+  endif()
+endfunction()
+
+function(myscan_add_mpi_test name label ranks target)
   if(NOT MPI_FOUND)
-    myscan_add_skipped_test(${name} "MPI was not found")
+    myscan_add_skipped_test(${name} ${label} "MPI was not found")
     return()
   endif()
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}> ${ARGN})
+  myscan_add_command_test(${name} ${label} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                          $<TARGET_FILE:${target}> ${ARGN})
   # Open MPI refuses to start as root, as in a container, or with more ranks than cores. All ranks are local.
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
                   OMPI_MCA_btl=self,vader)
-  set_tests_properties(${name} PROPERTIES ${MYSCAN_ON_SKIP} TIMEOUT 120 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120 PROCESSORS ${ranks} ENVIRONMENT "${environment}")
 endfunction()

@@ -1,4 +1,8 @@
 set(CMAKE_CUDA_FLAGS_RELEASE ${MYSCAN_TEST_CUDA_FLAGS})
 
-myscan_batch(files conformance.cu device_scan.cu thrust_accumulators.cu thrust_host.cu thrust_order.cu)
-myscan_add_test(conformance ${files} device_segmented_scan.cu environments.cu thrust_selections.cu)
+# Each of these has tests that need no GPU.
+myscan_batch(files conformance.cu device_scan.cu thrust_host.cu)
+myscan_add_test(conformance compat ${files} device_segmented_scan.cu environments.cu)
+
+myscan_batch(gpu_files conformance_gpu.cu thrust_accumulators.cu thrust_order.cu)
+myscan_add_gpu_test(conformance_gpu compat ${gpu_files} thrust_selections.cu)

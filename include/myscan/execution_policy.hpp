@@ -3,6 +3,7 @@
 #pragma once
 
 #include <thrust/execution_policy.h>
+#include <thrust/host_vector.h>
 #include <thrust/memory.h>
 #include <thrust/scan.h>
 #include <thrust/transform_scan.h>

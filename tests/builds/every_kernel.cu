@@ -16,6 +16,12 @@ struct wide : affine {
   static wide at(index_t i) { return wide(affine::at(i)); }
 };
 
+struct destructible : affine {
+  __host__ __device__ explicit destructible(affine a) : affine(a) {}
+  __host__ __device__ ~destructible() {}  // NOLINT(modernize-use-equals-default)
+  static destructible at(index_t i) { return destructible(affine::at(i)); }
+};
+
 struct compose_wide {
   template <class T>
   __host__ __device__ T operator()(const T& a, const T& b) const {
@@ -38,6 +44,8 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::columns, false, false, start::each, true, wide<64>, compose_wide>({3, 5000, 5000});
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, pipeline_size<wide<14>>()});
+  check_options<gpu_array, cut::slice, false, false, start::each, true, destructible, compose_wide>({5000, 50'000});
+  check_options<gpu_array, cut::flags, false, true, start::none, true>({1000, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_options<gpu_array, cut::rows, false, false, start::none, false>({1000, 50'000, 50'000, 50'000, sizes[3]});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});

@@ -7,6 +7,14 @@
 
 using namespace test;
 
+/// Thrust's own proxy needs a default constructor.
+struct affine_reference {
+  using pointer = thrust::device_ptr<affine>;
+  affine* place;
+  __host__ __device__ pointer operator&() const { return pointer(place); }
+  __host__ __device__ operator affine() const { return *place; }  // NOLINT(google-explicit-constructor)
+};
+
 namespace {
 
 template <class F>
@@ -26,14 +34,6 @@ void through_scan(drawn_call& c) {
     std::apply([&](auto... o) { myscan::scan(policy, c.in, c.in + c.shape.size, c.out, o...); }, options);
   });
 }
-
-/// Thrust's own proxy needs a default constructor.
-struct affine_reference {
-  using pointer = thrust::device_ptr<affine>;
-  affine* place;
-  [[maybe_unused]] __host__ __device__ pointer operator&() const { return pointer(place); }
-  __host__ __device__ operator affine() const { return *place; }  // NOLINT(google-explicit-constructor)
-};
 
 /// An init in memory is a proxy for Thrust, and a future value for CUB.
 template <entry Way, start Start>

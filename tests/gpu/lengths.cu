@@ -47,17 +47,6 @@ void require_all_boundaries() {
   }
 }
 
-/// The scratch memory of an inclusive sum, as a share of its input.
-template <class T>
-double scratch_share(index_t size) {
-  namespace detail = myscan::detail;
-  T* const data = nullptr;
-  const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(
-      data, size, data, ::cuda::std::plus<T>{}, detail::none{});
-  const auto needed = detail::launch::measure([&](detail::launch::queue& q) { detail::launch::enqueue(q, p); });
-  return static_cast<double>(needed.total()) / static_cast<double>(size * sizeof(T));
-}
-
 }  // namespace
 
 TEST_CASE("lengths around every tile boundary") {
@@ -93,12 +82,5 @@ TEST_CASE("lengths around 2^31 and 2^32, plain and by key", "[large]") {
       for_each_index(nullptr, size + 64, count_wrong{data.begin(), size, segment, wrong.begin()});
       REQUIRE(wrong.value() == 0);
     }
-  }
-}
-
-TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the input") {
-  for (const int bits : {26, 28, 33}) {
-    REQUIRE(scratch_share<std::uint32_t>(index_t{1} << bits) < 0.0003);
-    REQUIRE(scratch_share<std::uint64_t>(index_t{1} << bits) < 0.0006);
   }
 }

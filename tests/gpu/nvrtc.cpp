@@ -66,8 +66,9 @@ const std::vector<std::string> engine_kernels = {
     "device::direct_kernel<device::row_worker<plain, tuned_for::latency>>",
     "device::pipeline_kernel<device::select_worker<encoding, tuned_for::throughput>>",
     "device::direct_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
+    "device::direct_kernel<device::in_place_worker<device::in_place_job<reduction>, tuned_for::latency>>",
     "device::three_pass::scan_items<keyed>",
-    "device::mark_kernel<float, 896, true, marks, none, float*>",
+    "device::mark_kernel<float, cuda::std::plus<>, 896, true, marks, none, float*>",
     "device::key_marks_kernel<pair, const pair*, cuda::std::equal_to<>>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
 
@@ -81,7 +82,7 @@ TEST_CASE("all device code compiles under NVRTC") {
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
   for (const char* kernel : {"positions", "direct_kernel", "pipeline_kernel", "column_levels", "row_levels",
-                             "select_worker", "reduce_worker", "scan_items", "mark_kernel"}) {
+                             "select_worker", "reduce_worker", "in_place_worker", "scan_items", "mark_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

@@ -24,12 +24,6 @@ void require_counts_up(const Policy& policy) {
   REQUIRE_SAME(data.read(), tabulate(size, [](index_t i) { return i + 1; }));
 }
 
-template <class Policy>
-void require_settings(Policy policy, cudaStream_t stream, bool waits) {
-  REQUIRE(thrust::cuda_cub::stream(policy) == stream);
-  REQUIRE(thrust::cuda_cub::must_perform_optional_synchronization(policy) == waits);
-}
-
 struct counting_resource final : thrust::mr::memory_resource<thrust::cuda::pointer<void>> {
   thrust::cuda::memory_resource upstream;
   int allocations = 0;
@@ -74,24 +68,6 @@ TEST_CASE("each of the 16 overloads is one launch of a myscan kernel") {
   REQUIRE(overloads == 16);
 }
 
-TEST_CASE("every spelling of a policy keeps its stream and whether it waits") {
-  recording_allocator allocator;
-  counting_resource resource;
-  cudaStream_t s = cudaStreamPerThread;
-  require_settings(myscan::par, cudaStreamLegacy, true);
-  require_settings(myscan::par_nosync, cudaStreamLegacy, false);
-  require_settings(myscan::par.on(s), s, true);
-  require_settings(myscan::par_nosync.on(s), s, false);
-  require_settings(myscan::par(allocator).on(s), s, true);
-  require_settings(myscan::par_nosync(&resource).on(s), s, false);
-  require_settings(myscan::par.yielding(), cudaStreamLegacy, true);
-  require_settings(myscan::par_nosync.yielding()(allocator).on(s), s, false);
-  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)).yielding(), s, true);
-  require_settings(myscan::with(thrust::device), cudaStreamLegacy, true);
-  require_settings(myscan::with(thrust::cuda::par_nosync.on(s)), s, false);
-  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)), s, true);
-}
-
 TEST_CASE("scratch memory comes from the policy's allocator, dirty or not, and goes back with its size") {
   require_gpu();
   myscan::release_workspaces();
@@ -115,7 +91,8 @@ TEST_CASE("a policy derived from myscan::execution_policy keeps its hooks") {
   own_policy policy;
   policy.stream = s;
   require_counts_up(policy);
-  require_settings(policy, s, true);
+  REQUIRE(thrust::cuda_cub::stream(policy) == s);
+  REQUIRE(thrust::cuda_cub::must_perform_optional_synchronization(policy));
 }
 
 TEST_CASE("other algorithms behave as under thrust::cuda::par") {

@@ -2,6 +2,8 @@
 #include <thrust/device_vector.h>
 
 #include <myscan/detail/launch/engines.hpp>
+#include <myscan/detail/launch/lower.hpp>
+#include <myscan/detail/launch/submit.hpp>
 
 #include "../support/data.hpp"
 
@@ -86,6 +88,16 @@ constexpr bool listed_tiles_fit(std::integer_sequence<int, I...> /*numbers*/) {
 }
 
 constexpr index_t long_input = index_t{1} << 28;
+
+/// The scratch memory of an inclusive sum, as a share of its input.
+template <class T>
+double scratch_share(index_t size) {
+  T* const data = nullptr;
+  const auto p = detail::make_problem<detail::scan_mode<T, T, detail::scan_kind::inclusive>>(
+      data, size, data, ::cuda::std::plus<T>{}, detail::none{});
+  const auto needed = detail::launch::measure([&](detail::launch::queue& q) { detail::launch::enqueue(q, p); });
+  return static_cast<double>(needed.total()) / static_cast<double>(size * sizeof(T));
+}
 
 }  // namespace
 
@@ -222,4 +234,11 @@ TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU")
   const launch::plan plan = launch::make_plan(needs_of<float>(long_input), gpu);
   REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk && !plan.early));
   REQUIRE(launch::make_plan(needs_of<float>(long_input, 260), gpu).shared_bytes <= schedule::ring_bytes_beside_l1);
+}
+
+TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the input") {
+  for (const int bits : {26, 28, 33}) {
+    REQUIRE(scratch_share<std::uint32_t>(index_t{1} << bits) < 0.0003);
+    REQUIRE(scratch_share<std::uint64_t>(index_t{1} << bits) < 0.0006);
+  }
 }

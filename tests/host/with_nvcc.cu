@@ -1,6 +1,7 @@
 // The host tests again, in a build that also has kernels.
 #include <thrust/device_vector.h>
 #include <thrust/iterator/permutation_iterator.h>
+#include <thrust/system/cuda/memory_resource.h>
 #include <thrust/universal_vector.h>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -28,6 +29,12 @@ std::string proven_side() {
   using proven = detail::front::type_proofs<detail::problem<detail::scan_mode<int, int, detail::scan_kind::inclusive>,
                                                             In, In, int*, custom_plus, none, none, none, none>>;
   return std::string(proven::host ? "host" : "") + (proven::device ? "device" : "");
+}
+
+template <class Policy>
+void require_settings(Policy policy, cudaStream_t stream, bool waits) {
+  REQUIRE(thrust::cuda_cub::stream(policy) == stream);
+  REQUIRE(thrust::cuda_cub::must_perform_optional_synchronization(policy) == waits);
 }
 
 }  // namespace
@@ -118,3 +125,21 @@ TEST_CASE("the views of libcu++ are scanned through pointers, with an offset and
   STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::front::tensor_view(restricted).origin())>);
 }
 #endif
+
+TEST_CASE("every spelling of a policy keeps its stream and whether it waits") {
+  thrust::device_allocator<char> allocator;
+  thrust::cuda::memory_resource resource;
+  cudaStream_t s = cudaStreamPerThread;
+  require_settings(myscan::par, cudaStreamLegacy, true);
+  require_settings(myscan::par_nosync, cudaStreamLegacy, false);
+  require_settings(myscan::par.on(s), s, true);
+  require_settings(myscan::par_nosync.on(s), s, false);
+  require_settings(myscan::par(allocator).on(s), s, true);
+  require_settings(myscan::par_nosync(&resource).on(s), s, false);
+  require_settings(myscan::par.yielding(), cudaStreamLegacy, true);
+  require_settings(myscan::par_nosync.yielding()(allocator).on(s), s, false);
+  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)).yielding(), s, true);
+  require_settings(myscan::with(thrust::device), cudaStreamLegacy, true);
+  require_settings(myscan::with(thrust::cuda::par_nosync.on(s)), s, false);
+  require_settings(myscan::with(thrust::cuda::par(allocator).on(s)), s, true);
+}

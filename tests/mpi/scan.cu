@@ -222,6 +222,8 @@ TEST_CASE("MPI's errors become exceptions, and the communicator keeps its handle
   MPI_Errhandler_free(&handler);
 }
 
+#ifndef WITHOUT_GPU_TESTS
+
 TEST_CASE("device data", "[gpu]") {
   require_gpu();
   check_options_across_ranks<gpu_array>(30, 23);
@@ -253,6 +255,8 @@ TEST_CASE("floats repeat for the same partition", "[gpu]") {
     CHECK(first_bit_difference(out.read(), first) == nowhere);
   }
 }
+
+#endif
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);

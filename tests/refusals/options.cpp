@@ -90,7 +90,7 @@ void mistaken(std::vector<int>& v, const std::vector<int>& constant, std::vector
   // REFUSAL: An output cannot be nullptr
   thrust::inclusive_scan(myscan::par, v.begin(), v.end(), nullptr);
   // REFUSAL: An output cannot be nullptr
-  myscan::scan(myscan::par, constant.begin(), constant.end(), nullptr, myscan::total_to(v.begin()));
+  thrust::unique_copy(myscan::par, constant.begin(), constant.end(), nullptr);
   // REFUSAL: takes myscan::count_to
   v.erase(myscan::unique(myscan::par, v.begin(), v.end()), v.end());
   // REFUSAL: takes myscan::count_to

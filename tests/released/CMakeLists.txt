@@ -6,3 +6,7 @@ if(MPI_FOUND)
   target_compile_definitions(released PRIVATE WITH_MPI)
 endif()
 target_compile_definitions(released PRIVATE NVTX_DISABLE CCCL_DISABLE_NVTX)
+
+# Release 0.2.0.
+target_sources(released PRIVATE 0_2_0.cu)
+target_link_libraries(released PRIVATE myscan::reroute_cub)

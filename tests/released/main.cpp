@@ -11,6 +11,7 @@
 
 /// Each returns the number of expectations that failed.
 int use_0_1_0(bool gpu);
+int use_0_2_0(bool gpu);
 
 int main(int argc, char** argv) {
   const bool gpu = argc > 1 && std::strcmp(argv[1], "gpu") == 0;
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
 #endif
   int failures = 0;
   failures += use_0_1_0(gpu);
+  failures += use_0_2_0(gpu);
 #ifdef WITH_MPI
   MPI_Finalize();
 #endif
