@@ -119,7 +119,8 @@ TEST_CASE("every plan can be launched on its GPU") {
                  blob<128>, blob<192>, blob<256>>(1 + any_size(random, 34), address)) {
       const launch::plan plan = launch::make_plan(job, gpu);
       CAPTURE(model.architecture, job.tiles, job.stage_bytes, gpu.pipeline.threads, gpu.pipeline.shared_bytes);
-      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles && plan.early == (model.architecture >= 90);
+      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles &&
+                   plan.early == (model.architecture >= 90 && plan.kernel != kernel_kind::pipeline);
       if (plan.kernel == kernel_kind::pipeline) {
         const device::ring_config ring = plan.ring;
         const int workers = plan.threads / 32 - device::service_warps;

@@ -78,12 +78,9 @@ constexpr plan pipeline_plan(const job_needs& job, const gpu_offers& gpu, int mo
   while (warps_compete && warps > schedule::fewest_warps && bytes_for(schedule::enough_stages) > budget) --warps;
   ring.stages = detail::smaller((budget - bytes_for(0)) / job.stage_bytes, most_stages);
   ring.lead = detail::smaller(job.lead, ring.stages);
-  return {kernel_kind::pipeline,
-          gpu.sms,
-          warps * warp_lanes,
-          bytes_for(ring.stages),
-          gpu.has(device::feature::early_launch),
-          ring};
+  // Never early. Blocks that hold every SM whole while they wait for an earlier kernel can deadlock the GPU, if other
+  // streams are busy too.
+  return {kernel_kind::pipeline, gpu.sms, warps * warp_lanes, bytes_for(ring.stages), false, ring};
 }
 
 constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_offers& gpu) {

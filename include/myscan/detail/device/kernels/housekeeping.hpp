@@ -15,8 +15,7 @@ MYSCAN_DEVICE void await_earlier_kernels() {
 /// The same, and then lets the next such kernel be launched, which hides the time that takes. But if this one fills the
 /// SMs unevenly, that one's blocks crowd onto the emptiest.
 ///
-/// The wait must come first. The next kernel may read what the one before this wrote, and with three kernels of a
-/// stream in flight the GPU can deadlock.
+/// The wait must come first. Before its own wait, the next kernel may read what the one before this wrote.
 MYSCAN_DEVICE void follow_earlier_kernels() {
   device::await_earlier_kernels();
   if constexpr ((compiled_features & feature::early_launch) != 0) {

@@ -30,7 +30,6 @@
 #pragma once
 
 #include <myscan/detail/device/kernels/bounds.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/kernels/task_queue.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
@@ -78,7 +77,6 @@ class pipeline {
       sync.empty.init(parts * warp_lanes);
     }
     __syncthreads();
-    device::follow_earlier_kernels();
     Worker::settle(job_, grid_);
     if constexpr (can_bulk_copy && job_type::sized_on_device) {
       ring_.bulk &= job_.is_packed() && device::address_of(source_of(0)) % vector_bytes == 0;
