@@ -86,11 +86,11 @@ function(myscan_link_for_test name)
   target_compile_definitions(${name} PRIVATE INTERNAL_NAMES="${MYSCAN_INTERNAL_NAMES}")
 endfunction()
 
-# Sets `properties` for a test with this label. Those that may use the GPU take turns, since some fill its memory.
+# Sets `properties` for a test with this label. Tests share the GPU, so each of those counts double.
 macro(myscan_test_properties label)
   set(properties LABELS ${label} ${MYSCAN_ON_SKIP})
   if(MYSCAN_FOUND_GPU AND NOT "${label}" STREQUAL "host")
-    list(APPEND properties RESOURCE_LOCK gpu)
+    list(APPEND properties PROCESSORS 2)
   endif()
 endmacro()
 
@@ -105,13 +105,21 @@ function(myscan_add_skipped_test name label reason)
   myscan_add_command_test(${name} ${label} ${CMAKE_COMMAND} -E echo "SKIPPED: ${reason}")
 endfunction()
 
-# A Catch2 program. Each test case becomes a CTest test, in a process of its own.
+# A Catch2 program. Each test case becomes a CTest test, in a process of its own. In the main one, those tagged [large] take turns, and
+# those tagged [alone] get the whole GPU.
 function(myscan_add_test name label)
   add_executable(${name} ${ARGN})
   myscan_link_for_test(${name})
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
   myscan_test_properties(${label})
-  catch_discover_tests(${name} TEST_PREFIX "${name}: " PROPERTIES ${properties} TIMEOUT 300)
+  set(common TEST_PREFIX "${name}: " PROPERTIES ${properties} TIMEOUT 300)
+  if(NOT name STREQUAL "gpu")
+    catch_discover_tests(${name} ${common})
+  else()
+    catch_discover_tests(${name} TEST_SPEC "~[large]~[alone]" ${common})
+    catch_discover_tests(${name} TEST_SPEC "[large]~[alone]" ${common} RESOURCE_LOCK memory COST 10)
+    catch_discover_tests(${name} TEST_SPEC "[alone]" ${common} RUN_SERIAL ON)
+  endif()
 endfunction()
 
 # Stands in for a program that is not built. The target `syntax` takes its files through nvcc's device front end.

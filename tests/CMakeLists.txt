@@ -69,6 +69,14 @@ endif()
 myscan_add_command_test("docs: quotes match the examples" host
                         ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
 
+find_package(Python3 QUIET)
+if(Python3_FOUND)
+  myscan_add_command_test("docs: tables match the measurements" host
+                          Python3::Interpreter ${PROJECT_SOURCE_DIR}/benchmarks/report.py --check)
+else()
+  myscan_add_skipped_test("docs: tables match the measurements" host "Python was not found")
+endif()
+
 set(sides host gpu)
 if(MPI_FOUND)
   add_executable(mpi mpi/scan.cu)

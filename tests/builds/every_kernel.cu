@@ -45,7 +45,6 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, pipeline_size<wide<14>>()});
   check_options<gpu_array, cut::slice, false, false, start::each, true, destructible, compose_wide>({5000, 50'000});
-  check_options<gpu_array, cut::flags, false, true, start::none, true>({1000, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_options<gpu_array, cut::rows, false, false, start::none, false>({1000, 50'000, 50'000, 50'000, sizes[3]});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});

@@ -203,7 +203,7 @@ TEST_CASE("short rows and columns need no scratch memory") {
   REQUIRE(allocator.allocations == 0);
 }
 
-TEST_CASE("columns past 2^32 items") {
+TEST_CASE("columns past 2^32 items", "[large]") {
   require_gpu();
   constexpr index_t size = index_t{3 * 7 * 1001} * 210'000;
   std::size_t free_bytes = 0;

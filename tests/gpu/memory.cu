@@ -45,7 +45,7 @@ index_t free_bytes() {
 
 }  // namespace
 
-TEST_CASE("once its stream has been waited for, a call has left no more than the cache holds", "[large]") {
+TEST_CASE("once its stream has been waited for, a call has left no more than the cache holds", "[alone]") {
   require_gpu();
   const hungry_scan scan;
   const stream own;
@@ -99,7 +99,7 @@ TEST_CASE("a call that overflows the cache, or makes room in it, waits for no ot
   REQUIRE(scan.take_totals());
 }
 
-TEST_CASE("a call fails only if the memory that it needs is not there, cached memory included", "[large]") {
+TEST_CASE("a call fails only if the memory that it needs is not there, cached memory included", "[alone]") {
   require_gpu();
   const hungry_scan scan;
   const stream own;

@@ -110,7 +110,7 @@ TEST_CASE("other algorithms behave as under thrust::cuda::par") {
   thrust::sort(myscan::par(allocator), ours.begin(), ours.end());
   REQUIRE_SAME(ours.read(), items);
   REQUIRE((allocator.allocations > 0 && allocator.held.empty() && !allocator.mismatched));
-  // Not on the default stream: see the limits in docs/guarantees.md.
+  // Not on the default stream: see docs/limits.md.
   const stream s;
   REQUIRE(thrust::reduce(myscan::par_nosync.on(s), ours.begin(), ours.end(), index_t{0}) ==
           index_t{size} * (size - 1) / 2);

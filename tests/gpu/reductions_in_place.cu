@@ -26,8 +26,8 @@ struct reads_array {
 /// The same key in each of several words.
 struct repeated_key {
   unsigned words[5];
-  __host__ __device__ repeated_key(unsigned key)
-      : words{key, key, key, key, key} {}                             // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  __host__ __device__ repeated_key(unsigned key) : words{key, key, key, key, key} {}
   __host__ __device__ operator unsigned() const { return words[4]; }  // NOLINT(google-explicit-constructor)
   __host__ __device__ bool operator==(const repeated_key& other) const { return words[0] == other.words[0]; }
 };

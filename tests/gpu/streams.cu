@@ -46,7 +46,7 @@ struct waiting_policy : myscan::execution_policy<waiting_policy> {
 
 }  // namespace
 
-TEST_CASE("calls of every kind on short-lived streams that all start together") {
+TEST_CASE("calls of every kind on short-lived streams that all start together", "[alone]") {
   require_gpu();
   const watchdog limit(120);
   constexpr int together = 6;

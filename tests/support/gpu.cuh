@@ -34,7 +34,8 @@ template <class T>
 std::vector<T> read_items(const T* first, index_t count) {
   alignas(T) const unsigned char zeros[sizeof(T)] = {};
   std::vector<T> items(count, reinterpret_cast<const T&>(zeros));
-  check(cudaMemcpy(static_cast<void*>(items.data()), first, count * sizeof(T), cudaMemcpyDeviceToHost));
+  check(cudaMemcpy(static_cast<void*>(items.data()), static_cast<const void*>(first), count * sizeof(T),
+                   cudaMemcpyDeviceToHost));
   return items;
 }
 
@@ -46,14 +47,14 @@ class gpu_array {
 
   explicit gpu_array(index_t size) : size_(size) {
     check(cudaMalloc(&data_, size * sizeof(T)));
-    check(cudaMemset(data_, poison, size * sizeof(T)));
+    check(cudaMemset(static_cast<void*>(data_), poison, size * sizeof(T)));
     check(cudaStreamSynchronize(nullptr));
   }
   explicit gpu_array(const std::vector<T>& items) : gpu_array(static_cast<index_t>(items.size())) {
     check(cudaMemcpy(data_, items.data(), size_ * sizeof(T), cudaMemcpyHostToDevice));
     check(cudaStreamSynchronize(nullptr));
   }
-  ~gpu_array() { cudaFree(data_); }
+  ~gpu_array() { cudaFree(static_cast<void*>(data_)); }
   gpu_array(const gpu_array&) = delete;
   gpu_array& operator=(const gpu_array&) = delete;
 

@@ -2,7 +2,7 @@
 // policy, in code that is not edited.
 //
 // Link the CMake target myscan::reroute, or pass `-include myscan/compat/reroute.hpp`, for every CUDA file of a program
-// or for none. docs/migration.md has the limits.
+// or for none. docs/limits.md has the limits.
 #pragma once
 
 #ifdef MYSCAN_REROUTE_CUB

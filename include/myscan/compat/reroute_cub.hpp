@@ -1,7 +1,7 @@
 // Makes cub::DeviceScan and cub::DeviceSegmentedScan run myscan's kernels, in code that is not edited.
 //
 // Link the CMake target myscan::reroute_cub, or pass `-include myscan/compat/reroute_cub.hpp` ahead of all other
-// headers, for every CUDA file of a program or for none. docs/migration.md has the limits.
+// headers, for every CUDA file of a program or for none. docs/limits.md has the limits.
 #pragma once
 
 #ifdef __CUDACC__
