@@ -16,5 +16,5 @@ TEST_CASE("a kernel is asked only for what it was compiled to do") {
     REQUIRE_SAME(data.read(), tabulate(size, [](index_t i) { return i + 1; }));
   }
   REQUIRE(seen.saw(kernel_kind::pipeline) == (architectures[0] >= 800));
-  for (const launch::plan& plan : seen.plans) REQUIRE((!plan.early && !plan.ring.bulk));
+  for (const launch::plan& plan : seen.plans) REQUIRE_FALSE(plan.ring.bulk);
 }

@@ -1,6 +1,5 @@
 // The headers under the macros that other people's builds define.
 #define THRUST_CUB_WRAPPED_NAMESPACE host_lib
-#define CCCL_DISABLE_PDL
 
 // As PyTorch's extension builder defines them.
 #define __CUDA_NO_HALF_OPERATORS__
@@ -96,7 +95,7 @@ TEST_CASE("16-bit floats with no conversions are summed in float on the host") {
   REQUIRE(as_floats(std::vector(data.begin(), data.begin() + 3)) == std::vector{0.25F, 2050.0F, 7.0F});
 }
 
-TEST_CASE("and on the GPU, with Thrust in a namespace and no early launch") {
+TEST_CASE("and on the GPU, with Thrust in a namespace") {
   require_gpu();
   const planning seen;
   constexpr index_t size = 60'000;
@@ -119,5 +118,4 @@ TEST_CASE("and on the GPU, with Thrust in a namespace and no early launch") {
   thrust::inclusive_scan(thrust::device, data.begin(), data.end(), data.begin());
   REQUIRE(data.read().back() == size);
   REQUIRE(seen.plans.size() == 3);
-  for (const launch::plan& plan : seen.plans) REQUIRE_FALSE(plan.early);
 }

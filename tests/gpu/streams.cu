@@ -19,7 +19,7 @@ __global__ void slow_producer(volatile int* done, long long cycles) {
   *done = 1;
 }
 
-/// Reads before its own wait, as it may if the kernel before it lets it start only after waiting itself.
+/// Reads before its own wait, which is safe for what was written two kernels back.
 __global__ void eager_consumer(const volatile int* done, int* seen) {
   const int early = *done;
 #if __CUDA_ARCH__ >= 900
@@ -64,19 +64,20 @@ TEST_CASE("calls of every kind on short-lived streams that all start together", 
     for (workload& w : work) {
       const stream s;
       check(cudaStreamWaitEvent(s, gate));
-      if (round % 4 == 0) w.sum(myscan::par_nosync.on(s), s, longest - below(random, 9999));
+      if (round % 8 == 0) w.sum(myscan::par_nosync.on(s), s, longest - below(random, 9999));
+      if (round % 8 == 4) w.sum(myscan::par_nosync.on(s).yielding(), s, longest - below(random, 9999));
       for (int call = 0; call < round % 4; ++call) {
         w.any(myscan::par_nosync.on(s), s, random() % 3 == 0 ? any_size(random, 22) : longest - round, random);
       }
     }
     check(cudaDeviceSynchronize());
-    if (round % 16 == 15) myscan::release_workspaces();  // a new workspace is cleared by a kernel of its own
+    if (round % 12 == 11) myscan::release_workspaces();  // a new workspace is cleared by a kernel of its own
   }
   for (const workload& w : work) REQUIRE(w.wrong() == 0);
   check(cudaEventDestroy(gate));
 }
 
-TEST_CASE("no kernel lets the next one start before its own wait is over") {
+TEST_CASE("a kernel that starts early after a scan sees what was written before that scan") {
   require_gpu();
   if (device_attribute(cudaDevAttrComputeCapabilityMajor) < 9) SKIP("kernels start early only from sm_90 on");
   const stream s;

@@ -119,8 +119,7 @@ TEST_CASE("every plan can be launched on its GPU") {
                  blob<128>, blob<192>, blob<256>>(1 + any_size(random, 34), address)) {
       const launch::plan plan = launch::make_plan(job, gpu);
       CAPTURE(model.architecture, job.tiles, job.stage_bytes, gpu.pipeline.threads, gpu.pipeline.shared_bytes);
-      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles &&
-                   plan.early == (model.architecture >= 90 && plan.kernel != kernel_kind::pipeline);
+      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles;
       if (plan.kernel == kernel_kind::pipeline) {
         const device::ring_config ring = plan.ring;
         const int workers = plan.threads / 32 - device::service_warps;
@@ -233,7 +232,7 @@ TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU")
   REQUIRE(launch::make_plan(needs_of<float>(long_input), gpu).kernel == kernel_kind::direct);
   gpu.features = device::features_of(800);
   const launch::plan plan = launch::make_plan(needs_of<float>(long_input), gpu);
-  REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk && !plan.early));
+  REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk));
   REQUIRE(launch::make_plan(needs_of<float>(long_input, 260), gpu).shared_bytes <= schedule::ring_bytes_beside_l1);
 }
 

@@ -166,8 +166,8 @@ auto find_ends([[maybe_unused]] queue& q, Keys keys, Predicate same, [[maybe_unu
     const auto kernel = device::key_marks_kernel<Key, Keys, Predicate>;
     constexpr int shared_bytes = sizeof(typename shape::memory);
     q.load(kernel, shared_bytes);
-    q.launch_early(detail::ceil_div<index_t>(size, shape::block_items), shape::threads, shared_bytes, kernel, compared,
-                   size, bits.marks);
+    q.launch(detail::ceil_div<index_t>(size, shape::block_items), shape::threads, shared_bytes, kernel, compared, size,
+             bits.marks);
     return bits;
   }
 }

@@ -29,13 +29,11 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int chunk_
 
   q.load(listing::count_kernel<Segments>);
   q.load(listing::hint_kernel<device::segment_list>);
+  if (count > 1) q.launch(shares.count, listing::threads, 0, listing::count_kernel<Segments>, segments, shares);
+  q.launch(detail::larger(shares.count, vectors / schedule::smallest_share), listing::threads, 0,
+           listing::list_kernel<Segments>, segments, shares, list, hint_room, chunk_items, board, vectors);
   if (count > 1) {
-    q.launch_early(shares.count, listing::threads, 0, listing::count_kernel<Segments>, segments, shares);
-  }
-  q.launch_early(detail::larger(shares.count, vectors / schedule::smallest_share), listing::threads, 0,
-                 listing::list_kernel<Segments>, segments, shares, list, hint_room, chunk_items, board, vectors);
-  if (count > 1) {
-    q.launch_early(shares.count, listing::threads, 0, listing::hint_kernel<device::segment_list>, list, chunk_items);
+    q.launch(shares.count, listing::threads, 0, listing::hint_kernel<device::segment_list>, list, chunk_items);
   }
   return list;
 }

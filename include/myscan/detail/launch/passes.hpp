@@ -24,8 +24,7 @@ class pass_launcher {
     const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(threads, block_type::threads),
                           block_type::threads, sizeof(typename block_type::memory)};
     q_.load(kernel, needs.shared_bytes);
-    const gpu_offers gpu{1, q_.features_beside<Job>(), {}};
-    if (q_.live() && threads > 0) q_.launch(planner(needs, gpu), kernel, args..., block_);
+    if (q_.live() && threads > 0) q_.launch(planner(needs, gpu_offers{}), kernel, args..., block_);
   }
 
  private:

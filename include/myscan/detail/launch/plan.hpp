@@ -57,7 +57,6 @@ struct plan {
   index_t blocks;
   int threads;
   int shared_bytes = 0;
-  bool early = false;  // whether the kernel may start before the one ahead of it in the stream has ended
   device::ring_config ring{};
 };
 
@@ -78,9 +77,7 @@ constexpr plan pipeline_plan(const job_needs& job, const gpu_offers& gpu, int mo
   while (warps_compete && warps > schedule::fewest_warps && bytes_for(schedule::enough_stages) > budget) --warps;
   ring.stages = detail::smaller((budget - bytes_for(0)) / job.stage_bytes, most_stages);
   ring.lead = detail::smaller(job.lead, ring.stages);
-  // Never early. Blocks that hold every SM whole while they wait for an earlier kernel can deadlock the GPU, if other
-  // streams are busy too.
-  return {kernel_kind::pipeline, gpu.sms, warps * warp_lanes, bytes_for(ring.stages), false, ring};
+  return {kernel_kind::pipeline, gpu.sms, warps * warp_lanes, bytes_for(ring.stages), ring};
 }
 
 constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_offers& gpu) {
@@ -90,14 +87,11 @@ constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_off
 
 constexpr plan direct_plan(const job_needs& job, const gpu_offers& gpu) {
   const index_t resident = detail::smaller<index_t>(index_t{gpu.sms} * job.resident_blocks, device::laps::span_tiles);
-  return {kernel_kind::direct, resident > 0 ? resident : job.tiles, job.threads, job.shared_bytes,
-          gpu.has(device::feature::early_launch)};
+  return {kernel_kind::direct, resident > 0 ? resident : job.tiles, job.threads, job.shared_bytes};
 }
 
 constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {
-  if (job.kernel != kernel_kind::direct) {
-    return {job.kernel, job.tiles, job.threads, job.shared_bytes, gpu.has(device::feature::early_launch)};
-  }
+  if (job.kernel != kernel_kind::direct) return {job.kernel, job.tiles, job.threads, job.shared_bytes};
   const plan direct = launch::direct_plan(job, gpu);
   if (job.pipeline_tiles <= 1 || job.tiles <= index_t{gpu.sms} * job.blocks_per_sm) return direct;
   // Such loads wait for each other, so only the number of warps that store hides them, and the direct kernel has more.

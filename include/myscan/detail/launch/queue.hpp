@@ -18,11 +18,10 @@ class queue {
         runtime::status& result)
       : scratch(memory, size), context_(&context), result_(&result) {
     load(device::clear_kernel<uint4>);
-    early_ = (features_beside<uint4>() & device::feature::early_launch) != 0;
     if (memory.clear_from >= size.tagged) return;
     const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
-    launch_early(detail::ceil_div<index_t>(vectors, schedule::clear_threads), schedule::clear_threads, 0,
-                 device::clear_kernel<uint4>, reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
+    launch_over(vectors, schedule::clear_threads, device::clear_kernel<uint4>,
+                reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
   }
 
   arena scratch;
@@ -58,21 +57,30 @@ class queue {
     if (live() && count > INT_MAX) *result_ = {cudaErrorInvalidValue, "launch its kernel: the input is too long"};
   }
 
+  /// Does nothing for no blocks. Programmatic dependent launch would save a microsecond or two, but with it scans on
+  /// several streams deadlock the GPU.
   template <class... Parameters, class... Args>
-  void launch(const plan& shape, void (*kernel)(Parameters...), const Args&... args) {
-    launch_blocks(shape.blocks, shape.threads, shape.shared_bytes, shape.early, kernel, args...);
+  void launch(index_t blocks, int threads, int shared_bytes, void (*kernel)(Parameters...), const Args&... args) {
+    require_countable(blocks);
+    if (!live() || blocks == 0) return;
+    cudaLaunchConfig_t config{};
+    config.gridDim = dim3(static_cast<unsigned>(blocks));
+    config.blockDim = dim3(static_cast<unsigned>(threads));
+    config.dynamicSmemBytes = static_cast<std::size_t>(shared_bytes);
+    config.stream = context_->stream;
+    // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
+    result_->check("launch its kernel", ::cudaLaunchKernelEx(&config, kernel, args...));
   }
 
-  /// For a kernel that starts with `await_earlier_kernels`.
   template <class... Parameters, class... Args>
-  void launch_early(index_t blocks, int threads, int shared_bytes, void (*kernel)(Parameters...), const Args&... args) {
-    if (blocks > 0) launch_blocks(blocks, threads, shared_bytes, early_, kernel, args...);
+  void launch(const plan& shape, void (*kernel)(Parameters...), const Args&... args) {
+    launch(shape.blocks, shape.threads, shape.shared_bytes, kernel, args...);
   }
 
   /// Launches a thread for each of `count` things, in blocks of `threads`.
   template <class... Parameters, class... Args>
   void launch_over(index_t count, int threads, void (*kernel)(Parameters...), const Args&... args) {
-    if (count > 0) launch_blocks(detail::ceil_div<index_t>(count, threads), threads, 0, false, kernel, args...);
+    launch(detail::ceil_div<index_t>(count, threads), threads, 0, kernel, args...);
   }
 
   /// Plain scratch memory that holds the bytes of the host's `items`, which are done with when this returns.
@@ -108,28 +116,8 @@ class queue {
     return limits;
   }
 
-  template <class... Parameters, class... Args>
-  void launch_blocks(index_t blocks, int threads, int shared_bytes, bool early, void (*kernel)(Parameters...),
-                     const Args&... args) {
-    require_countable(blocks);
-    if (!live()) return;
-    cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<unsigned>(blocks));
-    config.blockDim = dim3(static_cast<unsigned>(threads));
-    config.dynamicSmemBytes = static_cast<std::size_t>(shared_bytes);
-    config.stream = context_->stream;
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    config.attrs = &overlap;
-    config.numAttrs = early ? 1 : 0;
-    // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
-    result_->check("launch its kernel", ::cudaLaunchKernelEx(&config, kernel, args...));
-  }
-
   const runtime::stream_context* context_ = nullptr;
   runtime::status* result_ = nullptr;
-  bool early_ = false;
 };
 
 MYSCAN_END_HOST_LAYER

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <myscan/detail/device/kernels/bounds.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -45,7 +44,6 @@ MYSCAN_TUNED_BOUNDS(typename Worker::job_type, direct_threads<Worker>, direct_bl
 __global__ void direct_kernel(typename Worker::job_type job, typename Worker::grid_type grid) {
   auto& shared = device::dynamic_shared_memory<direct_memory<Worker>>();
   const int warp = device::warp_index();
-  device::await_earlier_kernels();
   Worker::settle(job, grid);
 
   constexpr bool persists = Worker::job_type::listed;  // the host could not count its tiles

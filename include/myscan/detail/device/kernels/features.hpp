@@ -9,18 +9,11 @@ namespace detail::device {
 namespace feature {
 inline constexpr unsigned mbarriers = 1;
 inline constexpr unsigned bulk_copies = 2;
-inline constexpr unsigned early_launch = 4;  // programmatic dependent launch
 }  // namespace feature
 
 /// The features of code that is compiled for an architecture such as 900.
 MYSCAN_HOST_DEVICE constexpr unsigned features_of(int architecture) {
-  const unsigned from_sm_90 = feature::bulk_copies | feature::early_launch;
-  const unsigned all = (architecture >= 800 ? feature::mbarriers : 0) | (architecture >= 900 ? from_sm_90 : 0);
-#ifdef CCCL_DISABLE_PDL
-  return all & ~feature::early_launch;
-#else
-  return all;
-#endif
+  return (architecture >= 800 ? feature::mbarriers : 0) | (architecture >= 900 ? feature::bulk_copies : 0);
 }
 
 #ifdef __CUDA_ARCH__

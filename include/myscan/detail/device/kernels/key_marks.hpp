@@ -3,7 +3,6 @@
 #pragma once
 
 #include <myscan/detail/device/job/segment_ends.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/tile/layout.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 
@@ -44,7 +43,6 @@ __global__ void key_marks_kernel(key_ends<Key, Keys, Predicate> ends, index_t si
   const index_t first = index_t{blockIdx.x} * shape::block_items + index_t{warp * shape::warp_items};
   const int count = detail::items_within(size, first, shape::warp_items + 1);  // with the key after the last row
   device::synchronize_modestly<typename shape::memory>();                      // only for the limit that it sets
-  device::await_earlier_kernels();
   if (count == 0) return;
 
   unsigned* const rows = marks + first / warp_lanes;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <myscan/detail/device/job/segment_list.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::listing {
@@ -86,7 +85,6 @@ MYSCAN_DEVICE void count_share(share_summary& result, Segments& segments, const 
 
 template <class Segments>
 __global__ __launch_bounds__(threads) void count_kernel(Segments segments, shares all) {
-  device::follow_earlier_kernels();
   listing::count_share(all.summaries[blockIdx.x], segments, all);
 }
 
@@ -128,7 +126,6 @@ MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before,
 template <class Segments>
 __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares all, segment_list list,
                                                        index_t hint_room, int chunk_items, uint4* board, int vectors) {
-  device::follow_earlier_kernels();
   const auto share = static_cast<int>(blockIdx.x);
   for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads) board[i] = {};
   if (share >= all.count) return;
@@ -167,7 +164,6 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
 
 template <class List>
 __global__ void hint_kernel(List list, int chunk_items) {
-  device::follow_earlier_kernels();
   const list_header header = *list.header;
   if (header.size == 0) return;
   const index_t last = ((header.size - 1) / chunk_items >> header.hint_shift) + 1;

@@ -30,6 +30,7 @@
 #pragma once
 
 #include <myscan/detail/device/kernels/bounds.hpp>
+#include <myscan/detail/device/kernels/features.hpp>
 #include <myscan/detail/device/kernels/task_queue.hpp>
 #include <myscan/detail/device/warp/shared_memory.hpp>
 

@@ -4,7 +4,6 @@
 
 #include <myscan/detail/device/job/job.hpp>
 #include <myscan/detail/device/job/segment_ends.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/tile/object_run.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -48,7 +47,6 @@ __global__ __launch_bounds__(shape<Acc>::threads) void reduce_items(Job job, [[m
   constexpr int run_items = shape<Acc>::run_items;
   const thread_place<Acc> thread(all.lowest.rows, detail::larger<index_t>(all.lowest.count, 1) * block.threads);
   const index_t first = thread.in_row * run_items;
-  device::follow_earlier_kernels();
   job.settle();
   unsigned tails = 0;
   if constexpr (Job::segmented) {
@@ -80,7 +78,6 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summar
   const bool has_summary = thread.in_row < all.lowest.count;
   const slot<Acc> own = block[thread.in_block];
   const slot<Acc> kept = all[all.lowest.at(thread.row, thread.in_row)];
-  device::follow_earlier_kernels();
   *own.flags = vacant;
   if (has_summary) own.construct(kept);
   block.scan(op, thread.width);
@@ -101,7 +98,6 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_items(Job job, const
   constexpr int run_items = shape<Acc>::run_items;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::row_threads(job.row_length()));
   const index_t first = thread.in_row * run_items;
-  device::follow_earlier_kernels();
   job.settle();
   auto op = job.op;
   const index_t position = job.position_of(thread.row * job.row_length() + first);

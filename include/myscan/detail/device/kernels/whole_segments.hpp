@@ -3,7 +3,6 @@
 #pragma once
 
 #include <myscan/detail/device/job/job.hpp>
-#include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/device/tile/object_run.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -16,7 +15,6 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_segments(Job job, Se
   constexpr int run_items = shape<Acc>::run_items;
   constexpr int last = block.threads - 1;
   const auto thread = static_cast<int>(threadIdx.x);
-  device::follow_earlier_kernels();
   auto op = job.op;
   for (index_t s = blockIdx.x; s < segments.count; s += gridDim.x) {
     const listed_segment segment = segments.at(s);
