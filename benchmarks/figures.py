@@ -163,7 +163,7 @@ def blocks(results: Path) -> dict[str, str]:
     scans, selections, axes = read(results, "all"), read(results, "selections"), read(results, "axes")
     short, segments, kept = (read(results, name) for name in ("short", "short_segmented", "short_selections"))
     headline, groups, sharing = read(results, "headline"), read(results, "groups"), read(results, "sharing")
-    long = scans + selections
+    long = having(scans, "(?!call/)") + selections
     behind = {ours.case for ours, _ in lost(races(long))}
     waits = {peer: figure(peer, sum, lambda p: p.microseconds > 1000) for peer in grouped(sharing, lambda p: p.peer)}
 
