@@ -1,12 +1,14 @@
 """The tables of the docs, as Markdown, from the benchmark's CSV files."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
+
+import measurements
+from measurements import Measurement
 
 HEADLINES = {
     "type/f32-sum/inclusive": "Sum of `float`",
@@ -31,28 +33,14 @@ COLUMNS = {"myscan": OURS, "Yielding": "myscan yielding", "CUB": r"CUB|CUB \d.*"
 TOLERANCE = 1.03
 
 
-@dataclass(frozen=True)
-class Point:
-    card: str
-    case: str
-    peer: str
-    items: int
-    microseconds: float
-    percent: float
-
-
-Points = list[Point]
+Points = list[Measurement]
 Cell = Callable[[Points], str]
 
 
 def read(results: Path, name: str) -> Points:
     """The file of this name in each card's folder, the latest card first."""
-    points = []
-    for path in sorted(results.glob(f"*/{name}.csv"), reverse=True):
-        with path.open(newline="", encoding="utf-8") as file:
-            for row in csv.DictReader(file):
-                time, percent = float(row["microseconds"]), float(row["percent_of_baseline"])
-                points.append(Point(path.parent.name, row["case"], row["peer"], int(row["items"]), time, percent))
+    paths = sorted(results.glob(f"*/{name}.csv"), reverse=True)
+    points = [replace(point, card=path.parent.name) for path in paths for point in measurements.read(path)]
     if not points:
         raise ValueError(f"no folder in {results} has measurements in {name}.csv")
     return points
@@ -62,7 +50,7 @@ def having(points: Points, case: str = "", peer: str = ".*") -> Points:
     return [p for p in points if re.match(case, p.case) and re.fullmatch(peer, p.peer)]
 
 
-def grouped(points: Points, key: Callable[[Point], str]) -> dict[str, Points]:
+def grouped(points: Points, key: Callable[[Measurement], str]) -> dict[str, Points]:
     groups: dict[str, Points] = defaultdict(list)
     for point in points:
         groups[key(point)].append(point)
@@ -88,7 +76,7 @@ def table(corner: str, rows: dict[str, Points], columns: dict[str, Cell]) -> str
 def figure(
     peer: str,
     pick: Callable[[list[float]], float],
-    value: Callable[[Point], float] = lambda p: p.percent,
+    value: Callable[[Measurement], float] = lambda p: p.percent,
     digits: int = 0,
 ) -> Cell:
     def cell(points: Points) -> str:
@@ -98,11 +86,11 @@ def figure(
     return cell
 
 
-def where(test: Callable[[Point], bool], cell: Cell) -> Cell:
+def where(test: Callable[[Measurement], bool], cell: Cell) -> Cell:
     return lambda points: cell([p for p in points if test(p)])
 
 
-def across(points: Points, key: Callable[[Point], str], cell: Cell) -> dict[str, Cell]:
+def across(points: Points, key: Callable[[Measurement], str], cell: Cell) -> dict[str, Cell]:
     """A column for each value of `key`."""
 
     def column(name: str) -> Cell:
@@ -116,7 +104,7 @@ def peer_columns(names: Iterable[str] = COLUMNS) -> dict[str, Cell]:
     return {name: figure(COLUMNS[name], min if "myscan" in COLUMNS[name] else max) for name in names}
 
 
-def without_variant(point: Point) -> str:
+def without_variant(point: Measurement) -> str:
     return "`" + re.sub(r"(-run\d+)?/(in|ex)clusive$", "", point.case) + "`"
 
 
@@ -131,12 +119,12 @@ def grid(points: Points, pattern: str, row: str, column: str, corner: str) -> st
     return table(corner, rows, across(chosen, lambda p: re.sub(pattern, column, p.case), figure("myscan", min)))
 
 
-def by_length(points: Points, value: Callable[[Point], float] = lambda p: p.microseconds, digits: int = 1) -> str:
+def by_length(points: Points, value: Callable[[Measurement], float] = lambda p: p.microseconds, digits: int = 1) -> str:
     rows = grouped(points, lambda p: f"`{p.case}`, {p.peer}")
     return table("Items", rows, across(points, lambda p: f"{p.items:,}", figure(".*", min, value, digits)))
 
 
-def races(points: Points) -> list[tuple[Point, Point]]:
+def races(points: Points) -> list[tuple[Measurement, Measurement]]:
     """For each case and length that has a peer, myscan's slower front end and the fastest peer."""
     found = []
     for race in grouped(points, lambda p: f"{p.card} {p.case} {p.items}").values():
@@ -146,11 +134,11 @@ def races(points: Points) -> list[tuple[Point, Point]]:
     return found
 
 
-def over_races(summary: Callable[[list[tuple[Point, Point]]], str]) -> Cell:
+def over_races(summary: Callable[[list[tuple[Measurement, Measurement]]], str]) -> Cell:
     return lambda points: summary(found) if (found := races(points)) else ""
 
 
-def lost(found: list[tuple[Point, Point]]) -> list[tuple[Point, Point]]:
+def lost(found: list[tuple[Measurement, Measurement]]) -> list[tuple[Measurement, Measurement]]:
     return [(ours, theirs) for ours, theirs in found if ours.microseconds > TOLERANCE * theirs.microseconds]
 
 

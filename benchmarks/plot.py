@@ -2,16 +2,14 @@
 """Draws the measurements that myscan_benchmark wrote as CSV or JSON."""
 
 import argparse
-import csv
-import json
 import math
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from measurements import Measurement, read
 
 COLOURS = {
     "myscan": "#2a7f3f",
@@ -37,32 +35,6 @@ LABELS = {
     "large/128-4x4-f64": "4x4 double matrices",
 }
 OTHER_COLOURS = ["#7a8796", "#b4bdc8"]
-
-
-@dataclass(frozen=True)
-class Measurement:
-    card: str
-    case: str
-    peer: str
-    items: int
-    gigabytes_per_second: float
-    percent: float
-
-
-def read(path: Path) -> list[Measurement]:
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        rows = json.load(file) if path.suffix == ".json" else list(csv.DictReader(file))
-    return [
-        Measurement(
-            row["card"],
-            row["case"],
-            row["peer"],
-            int(row["items"]),
-            float(row["gigabytes_per_second"]),
-            float(row["percent_of_baseline"]),
-        )
-        for row in rows
-    ]
 
 
 def label_of(case: str) -> str:
