@@ -105,7 +105,7 @@ std::vector<measurement> measure_sharing(const arena& a) {
   std::vector<measurement> results;
 
   const auto survey = [&](const std::string& type, auto* data) {
-    for (const int threads : {128, 256}) {
+    for (const int threads : {32, 128, 256, 512}) {
       for (const int kib : {0, 1, 2, 4, 8, 16, 24, 32, 47}) {
         const std::string name =
             "sharing/" + type + "/" + std::to_string(threads) + "-threads-" + std::to_string(kib) + "-KiB";
@@ -126,6 +126,8 @@ std::vector<measurement> measure_sharing(const arena& a) {
   thrust::device_vector<unsigned> data(large);
   measure_pair(a, "sharing/high-priority", data.data().get(), large, {urgent, 1, 256, 32, 0}, timed::other_kernel,
                results);
+  measure_pair(a, "sharing/high-priority-on-every-SM", data.data().get(), large, {urgent, sms, 256, 32, 0},
+               timed::other_kernel, results);
 
   check(cudaStreamDestroy(ordinary));
   check(cudaStreamDestroy(urgent));

@@ -16,7 +16,7 @@ myscan_batch(gpu_files gpu_2.cu gpu/objects.cu gpu/options.cu gpu/recurrences.cu
 myscan_batch(gpu_files gpu_3.cu gpu/runtime.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu)
 myscan_batch(gpu_files gpu_4.cu gpu/iterators.cu gpu/lengths.cu gpu/policy.cu gpu/process.cu gpu/warp_and_block.cu)
 myscan_batch(gpu_files gpu_5.cu gpu/reductions.cu gpu/selections.cu gpu/three_pass.cu gpu/wide_keys.cu)
-myscan_batch(gpu_files gpu_6.cu gpu/look_alikes.cu gpu/memory.cu gpu/reductions_in_place.cu gpu/streams.cu)
+myscan_batch(gpu_files gpu_6.cu gpu/look_alikes.cu gpu/memory.cu gpu/reductions_in_place.cu gpu/sharing.cu gpu/streams.cu)
 myscan_add_gpu_test(gpu gpu gpu/combinations.cu ${gpu_files} gpu/without_nvcc.cpp)
 target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 foreach(function LaunchKernelExC Malloc MallocAsync MemsetAsync DeviceGetAttribute EventRecord)

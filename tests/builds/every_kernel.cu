@@ -34,7 +34,7 @@ struct compose_wide {
 TEST_CASE("every kernel gives right results") {
   require_gpu();
   const planning seen;
-  const std::vector<index_t> sizes{0, 1000, 50'000, pipeline_size<affine>()};
+  const std::vector<index_t> sizes{0, 1000, 50'000, long_size<affine>()};
   check_options<gpu_array, cut::none, false, false, start::iterator, true>(sizes);
   check_options<gpu_array, cut::keys, true, true, start::value, false>(sizes);
   check_options<gpu_array, cut::slice, false, false, start::iterator, true, wide<64>, compose_wide>(
@@ -43,11 +43,11 @@ TEST_CASE("every kernel gives right results") {
       {3, 5000, 50'000, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::each, true, wide<64>, compose_wide>({3, 5000, 5000});
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
-      {50'000, pipeline_size<wide<14>>()});
+      {50'000, long_size<wide<14>>()});
   check_options<gpu_array, cut::slice, false, false, start::each, true, destructible, compose_wide>({5000, 50'000});
   check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
   check_options<gpu_array, cut::rows, false, false, start::none, false>({1000, 50'000, 50'000, 50'000, sizes[3]});
-  check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], pipeline_size<float>() / 2});
+  check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], long_size<float>() / 2});
 
   rng random(1);
   for (const placing place : {placing::packed, placing::shuffled}) {
@@ -59,7 +59,7 @@ TEST_CASE("every kernel gives right results") {
     const auto ends = thrust::reduce_by_key(policy, first, last, thrust::make_constant_iterator(1U), out, second);
     return std::pair(ends.first, thrust::reduce_by_key(policy, first, last, aux, out, aux).second);
   };
-  for (const index_t size : {index_t{50'000}, pipeline_size<unsigned>(true) / 2}) {
+  for (const index_t size : {index_t{50'000}, long_size<unsigned>(true) / 2}) {
     const selection_data data(random, size);
     const auto found = data.outcome_of<gpu_array>(encode, myscan::par);
     REQUIRE_SAME(found.all, data.outcome_of<host_array>(encode, thrust::seq).all);
@@ -71,13 +71,11 @@ TEST_CASE("every kernel gives right results") {
   REQUIRE_SAME(ones.read(0, 12'500), std::vector<unsigned>(12'500, 4));
 
   const std::vector<std::uint8_t> bytes =
-      tabulate(pipeline_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+      tabulate(long_size<std::uint8_t>() / 2, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
   const gpu_array<std::uint8_t> in(bytes);
   const gpu_array<std::uint8_t> out(static_cast<index_t>(bytes.size()) - 1);
   thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());
   REQUIRE_SAME(out.read(), loop_scan(std::vector<std::uint8_t>(bytes.begin() + 1, bytes.end()), std::plus<>{}));
 
-  REQUIRE((seen.saw(kernel_kind::direct) && seen.saw(kernel_kind::three_pass)));
-  const int architectures[] = {__CUDA_ARCH_LIST__};
-  REQUIRE(seen.saw(kernel_kind::pipeline) == (architectures[0] >= 800));
+  REQUIRE((seen.saw_parking(false) && seen.saw_parking(true)));
 }

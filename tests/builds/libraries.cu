@@ -13,7 +13,7 @@ using namespace test;
 
 TEST_CASE("libraries scan side by side, with the same bits and one cache for each version") {
   require_gpu();
-  for (const index_t size : {index_t{100'000}, pipeline_size<float>()}) {
+  for (const index_t size : {index_t{100'000}, long_size<float>()}) {
     const gpu_array<float> in(tabulate(size, rough_float));
     const gpu_array<int> offsets(std::vector{0, 10, static_cast<int>(size)});
     const gpu_array<float> own(size);

@@ -3,11 +3,10 @@
 
 using namespace test;
 
-TEST_CASE("a kernel is asked only for what it was compiled to do") {
+TEST_CASE("both shapes of block work after link-time optimisation") {
   require_gpu();
-  const int architectures[] = {__CUDA_ARCH_LIST__};
   const planning seen;
-  for (const index_t size : {index_t{100'000}, pipeline_size<int>()}) {
+  for (const index_t size : {index_t{100'000}, long_size<int>()}) {
     const gpu_array<int> data(std::vector<int>(size, 1));
     const graph g(cudaStreamPerThread, [&] {
       thrust::inclusive_scan(myscan::par_nosync.on(cudaStreamPerThread), data.begin(), data.end(), data.begin());
@@ -15,6 +14,5 @@ TEST_CASE("a kernel is asked only for what it was compiled to do") {
     g.launch(nullptr);
     REQUIRE_SAME(data.read(), tabulate(size, [](index_t i) { return i + 1; }));
   }
-  REQUIRE(seen.saw(kernel_kind::pipeline) == (architectures[0] >= 800));
-  for (const launch::plan& plan : seen.plans) REQUIRE_FALSE(plan.ring.bulk);
+  REQUIRE((seen.saw_parking(false) && seen.saw_parking(true)));
 }

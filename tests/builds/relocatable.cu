@@ -18,7 +18,7 @@ TEST_CASE("an operator may call a function with many registers in another file")
   require_gpu();
   check_options<gpu_array, cut::columns, false, false, start::none, false, affine, compose_elsewhere>(
       {1000, 300'000, 300'000});
-  const std::vector<affine> items = tabulate(pipeline_size<affine>() / 2, affine::at);
+  const std::vector<affine> items = tabulate(long_size<affine>() / 2, affine::at);
   const gpu_array<affine> data(items);
   myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::op(compose_elsewhere{}),
                myscan::along(static_cast<index_t>(items.size()), 1));

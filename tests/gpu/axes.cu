@@ -132,7 +132,7 @@ TEST_CASE("a row has the bits that it has when it is scanned alone") {
 
   const index_t tile = tile_items<float>();
   for (const index_t length : {tile + 1, 3 * tile, 70 * tile + 8}) {
-    for_each_plan([&] { require_rows_as_alone<float, float>(length, 3 + laps_size<float>() / length); });
+    for_each_plan([&] { require_rows_as_alone<float, float>(length, 3 + forced_size<float>() / length); });
   }
 }
 

@@ -20,7 +20,7 @@ using namespace test;
 namespace {
 
 struct fixture {
-  index_t size = (require_gpu(), pipeline_size<unsigned>() / 2);
+  index_t size = (require_gpu(), long_size<unsigned>() / 2);
   std::vector<unsigned> items = tabulate(size, [](index_t i) { return static_cast<unsigned>(noise(i)); });
   std::vector<unsigned> sums = loop_scan(items, std::plus<>{});
   gpu_array<unsigned> in{items};
@@ -130,7 +130,7 @@ TEMPLATE_TEST_CASE("narrow items in reverse, at any alignment", "", std::uint8_t
   require_gpu();
   using T = TestType;
   const index_t tile = tile_items<T>();
-  for (const index_t size : {index_t{1}, index_t{45}, 2 * tile, 3 * tile + 7, pipeline_size<T>() / 2}) {
+  for (const index_t size : {index_t{1}, index_t{45}, 2 * tile, 3 * tile + 7, long_size<T>() / 2}) {
     const std::vector<T> items = tabulate(size + 16, [](index_t i) { return static_cast<T>(noise(i)); });
     const gpu_array<T> in(items);
     for (const auto& [from, to] : {std::pair{0, 0}, {1, 16}, {16, 3}, {7, 5}}) {
@@ -149,7 +149,7 @@ TEMPLATE_TEST_CASE("narrow items through a transform, at any alignment", "", std
   require_gpu();
   using T = TestType;
   constexpr bool reverse = sizeof(T) == 2;
-  for (const index_t size : {3 * tile_items<T>() + 8, pipeline_size<T>() / 2}) {
+  for (const index_t size : {3 * tile_items<T>() + 8, long_size<T>() / 2}) {
     const std::vector<T> items = tabulate(size + 8, [](index_t i) { return static_cast<T>(noise(i)); });
     const gpu_array<T> in(items);
     const gpu_array<T> out(size);
@@ -197,7 +197,7 @@ TEST_CASE("a minimal iterator as keys, values and output") {
 TEST_CASE("a transform gets the element itself, or a copy if it would change it") {
   const fixture f;
   auto* const buckets = reinterpret_cast<bucket*>(f.in.begin());
-  const index_t size = laps_size<unsigned>();
+  const index_t size = forced_size<unsigned>();
   for_each_plan([&] {
     const gpu_array<unsigned> out(size);
     thrust::transform_inclusive_scan(myscan::par, buckets, buckets + size, out.begin(), value_and_place{{}, buckets},

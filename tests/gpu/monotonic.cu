@@ -76,7 +76,7 @@ TEST_CASE("sums and products are monotonic within every kind of segment") {
 TEST_CASE("the nested order is the same on every kernel") {
   require_gpu();
   rng random(2);
-  const index_t size = 4 * laps_size<float>();
+  const index_t size = 4 * forced_size<float>();
   const gpu_array<float> in(tabulate(size, rough_float));
   const gpu_array<int> keys(segmentation(cut::keys, random, size).keys);
   const auto results = [&] {

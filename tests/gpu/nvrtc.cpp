@@ -60,13 +60,13 @@ using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
 )";
 
 const std::vector<std::string> engine_kernels = {
-    "device::direct_kernel<device::scan_worker<keyed, tuned_for::latency>>",
-    "device::pipeline_kernel<device::scan_worker<plain, tuned_for::throughput>>",
-    "device::direct_kernel<device::column_worker<plain, tuned_for::latency>>",
-    "device::direct_kernel<device::row_worker<plain, tuned_for::latency>>",
-    "device::pipeline_kernel<device::select_worker<encoding, tuned_for::throughput>>",
-    "device::direct_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
-    "device::direct_kernel<device::in_place_worker<device::in_place_job<reduction>, tuned_for::latency>>",
+    "device::tile_kernel<device::scan_worker<keyed, tuned_for::latency>>",
+    "device::tile_kernel<device::scan_worker<plain, tuned_for::throughput>>",
+    "device::tile_kernel<device::column_worker<plain, tuned_for::latency>>",
+    "device::tile_kernel<device::row_worker<plain, tuned_for::latency>>",
+    "device::tile_kernel<device::select_worker<encoding, tuned_for::throughput>>",
+    "device::tile_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
+    "device::tile_kernel<device::in_place_worker<device::in_place_job<reduction>, tuned_for::latency>>",
     "device::three_pass::scan_items<keyed>",
     "device::mark_kernel<float, cuda::std::plus<>, 896, true, marks, none, float*>",
     "device::key_marks_kernel<pair, const pair*, cuda::std::equal_to<>>",
@@ -81,8 +81,8 @@ TEST_CASE("all device code compiles under NVRTC") {
       source += "#include <" + entry.path().lexically_relative(MYSCAN_INCLUDE).string() + ">\n";
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
-  for (const char* kernel : {"positions", "direct_kernel", "pipeline_kernel", "column_levels", "row_levels",
-                             "select_worker", "reduce_worker", "in_place_worker", "scan_items", "mark_kernel"}) {
+  for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_worker",
+                             "reduce_worker", "in_place_worker", "scan_items", "mark_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

@@ -79,7 +79,8 @@ TEST_CASE("tiles and columns take the operators and predicates that the sequenti
     for (const index_t size : {1, 100, 5000, 300'000, 300'001}) require_objects<gpu_array, guarded<0>>(kind, size);
   }
   for_each_plan([] {
-    for (const cut kind : {cut::none, cut::keys}) require_objects<gpu_array, guarded<0>>(kind, laps_size<guarded<0>>());
+    for (const cut kind : {cut::none, cut::keys})
+      require_objects<gpu_array, guarded<0>>(kind, forced_size<guarded<0>>());
   });
 }
 
@@ -89,7 +90,7 @@ TEST_CASE("so does the three-pass engine") {
   for (const cut kind : {cut::none, cut::keys, cut::columns}) {
     for (const index_t size : {1, 100, 5000, 300'000}) require_objects<gpu_array, guarded<15>>(kind, size);
   }
-  REQUIRE((seen.saw(kernel_kind::three_pass) && !seen.saw(kernel_kind::direct)));
+  REQUIRE(seen.plans.empty());  // of the tile kernel
 }
 
 TEST_CASE("so does a block scan") {
@@ -103,7 +104,7 @@ TEST_CASE("so does a block scan") {
 TEST_CASE("results reach the output through its own assignment") {
   require_gpu();
   for_each_front_end([](const scanner& scans) {
-    for (const index_t size : {index_t{4}, index_t{100'000}, pipeline_size<amount>() / 2}) {
+    for (const index_t size : {index_t{4}, index_t{100'000}, long_size<amount>() / 2}) {
       const gpu_array<amount> in(std::vector<amount>(size, {4, 1}));
       const gpu_array<amount> out(std::vector<amount>(size, {0, 2}));
       scans.exclusive(in.begin(), size, out.begin(), amount{}, ::cuda::std::plus<>{});
@@ -131,18 +132,18 @@ TEST_CASE("an operator may have static shared memory") {
   };
   scan({10, 1000, 300'000, 300'000, 300'000});
 
-  const std::vector<affine> items = tabulate(laps_size<affine>(), affine::at);
+  const std::vector<affine> items = tabulate(forced_size<affine>(), affine::at);
   for_each_plan([&] {
     const gpu_array<affine> data(items);
     myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::op(compose_through_shared{}),
-                 myscan::along(laps_size<affine>(), 1));
+                 myscan::along(forced_size<affine>(), 1));
     REQUIRE_SAME(data.read(), loop_scan(items, compose{}));
   });
 }
 
 TEST_CASE("an init may be a proxy reference, to an item that the scan overwrites too") {
   require_gpu();
-  const index_t size = laps_size<int>();
+  const index_t size = forced_size<int>();
   const auto require_start = [&](const scanner& scans) {
     const gpu_array<int> data(std::vector<int>(size, 3));
     scans.exclusive(data.begin(), size, data.begin(), thrust::device_pointer_cast(data.begin())[5],

@@ -12,11 +12,11 @@ namespace {
 template <cut Cut, bool Exclusive, bool Reverse, start Start, bool Totals>
 void check_on_gpu() {
   const index_t tile = tile_items<affine>(Cut != cut::none);
-  const index_t large = pipeline_size<affine>() / 2;
+  const index_t large = long_size<affine>() / 2;
   check_options<gpu_array, Cut, Exclusive, Reverse, Start, Totals>(
       {0, 1, 2, 40, 1000, tile, tile + 1, 9 * tile, 100'000, 100'000, 100'000, 700'000, 700'000, large, large, large});
   if constexpr (Cut != cut::columns) {
-    const index_t laps = laps_size<affine>(Cut != cut::none);
+    const index_t laps = forced_size<affine>(Cut != cut::none);
     for_each_plan([&] { check_options<gpu_array, Cut, Exclusive, Reverse, Start, Totals>({laps, laps}); });
   }
 }
@@ -88,7 +88,7 @@ TEST_CASE("crowds of empty segments have their totals, wherever they lie") {
 TEST_CASE("totals of segments keep the accumulator's width where the output is narrower") {
   require_gpu();
   constexpr index_t length = 1001;
-  for (const index_t rows : {index_t{3}, pipeline_size<std::uint8_t>(true) / length}) {
+  for (const index_t rows : {index_t{3}, long_size<std::uint8_t>(true) / length}) {
     const gpu_array<std::uint8_t> data(std::vector<std::uint8_t>(rows * length, 3));
     const gpu_array<int> totals(rows);
     myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::exclusive, myscan::init(1),
@@ -101,7 +101,7 @@ TEST_CASE("totals of segments keep the accumulator's width where the output is n
 
 TEST_CASE("bytes that are summed in reverse in a wider type") {
   require_gpu();
-  const index_t size = pipeline_size<std::uint8_t>();
+  const index_t size = long_size<std::uint8_t>();
   const gpu_array<std::uint8_t> data(std::vector<std::uint8_t>(size, 3));
   myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::reverse, myscan::accumulate_as<index_t>);
   REQUIRE_SAME(data.read(), tabulate(size, [&](index_t i) { return static_cast<std::uint8_t>(3 * (size - i)); }));
@@ -157,7 +157,7 @@ TEST_CASE("bad offsets write nothing outside the output and the totals") {
   constexpr index_t margin = 1000;
   constexpr index_t count = 5000;
   rng random(51);
-  for (const index_t size : {index_t{10}, index_t{50'000}, pipeline_size<affine>() / 2}) {
+  for (const index_t size : {index_t{10}, index_t{50'000}, long_size<affine>() / 2}) {
     const gpu_array<affine> in(tabulate(size, affine::at));
     const gpu_array<index_t> offsets(
         tabulate(count + 1, [&](index_t) { return static_cast<index_t>(random()) >> below(random, 64); }));
@@ -183,7 +183,7 @@ TEST_CASE("with no segments, the totals may be null") {
 
 TEST_CASE("chunks chain through one total with no host in between") {
   require_gpu();
-  const index_t chunk = pipeline_size<affine>() / 2;
+  const index_t chunk = long_size<affine>() / 2;
   const std::vector<affine> items = tabulate(4 * chunk, affine::at);
   const gpu_array<affine> data(items);
   const gpu_array<affine> carry(std::vector{affine(1, 0)});
@@ -198,7 +198,7 @@ TEST_CASE("chunks chain through one total with no host in between") {
 
 TEST_CASE("the results may replace the init, wherever it lies") {
   require_gpu();
-  const index_t size = laps_size<affine>() / 6 * 6;
+  const index_t size = forced_size<affine>() / 6 * 6;
   const std::vector<affine> items = tabulate(size, affine::at);
   const gpu_array<affine> totals(6);
   const auto scan_from = [&](index_t place, index_t stride) {
@@ -229,7 +229,7 @@ TEST_CASE("half accumulates in float") {
 
 TEST_CASE("offsets return their total, or report that it does not fit") {
   require_gpu();
-  for (const index_t size : {index_t{0}, index_t{1}, index_t{50'000}, pipeline_size<int>()}) {
+  for (const index_t size : {index_t{0}, index_t{1}, index_t{50'000}, long_size<int>()}) {
     REQUIRE(total_of<int>(std::vector<int>(size, 3)) == 3 * size);
   }
   std::vector<int> counts(100'000, 0);

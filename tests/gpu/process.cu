@@ -135,22 +135,6 @@ TEST_CASE("a scan finishes on three free SMs, and waits for no other stream", "[
   REQUIRE(work.wrong() == 0);
 }
 
-TEST_CASE("a yielding scan finishes beside a kernel that has a block on every SM", "[holds]") {
-  require_gpu();
-  constexpr index_t size = 40'000'000;
-  workload work(size);
-  const stream held;
-  const stream own;
-  work.sum(myscan::par.yielding().on(own), own, size);  // loads the kernels
-
-  occupier others(held, device_attribute(cudaDevAttrMultiProcessorCount), 256, 8 * 1024);
-  work.sum(myscan::par.yielding().on(own), own, size);
-  work.sum(myscan::with(myscan::par_nosync.on(own).yielding()), own, size);
-  check(cudaStreamSynchronize(own));
-  REQUIRE(others.release());
-  REQUIRE(work.wrong() == 0);
-}
-
 TEST_CASE("the epoch wraps around") {
   require_gpu();
   workload work(longest);

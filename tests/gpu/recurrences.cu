@@ -11,7 +11,7 @@ namespace {
 
 /// Many shapes, some of which have a stride of 1 and so are rows.
 std::vector<index_t> recurrence_sizes(int each) {
-  std::vector<index_t> sizes{0, 1, pipeline_size<double>()};
+  std::vector<index_t> sizes{0, 1, long_size<double>()};
   for (const index_t size : {40, 3000, 50'000, 400'000}) sizes.insert(sizes.end(), each, size);
   return sizes;
 }
@@ -69,7 +69,7 @@ TEST_CASE("a recurrence's columns have the same bits through iterators as from a
 TEST_CASE("a recurrence is close to a loop, and a row of it has the same bits wherever it runs") {
   require_gpu();
   for (const index_t length : {100, 1000, 20'001}) {
-    const index_t rows = 3 + laps_size<double>() / length;
+    const index_t rows = 3 + forced_size<double>() / length;
     CAPTURE(length);
     const auto repeated = [&](auto f) { return tabulate(rows * length, [&](index_t i) { return f(i % length); }); };
     const auto factor = [](index_t t) { return 1 - static_cast<float>(noise(t) % 1000) / 99'999; };

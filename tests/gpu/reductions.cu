@@ -39,7 +39,7 @@ void check_keys(Make make) {
   rng random(sizeof(Key));
   for (const index_t mean : {1, 2, 6, 100}) {
     CAPTURE(sizeof(Key), mean);
-    const std::vector<int> labels = keys_for(random_offsets(random, laps_size<affine>(true), mean));
+    const std::vector<int> labels = keys_for(random_offsets(random, forced_size<affine>(true), mean));
     const auto size = static_cast<index_t>(labels.size());
     const std::vector<Key> keys = tabulate(size, [&](index_t i) { return make(labels[i]); });
     const std::vector<affine> values = tabulate(size, affine::at);
@@ -101,8 +101,8 @@ void check_against_scan(Op op) {
   for (const index_t size : boundary_sizes<T>(true)) {
     if (size > 0) check_against_scan<T>(random, size, 1 + any_size(random, 20), op);
   }
-  for (const index_t mean : {1, 8, 3'000'000}) check_against_scan<T>(random, pipeline_size<T>(true), mean, op);
-  for_each_plan([&] { check_against_scan<T>(random, laps_size<T>(true), 1 + any_size(random, 16), op); });
+  for (const index_t mean : {1, 8, 3'000'000}) check_against_scan<T>(random, long_size<T>(true), mean, op);
+  for_each_plan([&] { check_against_scan<T>(random, forced_size<T>(true), 1 + any_size(random, 16), op); });
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ TEST_CASE("each total of a reduction is the last result of its segment's scan by
   check_against_scan<float>(add_floats{});
 }
 
-TEST_CASE("a reduction writes keys of every width, in place too, in runs that a stash can hold and cannot") {
+TEST_CASE("a reduction writes keys of every width, in place too, in runs whose keys registers can hold and cannot") {
   require_gpu();
   check_keys<char>([](int label) { return static_cast<char>(label); });
   check_keys<long_key<2>>(long_key<2>::of);
@@ -126,7 +126,7 @@ TEST_CASE("a reduction writes keys of every width, in place too, in runs that a 
 TEST_CASE("a reduction may overwrite zipped keys and its values, from before their start") {
   require_gpu();
   rng random(2);
-  const index_t size = 2 * pipeline_size<int>(true);
+  const index_t size = 2 * long_size<int>(true);
   constexpr index_t lead = 5;
   std::vector<int> keys(lead + size);
   for (index_t i = 1; i < lead + size; ++i) keys[i] = keys[i - 1] + (below(random, 100) > 0 ? 1 : 0);
@@ -160,18 +160,18 @@ TEST_CASE("run-length encoding") {
     REQUIRE_SAME(lengths.read(), tabulate(runs, [&](index_t r) { return 3 * (offsets[r + 1] - offsets[r]); }));
   };
   for (const index_t size : boundary_sizes<int>(true)) check_size(size);
-  for_each_plan([&] { check_size(laps_size<int>(true)); });
+  for_each_plan([&] { check_size(forced_size<int>(true)); });
 }
 
 TEST_CASE("scans by keys and by flags have totals and a count") {
   require_gpu();
   const index_t tile = tile_items<affine>(true);
-  const std::vector<index_t> sizes{0, 1, 2, 1000, tile, tile + 1, 100'000, 100'000, 700'000, pipeline_size<affine>()};
+  const std::vector<index_t> sizes{0, 1, 2, 1000, tile, tile + 1, 100'000, 100'000, 700'000, long_size<affine>()};
   check_counted<gpu_array, cut::keys, true, true, start::iterator>(sizes);
   check_counted<gpu_array, cut::flags, false, false, start::none>(sizes);
   check_counted<gpu_array, cut::keys, true, true, start::value, bulky, compose_derived>(
       {0, 1, 33, 5000, 300'000, 300'000});
-  for_each_plan([] { check_counted<gpu_array, cut::keys, true, true, start::iterator>({laps_size<affine>(true)}); });
+  for_each_plan([] { check_counted<gpu_array, cut::keys, true, true, start::iterator>({forced_size<affine>(true)}); });
 }
 
 TEST_CASE("a recurrence by flags has its final states, and a scan may have a count alone") {

@@ -140,6 +140,20 @@ TEST_CASE("a reduction of floats has the same bits in place, and with its keys d
   }
 }
 
+TEST_CASE("a long reduction in place of narrow values has room for all its keys") {
+  require_gpu();
+  rng random(5);
+  const index_t size = long_size<std::uint8_t>(true);
+  std::vector<unsigned> labels = rising_keys(random, size, 2);
+  std::vector<std::uint8_t> items = tabulate(size, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+  const gpu_array<unsigned> keys(labels);
+  const gpu_array<std::uint8_t> values(items);
+  thrust::reduce_by_key(myscan::par, keys.begin(), keys.end(), values.begin(), keys.begin(), values.begin());
+  thrust::reduce_by_key(thrust::seq, labels.begin(), labels.end(), items.begin(), labels.begin(), items.begin());
+  REQUIRE_SAME(keys.read(), labels);
+  REQUIRE_SAME(values.read(), items);
+}
+
 TEST_CASE("a reduction in place may go through an array of several mappings, or backwards") {
   require_gpu();
   constexpr std::size_t piece = 2 << 20;

@@ -105,24 +105,22 @@ TEST_CASE("in the steady state a scan of tiles or a selection is one launch, wit
   }
 }
 
-TEST_CASE("the kernel that runs is the one in the plan") {
+TEST_CASE("a kernel is launched as planned, and parks only for a long input") {
   require_gpu();
   const stream s;
-  const gpu_array<unsigned> data(pipeline_size<unsigned>());
-  const auto kernel_for = [&](index_t size) {
+  const gpu_array<unsigned> data(long_size<unsigned>());
+  for (const index_t size : {forced_size<unsigned>(), long_size<unsigned>()}) {
+    const planning seen;
     const graph g(
         s, [&] { thrust::inclusive_scan(myscan::par_nosync.on(s), data.begin(), data.begin() + size, data.begin()); });
-    const std::vector<std::string> names = g.kernel_names();
-    const auto is_pipeline = [](const std::string& name) { return name.find("pipeline_kernel") != std::string::npos; };
-    return std::any_of(names.begin(), names.end(), is_pipeline) ? kernel_kind::pipeline : kernel_kind::direct;
-  };
-  REQUIRE(kernel_for(laps_size<unsigned>()) == kernel_kind::direct);
-  const bool has_pipeline = device_attribute(cudaDevAttrComputeCapabilityMajor) >= 8;
-  REQUIRE((kernel_for(pipeline_size<unsigned>()) == kernel_kind::pipeline) == has_pipeline);
-
-  int pipelines = 0;
-  for_each_plan([&] { pipelines += kernel_for(laps_size<unsigned>()) == kernel_kind::pipeline ? 1 : 0; });
-  REQUIRE(pipelines == (has_pipeline ? 8 : 0));
+    cudaKernelNodeParams launched{};
+    check(cudaGraphKernelNodeGetParams(g.nodes(cudaGraphNodeTypeKernel).back(), &launched));
+    const launch::plan& plan = seen.plans.at(0);
+    REQUIRE(launched.gridDim.x == plan.blocks);
+    REQUIRE(static_cast<int>(launched.blockDim.x) == plan.shape.threads);
+    REQUIRE(static_cast<int>(launched.sharedMemBytes) == plan.shape.shared_bytes);
+    REQUIRE(plan.pace.parks == (size == long_size<unsigned>()));
+  }
 }
 
 TEST_CASE("a stream of another context works, and that context leaves nothing counted when it is destroyed") {

@@ -22,7 +22,7 @@ struct stalling_plus {
   }
 };
 
-/// Too large for the pipeline.
+/// Too large to be parked.
 struct many_floats {
   float lane[20];
 };
@@ -83,7 +83,7 @@ std::uint64_t repeated_fingerprint(subject kind, Scan scan) {
     if (run % 2 == 1) for_each_index(other, load.end() - load.begin(), busy_work{load.begin()});
     repeat(run < 4 ? size : std::min(size, any_size(random, 10) * (run % 2 == 0 ? 1 : 3001)), run % 4);
   }
-  if (kind.floats_per_item == 1) for_each_plan([&] { repeat(4 * laps_size<float>(), 0); });
+  if (kind.floats_per_item == 1) for_each_plan([&] { repeat(4 * forced_size<float>(), 0); });
   return fingerprint(whole);
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("floats repeat whatever the front end, kernel, stream, load, alignment
 
 TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits") {
   require_gpu();
-  const index_t size = pipeline_size<float>();
+  const index_t size = long_size<float>();
   const gpu_array<float> in(tabulate(size, rough_float));
   const gpu_array<float> direct(size);
   const auto permuted = [](float* data) {
@@ -148,7 +148,7 @@ TEST_CASE("neither the kind of iterator nor a yielding policy changes the bits")
   const planning seen;
   thrust::inclusive_scan(myscan::par.yielding(), in.begin(), in.end(), in.begin());
   REQUIRE_SAME_BITS(in.read(), direct.read());
-  REQUIRE((seen.saw(kernel_kind::direct) && !seen.saw(kernel_kind::pipeline)));
+  REQUIRE((seen.saw_parking(false) && !seen.saw_parking(true) && seen.plans[0].pace.turn_bits == 0));
 }
 
 TEST_CASE("warp and block scans keep their bits") {
@@ -160,7 +160,7 @@ TEST_CASE("warp and block scans keep their bits") {
 
 TEST_CASE("in a sum that does not overflow, negative zero, infinities and NaN land where a loop puts them") {
   require_gpu();
-  const index_t size = pipeline_size<float>();
+  const index_t size = long_size<float>();
   const float infinity = std::numeric_limits<float>::infinity();
   const auto alike = [](float a, float b) {
     return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);

@@ -90,12 +90,12 @@ TEST_CASE("a segment whose end is before its begin is empty, however far before"
   REQUIRE(data.read() == std::vector{1.0F, 1.0F, 2.0F, 1.0F});
 }
 
-TEST_CASE("listed segments on every kernel and ring") {
+TEST_CASE("listed segments under every plan") {
   require_gpu();
   rng random(92);
   for_each_plan([&] {
     for (const placing place : all_placings) {
-      check_both_kinds(random, random_offsets(random, laps_size<affine>(true), 1 + any_size(random, 12)), place);
+      check_both_kinds(random, random_offsets(random, forced_size<affine>(true), 1 + any_size(random, 12)), place);
     }
   });
 }
@@ -121,7 +121,10 @@ TEST_CASE("the board of listed segments goes round without overtaking a slow blo
   const segment_list list(random, {0, 77, size - 5, size}, placing::gaps);
   const gpu_counter faults;
   check_listed<false>(list, poison, watchful_compose{faults.begin(), true});
-  const planning forced(launch::direct_plan);
+  const planning unparked([](launch::job_needs job, double bytes_per_cycle) {
+    job.yields = true;
+    return launch::make_plan(job, bytes_per_cycle);
+  });
   check_listed<false>(list, poison, watchful_compose{faults.begin(), true});
   REQUIRE(faults.value() == 0);
 }

@@ -87,8 +87,8 @@ void check_records() {
   for (const index_t size : {index_t{1}, index_t{33}, tile - 1, tile, tile + 1, 33 * tile + 1, 70 * tile}) {
     check_records<Bytes>(random, size);
   }
-  if (Bytes > myscan::detail::order::largest_pipelined_type) return;
-  for_each_plan([&] { check_records<Bytes>(random, laps_size<record<Bytes>>(true)); });
+  if (Bytes > myscan::detail::order::largest_medium_type) return;
+  for_each_plan([&] { check_records<Bytes>(random, forced_size<record<Bytes>>(true)); });
 }
 
 /// Changes the last byte of a record after it has looked at the first.
@@ -177,7 +177,7 @@ TEST_CASE("selections of items of every width, under every plan") {
 TEST_CASE("selections in place, on inputs that fill the GPU") {
   require_gpu();
   rng random(5);
-  const index_t size = 3 * pipeline_size<unsigned>(true);
+  const index_t size = 3 * long_size<unsigned>(true);
   for (const index_t dropped : {index_t{1}, index_t{20'000}, size / 2}) {
     std::vector<unsigned> items = tabulate(size, [](index_t i) { return static_cast<unsigned>(i * 4); });
     for (index_t i = 0; i < dropped; ++i) items[below(random, dropped * 2)] |= 2;
@@ -215,7 +215,7 @@ TEST_CASE("a selection's predicate sees each real item once, and may wreck it") 
     REQUIRE(faults.value() == 0);
   };
   for (const index_t size : {1, 29, 897, 7169}) check_size(size);
-  for_each_plan([&] { check_size(laps_size<int>(true)); });
+  for_each_plan([&] { check_size(forced_size<int>(true)); });
 }
 
 TEST_CASE("what a predicate does to its item reaches both outputs, at every width") {
@@ -255,7 +255,7 @@ TEST_CASE("selections assign objects, and leave those that tiles cannot hold to 
 
 TEST_CASE("selections through zips, reversed bytes, conversions and device lambdas") {
   require_gpu();
-  const index_t size = pipeline_size<std::uint8_t>(true) / 2;
+  const index_t size = long_size<std::uint8_t>(true) / 2;
   const std::vector<std::uint8_t> items = tabulate(size, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
   const thrust::device_vector<std::uint8_t> in(items);
   const auto is_low = [](std::uint8_t x) { return x < 100; };

@@ -18,7 +18,7 @@ TEST_CASE("a pitched image has the bits of a packed one, on every kernel") {
   require_gpu();
   rng random(8);
   const auto require_same = [&](index_t width, index_t axis) {
-    const per_dimension<2> extents{laps_size<float>() / width + 2, width};
+    const per_dimension<2> extents{forced_size<float>() / width + 2, width};
     const placement<2> packed(layout_right{}, random, extents);
     placement<2> pitched = packed;
     pitched.strides[0] = (width / 32 + 1) * 32;

@@ -100,14 +100,13 @@ void require_same_bits(index_t length) {
 
 TEST_CASE("three passes take every kind of segment, and destroy all that they construct") {
   require_gpu();
-  const planning seen;
   using staged = mortal_map<4>;
   check_mortals<staged, cut::none, false, false, start::none>();
   check_mortals<staged, cut::keys, true, true, start::value>();
   check_mortals<staged, cut::slice, true, false, start::each>();
   check_mortals<staged, cut::rows, false, true, start::iterator>();
   check_mortals<mortal_map<60>, cut::slice, false, true, start::none>();
-  REQUIRE(seen.saw(kernel_kind::three_pass));
+  STATIC_REQUIRE_FALSE(myscan::detail::device::fits_tiles<staged>);
 }
 
 TEST_CASE("so do the blocks that take whole listed segments") {

@@ -93,7 +93,7 @@ float step(index_t i) { return static_cast<float>(noise(i + 1) % 64) - static_ca
 template <class T>
 std::vector<index_t> sizes_for() {
   if (sizeof(T) > 256) return {1, 33, 5003};
-  return {1, 3 * tile_items<T>() + 5, pipeline_size<T>() / 2};
+  return {1, 3 * tile_items<T>() + 5, long_size<T>() / 2};
 }
 
 template <class Make, class T = decltype(std::declval<Make>()(0)), class Op = ::cuda::std::plus<T>>
@@ -111,7 +111,7 @@ void require_value_type(Make make, Op op = {}) {
   });
   if constexpr (sizeof(T) <= 64) {
     const scanner scans(front_end::thrust);
-    for_each_plan([&] { require_size(laps_size<T>(), 0, scans); });
+    for_each_plan([&] { require_size(forced_size<T>(), 0, scans); });
   }
 }
 
@@ -152,7 +152,7 @@ TEST_CASE("numbers of every width") {
 TEST_CASE("bool") {
   require_gpu();
   const std::vector<char> items =
-      tabulate(pipeline_size<bool>() / 2, [](index_t i) { return static_cast<char>(noise(i) % 2); });
+      tabulate(long_size<bool>() / 2, [](index_t i) { return static_cast<char>(noise(i) % 2); });
   const gpu_array<char> data(items);
   auto* const flags = reinterpret_cast<bool*>(data.begin());
   thrust::inclusive_scan(myscan::par, flags, flags + items.size(), flags, std::not_equal_to<>{});
@@ -213,14 +213,14 @@ TEST_CASE("an accumulator with a destructor is moved only by its own operations"
 TEST_CASE("keys of any size") {
   require_gpu();
   require_key_type<record<unsigned, 64>, record<std::uint16_t, 3>>(200'003);
-  require_key_type<record<std::uint8_t, 3>, affine>(pipeline_size<affine>(true), compose{});
+  require_key_type<record<std::uint8_t, 3>, affine>(long_size<affine>(true), compose{});
   require_key_type<record<unsigned, 20>, record<unsigned, 20>>(200'003);
 }
 
 TEST_CASE("keys of one byte that differ in any bit, over bytes that are summed in a wider type") {
   require_gpu();
   rng random(32);
-  for (const index_t size : {index_t{5000}, pipeline_size<std::uint8_t>(true) / 2}) {
+  for (const index_t size : {index_t{5000}, long_size<std::uint8_t>(true) / 2}) {
     int key = 0;
     const std::vector<std::int8_t> labels =
         tabulate(size + 1, [&](index_t) { return static_cast<std::int8_t>(key ^= 1 << below(random, 24)); });

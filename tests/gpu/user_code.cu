@@ -122,7 +122,7 @@ template <class In, class Out>
 void require_any_alignment() {
   constexpr index_t margin = 64;
   scanner scans(front_end::thrust);
-  for (const index_t size : {index_t{1}, index_t{7}, index_t{45}, 2 * tile_items<In>() + 3, pipeline_size<In>() / 2}) {
+  for (const index_t size : {index_t{1}, index_t{7}, index_t{45}, 2 * tile_items<In>() + 3, long_size<In>() / 2}) {
     const std::vector<In> items = tabulate(size + margin, [](index_t i) { return static_cast<In>(noise(i)); });
     const gpu_array<In> in(items);
     for (const auto& [from, to] : {std::pair{0, 0}, {1, 0}, {0, 1}, {3, 2}, {2, 31}, {64, 16}}) {
@@ -150,7 +150,7 @@ TEST_CASE("user code sees only adjacent real data around every boundary") {
   require_gpu();
   for_each_front_end([](const scanner& scans) { audit<span<0>>(boundary_sizes<span<0>>(true), scans); });
   const scanner scans(front_end::thrust);
-  for_each_plan([&] { audit<span<0>>({laps_size<span<0>>(true)}, scans); });
+  for_each_plan([&] { audit<span<0>>({forced_size<span<0>>(true)}, scans); });
 }
 
 TEST_CASE("user code sees only adjacent real data in tiles of large values") {
@@ -194,9 +194,8 @@ TEST_CASE("the output may be the values or the keys") {
     }
   };
   for_each_front_end([&](const scanner& scans) {
-    for (const index_t size : {index_t{5}, 40 * tile_items<int>(true), pipeline_size<int>(true)})
-      require_size(size, scans);
+    for (const index_t size : {index_t{5}, 40 * tile_items<int>(true), long_size<int>(true)}) require_size(size, scans);
   });
   const scanner scans(front_end::thrust);
-  for_each_plan([&] { require_size(laps_size<int>(true), scans); });
+  for_each_plan([&] { require_size(forced_size<int>(true), scans); });
 }

@@ -13,7 +13,7 @@ enum class scope { warp, block };
 __device__ int rank() { return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x); }
 
 template <scope Scope, bool Exclusive, class Items, class... Options>
-__device__ affine scan_items(Items& items, Options... options) {
+__device__ affine scan_own_items(Items& items, Options... options) {
   __shared__ myscan::block_scan_storage<affine> storage;
   if constexpr (Scope == scope::warp && Exclusive) {
     return myscan::warp_exclusive_scan(items, affine::at(-5), compose{}, options...);
@@ -32,11 +32,11 @@ __global__ void scan_kernel(affine* data, affine* totals, [[maybe_unused]] const
                             [[maybe_unused]] int valid) {
   const int first = rank() * PerThread;
   if constexpr (PerThread == 1) {
-    totals[rank()] = scan_items<Scope, Exclusive>(data[first]);
+    totals[rank()] = scan_own_items<Scope, Exclusive>(data[first]);
   } else {
     affine items[] = {data[first], data[first + 1], data[first + 2]};
     const unsigned heads = flags[first] | flags[first + 1] << 1 | flags[first + 2] << 2;
-    totals[rank()] = scan_items<Scope, Exclusive>(items, myscan::head_flags(heads), myscan::valid_items(valid));
+    totals[rank()] = scan_own_items<Scope, Exclusive>(items, myscan::head_flags(heads), myscan::valid_items(valid));
     for (int i = 0; i < PerThread; ++i) data[first + i] = items[i];
   }
 }

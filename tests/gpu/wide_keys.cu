@@ -2,7 +2,6 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
-#include "../support/hold.cuh"
 #include "../support/option_model.hpp"
 #include "../support/plans.cuh"
 
@@ -107,7 +106,7 @@ TEST_CASE("a reverse scan by wide keys has totals and a count, under every plan"
   require_gpu();
   using key = word_key<int, 3>;
   rng random(6);
-  const index_t size = laps_size<int>(true);
+  const index_t size = forced_size<int>(true);
   const std::vector<int> labels = keys_for(random_offsets(random, size, 40));
   const gpu_array<key> keys(tabulate(size, [&](index_t i) { return key{{7, 7, labels[i]}}; }));
   const std::vector<int> items = tabulate(size, [](index_t i) { return static_cast<int>(noise(i) % 1000); });
@@ -130,22 +129,4 @@ TEST_CASE("a reverse scan by wide keys has totals and a count, under every plan"
     REQUIRE_SAME(totals.read(), expected_totals);
     REQUIRE(count.read()[0] == expected_totals.size());
   });
-}
-
-TEST_CASE("a yielding scan by wide keys finishes beside a kernel that has a block on every SM", "[holds]") {
-  require_gpu();
-  using key = word_key<unsigned, 16>;
-  constexpr index_t size = 1'000'000;
-  const gpu_array<key> keys(size);  // all alike
-  const gpu_array<unsigned> ones(std::vector<unsigned>(size, 1));
-  const gpu_array<unsigned> out(size);
-  const stream held;
-  const stream own;
-  const auto policy = myscan::par.yielding().on(own);
-  thrust::inclusive_scan_by_key(policy, keys.begin(), keys.end(), out.begin(), out.begin());  // loads the kernels
-
-  occupier others(held, device_attribute(cudaDevAttrMultiProcessorCount), 256, 16 * 1024);
-  thrust::inclusive_scan_by_key(policy, keys.begin(), keys.end(), ones.begin(), out.begin());
-  REQUIRE(others.release());
-  REQUIRE_SAME(out.read(), tabulate(size, [](index_t i) { return static_cast<unsigned>(i + 1); }));
 }

@@ -5,7 +5,7 @@
 #include <myscan/detail/device/job/laps.hpp>
 #include <myscan/detail/device/job/segment_math.hpp>
 #include <myscan/detail/device/job/shapes.hpp>
-#include <myscan/detail/device/kernels/ring.hpp>
+#include <myscan/detail/device/kernels/pacing.hpp>
 #include <myscan/detail/device/warp/copy_plan.hpp>
 #include <myscan/detail/device/warp/flags.hpp>
 #include <myscan/detail/runtime/process_state.hpp>
@@ -144,19 +144,26 @@ TEST_CASE("the hints of a list of segments are as dense as their room allows") {
 
 TEST_CASE("within a lap every tile and group has a place of its own, and keeps it in the next") {
   namespace laps = device::laps;
-  for (const int accumulator_bytes : {4, 64}) {
-    const laps::layout layout(0, accumulator_bytes);
-    for (const unsigned lap : {0U, 1U, 77U, INT_MAX / laps::lap_tiles}) {
-      std::vector<unsigned> slots;
-      slots.reserve(layout.slot_count());
-      for (unsigned i = 0; i < laps::lap_tiles; ++i) slots.push_back(layout.tile_slot(lap * laps::lap_tiles + i));
-      for (unsigned i = 0; i < layout.copies * laps::lap_groups; ++i) {
-        slots.push_back(layout.group_slot(i / laps::lap_groups, lap * laps::lap_groups + i % laps::lap_groups));
-      }
-      REQUIRE(layout.slot_count() <= laps::slot_stride);
-      REQUIRE_SAME(slots,
-                   tabulate(layout.slot_count(), [&](index_t i) { return index_t{lap} * laps::slot_stride + i; }));
+  using layout = laps::layout;
+  for (const unsigned lap : {0U, 1U, 77U, INT_MAX / laps::lap_tiles}) {
+    std::vector<unsigned> slots;
+    slots.reserve(layout::slot_count());
+    for (unsigned i = 0; i < laps::lap_tiles; ++i) slots.push_back(layout::tile_slot(lap * laps::lap_tiles + i));
+    for (unsigned i = 0; i < detail::schedule::group_copies * laps::lap_groups; ++i) {
+      slots.push_back(layout::group_slot(i / laps::lap_groups, lap * laps::lap_groups + i % laps::lap_groups));
     }
+    std::sort(slots.begin() + laps::lap_tiles, slots.end());
+    REQUIRE(layout::slot_count() <= laps::slot_stride);
+    REQUIRE_SAME(slots,
+                 tabulate(layout::slot_count(), [&](index_t i) { return index_t{lap} * laps::slot_stride + i; }));
+  }
+}
+
+TEST_CASE("spreading gives every group of a row a slot of its own") {
+  for (unsigned slots = 16; slots <= 1024; slots += 16) {
+    auto places = tabulate(slots, [&](index_t group) { return device::spread(static_cast<unsigned>(group), slots); });
+    std::sort(places.begin(), places.end());
+    REQUIRE_SAME(places, tabulate(slots, [](index_t i) { return static_cast<unsigned>(i); }));
   }
 }
 
@@ -173,12 +180,19 @@ TEST_CASE("bad offsets still give positions and segments in range") {
   }
 }
 
-TEST_CASE("a place in the ring has the stage and the parity of its tile") {
-  for (int stages = detail::schedule::fewest_stages; stages <= detail::schedule::most_stages; ++stages) {
-    device::ring_position at;
-    for (int tile = 0; tile < 100; ++tile, at.advance(stages)) {
-      REQUIRE((at.stage == tile % stages && static_cast<int>(at.parity) == tile / stages % 2));
+TEST_CASE("blocks draw as many tickets as are counted, so the last leaves the counter at zero") {
+  rng random(14);
+  for (int trial = 0; trial < 2000; ++trial) {
+    device::tile_pacing pace;
+    pace.turn_bits = trial % 8 == 7 ? device::tile_pacing::no_turns : trial % 8;
+    const auto tiles = static_cast<unsigned>(any_size(random, 11));
+    const auto blocks = (tiles >> pace.turn_bits) + 1 + static_cast<unsigned>(below(random, 9));
+    unsigned draws = 0;
+    for (unsigned block = 0; block < blocks; ++block) {
+      for (unsigned tile = draws++; tile < tiles && !pace.ends_block(tile);) tile = draws++;
     }
+    REQUIRE(draws > tiles);
+    REQUIRE(draws == pace.count_draws(blocks, tiles));
   }
 }
 
@@ -188,7 +202,7 @@ TEST_CASE("every size of type has a tile shape within the kernels' limits") {
       for (const bool segmented : {false, true}) {
         CAPTURE(acc, staged, segmented);
         const device::tile_shape shape = device::shape_for(staged, acc, segmented);
-        if (acc <= detail::order::largest_pipelined_type) {
+        if (acc <= detail::order::largest_medium_type) {
           REQUIRE(shape.run_pieces % 2 == 1);
           REQUIRE(shape.piece_items * acc % 4 == 0);
         }

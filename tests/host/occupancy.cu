@@ -9,6 +9,7 @@ namespace {
 
 namespace detail = myscan::detail;
 namespace device = detail::device;
+namespace launch = detail::launch;
 using detail::none;
 
 struct sm_model {
@@ -22,12 +23,11 @@ constexpr sm_model sm_models[] = {{750, 1024, 64},   {800, 2048, 164},  {860, 15
                                   {1030, 2048, 228}, {1100, 1536, 228}, {1200, 1536, 100}, {1210, 1536, 100}};
 
 struct kernel_shape {
-  int threads;
-  int shared_bytes;
-  int blocks;  // that an SM is to be kept to
+  launch::block_shape block;
+  int most_threads;  // that an SM has the registers for
 };
 
-int blocks_per_sm(const sm_model& sm, const kernel_shape& shape, int barriers) {
+int blocks_per_sm(const sm_model& sm, launch::block_shape shape, int registers) {
   cudaOccDeviceProp gpu;
   gpu.computeMajor = sm.architecture / 100;
   gpu.computeMinor = sm.architecture / 10 % 10;
@@ -42,8 +42,8 @@ int blocks_per_sm(const sm_model& sm, const kernel_shape& shape, int barriers) {
   gpu.sharedMemPerBlockOptin = gpu.sharedMemPerMultiprocessor - gpu.reservedSharedMemPerBlock;
   cudaOccFuncAttributes kernel;
   kernel.maxThreadsPerBlock = shape.threads;
-  kernel.numRegs = 32;  // so few that they limit nothing
-  kernel.numBlockBarriers = barriers;
+  kernel.numRegs = registers;
+  kernel.numBlockBarriers = 2;
   kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
   kernel.maxDynamicSharedSizeBytes = shape.shared_bytes;
   const cudaOccDeviceState state;
@@ -62,53 +62,58 @@ template <class T, class Ends = none>
 using job_of = device::job<detail::scan_mode<T, T, detail::scan_kind::inclusive>, const T*, T*, ::cuda::std::plus<>,
                            none, Ends, none>;
 
+/// A job's blocks, parked if it can be and `parks` says so.
 template <template <class, detail::tuned_for> class Worker, class Job>
-kernel_shape direct_shape() {
-  using worker = Worker<Job, detail::tuned_for::latency>;
-  return {device::direct_threads<worker>, sizeof(device::direct_memory<worker>), device::most_direct_blocks<worker>};
+kernel_shape tile_shape(bool parks) {
+  using worker = Worker<Job, detail::tuned_for::throughput>;
+  const int warps = worker::parts / (parks && worker::parks ? 2 : 1);
+  return {{32 * warps, device::tile_memory<worker>::bytes_for(warps)}, device::sm_threads<worker>};
 }
 
-template <class Shape, class Memory = typename Shape::memory>
-kernel_shape modest_shape() {
-  return {Shape::threads, sizeof(Memory), device::modest_blocks<Memory>};
+template <class Shape>
+kernel_shape plain_shape() {
+  return {{Shape::threads, sizeof(typename Shape::memory)}, 1024};
 }
 
-/// The kernels that limit their blocks, for items of one type.
+/// The kernels whose blocks are padded, for items of one type.
 template <class T>
-std::vector<kernel_shape> kernels_for() {
+std::vector<kernel_shape> kernels_for(bool parks) {
   using counted = job_of<T, device::counted_ends<device::bit_ends, none>>;
   using reduction = device::reduction_job<counted, int, const int*, int*>;
   std::vector<kernel_shape> all{
-      direct_shape<device::scan_worker, job_of<T>>(),
-      direct_shape<device::scan_worker, job_of<T, device::bit_ends>>(),
-      direct_shape<device::scan_worker, job_of<T, device::listed_ends>>(),
-      direct_shape<device::select_worker, device::selection_job<T, const T*, T*, none, device::bit_ends, none>>(),
-      direct_shape<device::reduce_worker, reduction>(),
-      direct_shape<device::in_place_worker, device::in_place_job<reduction>>(),
-      direct_shape<device::row_worker, job_of<T>>(),
-      modest_shape<device::three_pass::block_slots<T>>(),
-      modest_shape<device::key_marks_shape<T>>(),
+      tile_shape<device::scan_worker, job_of<T>>(parks),
+      tile_shape<device::scan_worker, job_of<T, device::bit_ends>>(parks),
+      tile_shape<device::scan_worker, job_of<T, device::listed_ends>>(parks),
+      tile_shape<device::select_worker, device::selection_job<T, const T*, T*, none, device::bit_ends, none>>(parks),
+      tile_shape<device::reduce_worker, reduction>(parks),
+      tile_shape<device::in_place_worker, device::in_place_job<reduction>>(parks),
+      tile_shape<device::row_worker, job_of<T>>(parks),
+      plain_shape<device::three_pass::block_slots<T>>(),
+      plain_shape<device::key_marks_shape<T>>(),
   };
-  if constexpr (device::fits_columns<T>) all.push_back(direct_shape<device::column_worker, job_of<T>>());
+  if constexpr (device::fits_columns<T>) all.push_back(tile_shape<device::column_worker, job_of<T>>(parks));
   return all;
 }
 
 }  // namespace
 
-TEST_CASE("no architecture holds fewer blocks of a kernel than are meant to fit") {
-  for (const auto& kernels :
-       {kernels_for<std::uint8_t>(), kernels_for<float>(), kernels_for<double>(), kernels_for<sized_item<24>>(),
-        kernels_for<sized_item<64>>(), kernels_for<sized_item<256>>()}) {
-    for (const kernel_shape& shape : kernels) {
-      for (const sm_model& sm : sm_models) {
-        const int unlimited = blocks_per_sm(sm, shape, 1);
-        // Code for an architecture before sm_90 is also compiled anew for later ones, as nvcc's default is.
-        for (const int compiled_for : {750, std::min(sm.architecture, 890), sm.architecture}) {
-          CAPTURE(sm.architecture, compiled_for, shape.threads, shape.shared_bytes, shape.blocks);
-          const int found = blocks_per_sm(sm, shape, device::limiting_barrier(compiled_for, shape.blocks) + 1);
-          REQUIRE(found >= std::min(shape.blocks, unlimited));
-          REQUIRE(found >= 1);
-          if (compiled_for == 900) REQUIRE(found <= std::max(shape.blocks + shape.blocks / 2, 4));
+TEST_CASE("on every architecture, padded blocks fit an SM and keep to their share of its shared memory") {
+  namespace schedule = detail::schedule;
+  for (const bool parks : {false, true}) {
+    for (const auto& kernels : {kernels_for<std::uint8_t>(parks), kernels_for<float>(parks), kernels_for<double>(parks),
+                                kernels_for<sized_item<24>>(parks), kernels_for<sized_item<64>>(parks),
+                                kernels_for<sized_item<256>>(parks)}) {
+      for (const kernel_shape& kernel : kernels) {
+        const int most_registers = std::min(65536 / kernel.most_threads / 8 * 8, 255);
+        for (const sm_model& sm : sm_models) {
+          for (const int registers : {most_registers * 3 / 4, most_registers}) {
+            CAPTURE(sm.architecture, registers, kernel.block.threads, kernel.block.shared_bytes);
+            const auto count = [&](launch::block_shape shape) { return blocks_per_sm(sm, shape, registers); };
+            const int blocks =
+                count(launch::padded(kernel.block, schedule::reserved_shared_bytes, kernel.most_threads, count));
+            REQUIRE(blocks >= 1);
+            REQUIRE(blocks * kernel.block.shared_bytes <= schedule::shared_bytes_per_sm);
+          }
         }
       }
     }

@@ -12,40 +12,32 @@ namespace detail = myscan::detail;
 namespace device = detail::device;
 namespace launch = detail::launch;
 namespace schedule = detail::schedule;
-using launch::kernel_kind;
 
 namespace {
 
 struct gpu_model {
-  int architecture;
   int sms;
-  int shared_kib;  // per block
-  int stages;      // of the ring for an aligned array of 4-byte items; none if there is no pipeline
-
-  [[nodiscard]] launch::gpu_offers offers() const {
-    return {sms, device::features_of(10 * architecture), {1024, 1024 * shared_kib}};
-  }
+  double bytes_per_cycle;
 };
 
-constexpr gpu_model gpus[] = {{75, 40, 64, 0},   {80, 108, 163, 5},  {86, 84, 99, 3},
-                              {90, 132, 227, 7}, {100, 148, 227, 7}, {120, 170, 99, 3}};
-constexpr gpu_model hopper = gpus[3];
+constexpr gpu_model gpus[] = {{40, 200}, {108, 1450}, {84, 430}, {132, 1690}, {132, 2430}, {148, 4000}, {16, 0}};
+
+/// A sum of 4-byte items.
+launch::job_needs needs_of(index_t tiles, const gpu_model& gpu) {
+  launch::job_needs job{};
+  job.tiles = tiles;
+  job.tile_bytes = 2 * detail::order::tile_bytes;
+  job.whole = {{256, 30'000}, index_t{gpu.sms} * 3};
+  job.parked = {{128, 15'000}, index_t{gpu.sms} * 6};
+  job.ordered = tiles > 1;
+  job.counted = true;
+  return job;
+}
 
 template <int Bytes>
 struct blob {
   char bytes[Bytes];
 };
-
-template <class Value, class Acc = Value, class Ends = detail::none>
-launch::job_needs needs_of(index_t size, std::uintptr_t address = 256) {
-  using job = device::job<detail::scan_mode<Value, Acc, detail::scan_kind::inclusive>, const Value*, Acc*, detail::none,
-                          detail::none, Ends, detail::none>;
-  job j{};
-  j.in = reinterpret_cast<const Value*>(address);  // NOLINT(performance-no-int-to-ptr)
-  j.size = size;
-  return launch::tile_needs<device::scan_worker<job, detail::tuned_for::latency>,
-                            device::scan_worker<job, detail::tuned_for::throughput>>(j, {});
-}
 
 template <int ValueBytes, int AccumulatorBytes>
 constexpr int patch_memory() {
@@ -53,11 +45,11 @@ constexpr int patch_memory() {
   using job = device::job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>,
                           const blob<ValueBytes>*, acc*, detail::none, detail::none, detail::none, detail::none>;
   constexpr auto goal = detail::tuned_for::latency;
-  std::size_t bytes = sizeof(device::direct_memory<device::row_worker<job, goal>>);
+  int bytes = device::tile_memory<device::row_worker<job, goal>>::bytes_for();
   if constexpr (device::fits_columns<acc>) {
-    bytes = std::max(bytes, sizeof(device::direct_memory<device::column_worker<job, goal>>));
+    bytes = std::max(bytes, device::tile_memory<device::column_worker<job, goal>>::bytes_for());
   }
-  return static_cast<int>(bytes);
+  return bytes;
 }
 
 /// Over every size of accumulator, and every narrower size of item that is staged as it is.
@@ -66,19 +58,13 @@ int largest_patches(std::integer_sequence<int, I...> /*sizes*/) {
   return std::max({patch_memory<I + 1, I + 1>()..., patch_memory<I % 8 + 1, I / 8 % 8 + 1>()...});
 }
 
-template <class... Values>
-std::vector<launch::job_needs> jobs_of(index_t size, std::uintptr_t address) {
-  return {needs_of<Values>(size, address)..., needs_of<Values, Values, device::row_ends>(size, address)...,
-          needs_of<char, double>(size, address)};
-}
-
 template <int ValueBytes, int AccBytes>
 constexpr bool listed_tile_fits() {
   using mode = detail::scan_mode<blob<ValueBytes>, blob<AccBytes>, detail::scan_kind::inclusive>;
   using job = device::job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none,
                           device::listed_ends, detail::none>;
   using worker = device::scan_worker<job, detail::tuned_for::latency>;
-  return sizeof(device::direct_memory<worker>) <= detail::limits::smallest_shared_memory;
+  return device::tile_memory<worker>::bytes_for() <= detail::limits::smallest_shared_memory;
 }
 
 /// Every pair of sizes up to 8 bytes, and every size of its own up to 256.
@@ -86,8 +72,6 @@ template <int... I>
 constexpr bool listed_tiles_fit(std::integer_sequence<int, I...> /*numbers*/) {
   return ((listed_tile_fits<I % 8 + 1, I / 8 % 8 + 1>() && listed_tile_fits<I + 1, I + 1>()) && ...);
 }
-
-constexpr index_t long_input = index_t{1} << 28;
 
 /// The scratch memory of an inclusive sum, as a share of its input.
 template <class T>
@@ -106,36 +90,21 @@ struct deducing_output {
   __device__ auto& operator[](index_t i) const { return items[i]; }
 };
 
-TEST_CASE("every plan can be launched on its GPU") {
+TEST_CASE("every plan has the blocks for all its tiles, and no more blocks than tiles") {
   rng random(81);
-  for (int trial = 0; trial < 3000; ++trial) {
-    const gpu_model& model = gpus[trial % 6];
-    launch::gpu_offers gpu = model.offers();
-    if (random() % 3 == 0) gpu.pipeline.threads = 256 + 128 * static_cast<int>(below(random, 7));
-    if (random() % 3 == 0) gpu.pipeline.shared_bytes -= static_cast<int>(below(random, 48 * 1024));
-    const std::uintptr_t address = 256 + 8 * below(random, 4);
-    for (const launch::job_needs& job :
-         jobs_of<char, short, blob<3>, float, double, blob<12>, blob<16>, blob<36>, blob<63>, blob<64>, blob<65>,
-                 blob<128>, blob<192>, blob<256>>(1 + any_size(random, 34), address)) {
-      const launch::plan plan = launch::make_plan(job, gpu);
-      CAPTURE(model.architecture, job.tiles, job.stage_bytes, gpu.pipeline.threads, gpu.pipeline.shared_bytes);
-      bool sound = plan.blocks >= 1 && plan.blocks <= job.tiles;
-      if (plan.kernel == kernel_kind::pipeline) {
-        const device::ring_config ring = plan.ring;
-        const int workers = plan.threads / 32 - device::service_warps;
-        sound &= model.architecture >= 80 && job.tiles > index_t{model.sms} * job.blocks_per_sm;
-        sound &= plan.blocks == model.sms && plan.threads <= gpu.pipeline.threads;
-        sound &= plan.shared_bytes == job.header_bytes + ring.stages * job.stage_bytes + workers * job.warp_bytes;
-        sound &= plan.shared_bytes <= gpu.pipeline.shared_bytes;
-        sound &= ring.stages >= schedule::fewest_stages && ring.stages <= schedule::most_stages;
-        sound &= workers * 32 >= job.threads && ring.lead >= 1 && ring.lead <= ring.stages;
-        sound &= ring.bulk == (model.architecture >= 90 && job.bulk_source) && (!job.bulk_source || address % 16 == 0);
-      } else {
-        sound &= plan.kernel == kernel_kind::direct && plan.blocks == job.tiles &&
-                 plan.shared_bytes <= 1024 * model.shared_kib;
-      }
-      REQUIRE(sound);
-    }
+  for (int trial = 0; trial < 7000; ++trial) {
+    const gpu_model& gpu = gpus[trial % 7];
+    launch::job_needs job = needs_of(1 + any_size(random, 30), gpu);
+    job.ordered = job.ordered && random() % 4 != 0;
+    job.yields = random() % 4 == 0;
+    if (random() % 4 == 0) job.parked = job.whole;
+    const launch::plan plan = launch::make_plan(job, gpu.bytes_per_cycle);
+    CAPTURE(gpu.sms, job.tiles, job.ordered, job.yields);
+    const index_t ending = job.tiles >> plan.pace.turn_bits;
+    REQUIRE((plan.blocks == job.tiles || (plan.blocks > ending && plan.blocks < job.tiles)));
+    REQUIRE(plan.shape.threads == (plan.pace.parks ? 128 : 256));
+    REQUIRE(plan.pace.turn_bits <= (job.ordered && !job.yields ? schedule::turn_bits : 0));
+    REQUIRE_FALSE((job.yields && plan.pace.parks));
   }
 }
 
@@ -143,38 +112,36 @@ TEST_CASE("a tile of listed segments fits the smallest shared memory") {
   STATIC_REQUIRE(listed_tiles_fit(std::make_integer_sequence<int, 256>{}));
 }
 
-TEST_CASE("one wave of tiles takes the direct kernel, and more the pipeline wherever there is one") {
-  for (const gpu_model& model : gpus) {
-    CAPTURE(model.architecture);
-    const index_t wave = index_t{model.sms} * schedule::direct_blocks_per_sm(4);
-    const index_t wave_items = wave * device::shape_for(4, 4, false).items();
-    const launch::plan last_direct = launch::make_plan(needs_of<float>(wave_items), model.offers());
-    REQUIRE((last_direct.kernel == kernel_kind::direct && last_direct.blocks == wave));
-
-    const launch::plan next = launch::make_plan(needs_of<float>(wave_items + 1), model.offers());
-    REQUIRE(next.kernel == (model.stages > 0 ? kernel_kind::pipeline : kernel_kind::direct));
-    REQUIRE(next.ring.stages == model.stages);
+TEST_CASE("one wave of tiles has a block for each, and more are parked") {
+  for (const gpu_model& gpu : gpus) {
+    const index_t wave = needs_of(1, gpu).whole.wave;
+    const launch::plan last = launch::make_plan(needs_of(wave, gpu), gpu.bytes_per_cycle);
+    REQUIRE((last.blocks == wave && !last.pace.parks && last.pace.delay_of(wave - 1, wave) == 0));
+    REQUIRE(launch::make_plan(needs_of(wave + 1, gpu), gpu.bytes_per_cycle).pace.parks);
   }
 }
 
-TEST_CASE("the plan gives way to what the user's functions take") {
-  const auto plan_with = [](int threads, int static_kib) {
-    launch::gpu_offers gpu = hopper.offers();
-    gpu.pipeline = {threads, gpu.pipeline.shared_bytes - 1024 * static_kib};
-    launch::job_needs job = needs_of<float>(long_input);
-    job.light = false;
-    return launch::make_plan(job, gpu);
-  };
-  REQUIRE(plan_with(1024, 0).threads == 32 * schedule::most_pipeline_warps);
-  REQUIRE(plan_with(640, 0).threads == 640);
-  REQUIRE(plan_with(256, 0).kernel == kernel_kind::direct);
-  REQUIRE(plan_with(896, 40).ring.stages == hopper.stages - 1);
+TEST_CASE("shortened tiles take an input only if they hold it in one wave") {
+  launch::job_needs job = needs_of(100, gpus[4]);
+  job.shortened = {{256, 13'000}, 400};
+  for (const index_t tiles : {400, 401}) {
+    job.shortened_tiles = tiles;
+    const launch::plan plan = launch::make_plan(job, gpus[4].bytes_per_cycle);
+    REQUIRE(plan.shortened == (tiles == 400));
+    REQUIRE(plan.blocks == (tiles == 400 ? 400 : 100));
+  }
 }
 
-TEST_CASE("tiles that rows leave part empty are claimed further ahead") {
-  REQUIRE(launch::lead_for(7168, 7168) == schedule::lead);
-  REQUIRE(launch::lead_for(1'000'000, 1'003'520) == schedule::lead);
-  REQUIRE(launch::lead_for(3584, 7168) == 2 * schedule::lead);
+TEST_CASE("the first wave starts no later than memory could have moved it, whatever the GPU") {
+  for (const gpu_model& gpu : gpus) {
+    const launch::job_needs job = needs_of(100'000, gpu);
+    const device::tile_pacing pace = launch::make_plan(job, gpu.bytes_per_cycle).pace;
+    const auto wave = static_cast<unsigned>(job.parked.wave);
+    REQUIRE(pace.delay_of(0, 100'000) <= 0);
+    REQUIRE(pace.delay_of(wave, 100'000) == 0);
+    REQUIRE((pace.delay_of(wave - 1, 100'000) > 0) == (gpu.bytes_per_cycle > 0));
+    REQUIRE(pace.delay_of(wave - 1, 100'000) * gpu.bytes_per_cycle < 1.0 * wave * job.tile_bytes);
+  }
 }
 
 TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, whatever the types") {
@@ -182,22 +149,13 @@ TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, wha
   REQUIRE(largest <= detail::limits::smallest_shared_memory);
 }
 
-TEST_CASE("an iterator's type shows whether it may call user code, or read a table that needs the L1 cache") {
+TEST_CASE("an iterator's type shows whether it may call user code") {
   using array = thrust::device_vector<int>::iterator;
   using negated = thrust::transform_iterator<::cuda::std::negate<int>, array>;
   using zipped = thrust::zip_iterator<thrust::tuple<negated, double*>>;
-  using reversed = device::reversed_view<zipped>;
-  STATIC_REQUIRE((!device::footprint<reversed>::calls && !device::footprint<reversed>::gathers));
-  STATIC_REQUIRE(!device::footprint<thrust::constant_iterator<int>>::gathers);
+  STATIC_REQUIRE(!device::footprint<device::reversed_view<zipped>>::calls);
+  STATIC_REQUIRE(!device::footprint<thrust::constant_iterator<int>>::calls);
   STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, compose>>::calls);
-  STATIC_REQUIRE(device::footprint<thrust::permutation_iterator<double*, array>>::gathers);
-  STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, blob<8>>>::gathers);
-
-  launch::job_needs job = needs_of<float>(long_input);
-  job.gathers = true;
-  REQUIRE(launch::make_plan(job, hopper.offers()).shared_bytes <= schedule::ring_bytes_beside_table);
-  job.output_reads = true;
-  REQUIRE(launch::make_plan(job, hopper.offers()).kernel == kernel_kind::direct);
 }
 
 // nvcc checks these for the device, and the host compiler again.
@@ -224,16 +182,6 @@ TEST_CASE("a job is built in only if no part of it is the user's") {
   REQUIRE_FALSE(is_built_in(numbers, plus{}, device::key_ends<int, const int*, compose>{}));
   REQUIRE_FALSE(is_built_in(static_cast<const blob<4>*>(nullptr), plus{}, none{}));
   REQUIRE_FALSE(is_built_in(device::transformed_view<int, int, const int*, compose>{}, plus{}, none{}));
-}
-
-TEST_CASE("the plan goes by what the kernels were compiled for, not by the GPU") {
-  launch::gpu_offers gpu = hopper.offers();
-  gpu.features = device::features_of(750);
-  REQUIRE(launch::make_plan(needs_of<float>(long_input), gpu).kernel == kernel_kind::direct);
-  gpu.features = device::features_of(800);
-  const launch::plan plan = launch::make_plan(needs_of<float>(long_input), gpu);
-  REQUIRE((plan.kernel == kernel_kind::pipeline && !plan.ring.bulk));
-  REQUIRE(launch::make_plan(needs_of<float>(long_input, 260), gpu).shared_bytes <= schedule::ring_bytes_beside_l1);
 }
 
 TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the input") {

@@ -178,9 +178,9 @@ index_t tile_items(bool segmented = false) {
   return myscan::detail::device::shape_for(sizeof(Acc), sizeof(Acc), segmented).items();
 }
 
-/// Long enough for the pipeline, with every stage of its ring used more than once.
+/// More tiles than a GPU holds at once, so that blocks park and take several.
 template <class Acc>
-index_t pipeline_size(bool segmented = false) {
+index_t long_size(bool segmented = false) {
   return tile_items<Acc>(segmented) * device_attribute(cudaDevAttrMultiProcessorCount) * 10 + 1234;
 }
 
@@ -191,9 +191,8 @@ std::set<index_t> boundary_sizes(bool segmented = false) {
   const detail::device::tile_shape shape = detail::device::shape_for(sizeof(Acc), sizeof(Acc), segmented);
   const index_t tile = shape.items();
   const index_t short_tile = detail::device::shortened(shape).items();
-  const index_t wave =
-      tile * device_attribute(cudaDevAttrMultiProcessorCount) * detail::schedule::direct_blocks_per_sm(sizeof(Acc));
-  std::set<index_t> sizes{pipeline_size<Acc>(segmented)};
+  const index_t wave = tile * device_attribute(cudaDevAttrMultiProcessorCount) * 3;  // of whole tiles of numbers
+  std::set<index_t> sizes{long_size<Acc>(segmented)};
   for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile,
                              32 * tile, 33 * tile, 65 * tile, short_tile, 33 * short_tile, wave}) {
     sizes.insert({edge - 1, edge, edge + 1});

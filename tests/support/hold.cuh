@@ -16,15 +16,17 @@ struct hold_signals {
 };
 
 static __global__ void hold_kernel(hold_signals* signals) {
-  atomicAdd_system(&signals->started, 1);
-  for (const long long start = clock64(); static_cast<volatile hold_signals*>(signals)->released == 0;) {
+  if (threadIdx.x == 0) atomicAdd_system(&signals->started, 1);
+  for (const long long start = clock64();
+       threadIdx.x == 0 && static_cast<volatile hold_signals*>(signals)->released == 0;) {
     for (const long long pause = clock64(); clock64() - pause < 1'000'000;) {
     }
     if (clock64() - start > 20'000'000'000) {
       signals->gave_up = 1;
-      return;
+      break;
     }
   }
+  __syncthreads();
 }
 
 class occupier {
@@ -36,7 +38,7 @@ class occupier {
     *signals_ = {};
     check(cudaFuncSetAttribute(hold_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
     hold_kernel<<<blocks, threads, shared_bytes, on>>>(signals_);
-    while (static_cast<volatile hold_signals*>(signals_)->started == 0) std::this_thread::yield();
+    while (static_cast<volatile hold_signals*>(signals_)->started < blocks) std::this_thread::yield();
   }
   ~occupier() {
     static_cast<void>(release());

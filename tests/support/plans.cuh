@@ -6,25 +6,24 @@
 namespace test {
 
 namespace launch = myscan::detail::launch;
-using launch::kernel_kind;
 
 /// Replaces the planner for as long as it lives.
 class planning {
  public:
-  using choice = std::function<launch::plan(const launch::job_needs&, const launch::gpu_offers&)>;
+  using choice = std::function<launch::plan(const launch::job_needs&, double)>;
 
   explicit planning(choice choose = launch::make_plan) : choose_(std::move(choose)) {
     current() = this;
-    launch::planner = [](const launch::job_needs& job, const launch::gpu_offers& gpu) {
-      return current()->plans.emplace_back(current()->choose_(job, gpu));
+    launch::planner = [](const launch::job_needs& job, double bytes_per_cycle) {
+      return current()->plans.emplace_back(current()->choose_(job, bytes_per_cycle));
     };
   }
   ~planning() { launch::planner = launch::make_plan; }
   planning(const planning&) = delete;
   planning& operator=(const planning&) = delete;
 
-  [[nodiscard]] bool saw(kernel_kind kernel) const {
-    return std::any_of(plans.begin(), plans.end(), [&](const launch::plan& p) { return p.kernel == kernel; });
+  [[nodiscard]] bool saw_parking(bool parks) const {
+    return std::any_of(plans.begin(), plans.end(), [&](const launch::plan& p) { return p.pace.parks == parks; });
   }
 
   std::vector<launch::plan> plans;
@@ -38,44 +37,33 @@ class planning {
   choice choose_;
 };
 
-/// So few blocks that a short input goes round their rings several times.
-inline constexpr int forced_blocks = 3;
-
+/// Enough tiles to close two groups, and for each block of a forced plan to take several.
 template <class Acc>
-index_t laps_size(bool segmented = false) {
-  return tile_items<Acc>(segmented) * forced_blocks * myscan::detail::schedule::most_stages * 3 + 77;
+index_t forced_size(bool segmented = false) {
+  return tile_items<Acc>(segmented) * 72 + 77;
 }
 
-/// Runs `body` with its tiles on the direct kernel, and on the pipeline with each number of stages, with the fewest
-/// warps and without bulk copies. A ring that does not fit is cut to the longest that does. `body` must scan some
-/// tiles.
+/// Runs `body` under its own plans, and under those of long inputs on a tiny GPU: parked and not, with blocks that end
+/// after each tile, after a few, and at the end. `body` must scan some tiles.
 inline void for_each_plan(const std::function<void()>& body) {
-  namespace schedule = myscan::detail::schedule;
-  struct variant {
-    int stages;  // none for the direct kernel
-    bool few_warps;
-    bool bulk;
-  };
-  std::vector<variant> variants{{0, false, false}, {4, true, true}, {5, false, false}};
-  for (int stages = schedule::fewest_stages; stages <= schedule::most_stages; ++stages) {
-    variants.push_back({stages, false, true});
-  }
-
-  for (const variant v : variants) {
-    CAPTURE(v.stages, v.few_warps, v.bulk);
-    bool possible = true;  // not on every GPU, nor in every build
-    const planning forced([&](launch::job_needs job, launch::gpu_offers gpu) {
-      if (job.kernel != kernel_kind::direct || job.stage_bytes == 0) return launch::make_plan(job, gpu);
-      gpu.sms = forced_blocks;
-      job.bulk_source = job.bulk_source && v.bulk;
-      if (v.few_warps) gpu.pipeline.threads = 32 * myscan::detail::device::service_warps + job.threads;
-      const launch::plan pipeline = launch::pipeline_plan(job, gpu, v.stages);
-      possible = launch::can_run(pipeline, job, gpu);
-      // A single tile has no tickets to draw.
-      return possible && job.pipeline_tiles > 1 ? pipeline : launch::direct_plan(job, gpu);
-    });
-    body();
-    REQUIRE(forced.saw(v.stages > 0 && possible ? kernel_kind::pipeline : kernel_kind::direct));
+  body();
+  for (const bool parks : {false, true}) {
+    for (const int turn_bits : {0, myscan::detail::schedule::turn_bits, 30}) {
+      CAPTURE(parks, turn_bits);
+      const planning forced([&](launch::job_needs job, double bytes_per_cycle) {
+        if (!parks) job.parked = job.whole;
+        job.parked.wave = 2;
+        launch::plan plan = launch::long_plan(job, bytes_per_cycle);
+        plan.pace.ahead = 5;
+        if (job.ordered && job.counted) {
+          plan.pace.turn_bits = turn_bits;
+          plan.blocks = std::min(job.tiles, (job.tiles >> turn_bits) + 3);
+        }
+        return plan;
+      });
+      body();
+      REQUIRE_FALSE(forced.plans.empty());
+    }
   }
 }
 

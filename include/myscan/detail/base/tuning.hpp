@@ -8,7 +8,7 @@ namespace detail {
 
 inline constexpr int warp_lanes = 32;
 
-/// Code for throughput shares the instruction cache with other steps, and memory with many blocks that poll.
+/// Latency takes longer code, and smaller tiles where the order of operations allows.
 enum class tuned_for { latency, throughput };
 
 /// These fix the order of operations, so changing one changes the bits of floating-point results. They may depend on
@@ -25,10 +25,10 @@ inline constexpr int largest_widened_type = 8;  // larger accumulators are stage
 /// The most bytes of accumulators in a run. Longer runs of large types spend less of their time in warp scans.
 MYSCAN_HOST_DEVICE constexpr int run_bytes(int accumulator_bytes) { return accumulator_bytes < 16 ? 112 : 256; }
 
-// Tiles that only the direct kernel takes, chosen with the `large` benchmarks.
-inline constexpr int largest_pipelined_type = 64;   // the ring would hold too few larger accumulators
-inline constexpr int largest_tiled_type = 256;      // larger accumulators go to the three-pass engine
-inline constexpr int large_tile_bytes = 54 * 1024;  // so that four share an SM
+// Tiles of large types, chosen with the `large` benchmarks.
+inline constexpr int largest_medium_type = 64;
+inline constexpr int largest_tiled_type = 256;  // larger accumulators go to the three-pass engine
+inline constexpr int large_tile_bytes = 54 * 1024;
 inline constexpr int large_run_items = 3;
 
 /// As many as leave a thread the registers for three accumulators.
@@ -60,13 +60,14 @@ namespace schedule {
 
 // Steps of a tile, chosen with the `type`, `layout` and `key` benchmarks.
 inline constexpr int short_run_items = 32;
-inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, in the direct kernel
+inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, for short inputs
 inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
 inline constexpr int few_chunks = 8;              // up to this many totals take a shorter warp scan
 inline constexpr int largest_prefetched_type = 64;
 inline constexpr int unprefetched_share = 4;        // one item in so many, the first, is left to its load
 inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
 inline constexpr int batch_bytes = 144;             // loads that a thread keeps in flight
+inline constexpr int store_batch = 4;               // vectors that it stores together, beside a parked part
 inline constexpr int strided_place_bytes = 28;      // what finding an item of a strided view counts as among them
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
@@ -75,39 +76,48 @@ MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {
   return detail::ceil_div(count, detail::ceil_div(count, most));
 }
 
-/// Of the totals of groups. Scratch memory is to stay near 0.03% of 4-byte items, and 0.06% of 8-byte ones.
-MYSCAN_HOST_DEVICE constexpr int group_copies(int accumulator_bytes) { return accumulator_bytes <= 8 ? 2 : 4; }
+// The look-back, chosen with the `type` and `large` benchmarks.
+inline constexpr int group_copies = 2;  // of the total of each
+inline constexpr int group_lines = 8;   // over which neighbouring groups are spread
+inline constexpr int group_lag = 2;     // a tile polls in earnest only once no more groups than these are missing
+inline constexpr int lag_pause_ns = 400;
+inline constexpr int poll_pause_ns = 100;
 inline constexpr int most_polled_words = 8;  // of a larger summary, the rest is read once the first word is there
 
-/// The direct kernel takes the inputs that it holds in one wave of this many blocks per SM. Chosen with `--sweep`.
-MYSCAN_HOST_DEVICE constexpr int direct_blocks_per_sm(int accumulator_bytes) {
-  return accumulator_bytes <= 8 || accumulator_bytes > order::largest_pipelined_type ? 4 : 3;
+// Sharing the GPU, chosen with the `sharing` benchmarks.
+inline constexpr int shared_bytes_per_sm = 100 * 1024;  // as in most of CUB's scans, to fit beside the same kernels
+inline constexpr int reserved_shared_bytes = 1024;      // CUDA's own, in each block
+inline constexpr int turn_bits = 1;         // with longer turns, an urgent kernel waits twice as long as beside CUB
+inline constexpr int sms_per_free_sm = 32;  // where blocks cannot take turns
+
+// Long inputs, chosen with the `type` and `large` benchmarks at 64 MiB and 1 GiB. Cycles are those of an SM's clock.
+inline constexpr int largest_parked_type = 48;
+inline constexpr double pace_share = 0.75;    // of a tile's time at peak bandwidth, since the first wave mostly reads
+inline constexpr int lead_cycles = 1152;      // about the latency of memory
+inline constexpr int prefetch_cycles = 4608;  // about the time that a look-back takes
+
+/// Parked blocks of four warps aim to be six to an SM. This says if that many keep to the share of shared memory.
+MYSCAN_HOST_DEVICE constexpr bool six_blocks_fit(int shared_bytes) {
+  return 6 * (shared_bytes + reserved_shared_bytes) <= shared_bytes_per_sm;
 }
 
-inline constexpr int direct_bytes_per_sm = 124 * 1024;  // about CUB's, to fit beside the same kernels
-
-// The pipeline, chosen with the `type`, `large`, `iterator`, `output` and `key` benchmarks.
-inline constexpr int most_pipeline_warps = 32;
-
-/// As many as leave a thread the registers that it needs.
-MYSCAN_HOST_DEVICE constexpr int pipeline_warps(int accumulator_bytes) {
-  return accumulator_bytes <= 12 ? most_pipeline_warps : (accumulator_bytes <= 36 ? 20 : 16);
+/// The warps that are to share an SM's registers, if a tile has so many `parts` and a block takes `shared_bytes`.
+/// Blocks that are a little too large for six are padded, and their idle warps must leave registers for the sixth.
+MYSCAN_HOST_DEVICE constexpr int tile_warps_per_sm(int parts, int shared_bytes) {
+  if (parts < order::tile_warps) return 4 * parts;
+  return schedule::six_blocks_fit(shared_bytes) || shared_bytes > 21 * 1024 ? 24 : 28;
 }
 
-inline constexpr int light_pipeline_warps = 20;  // more would finish several tiles at once, and delay the oldest
-inline constexpr int lead = 3;                   // full tiles that are claimed but not yet reduced
-inline constexpr int enough_stages = 6;          // warps that need memory give way to this many stages,
-inline constexpr int fewest_warps = 16;          // down to this many warps
-inline constexpr int most_stages = 8;
-inline constexpr int fewest_stages = 3;
-inline constexpr int ring_bytes_beside_l1 = 195 * 1024;     // loads through registers need the rest as L1 cache
-inline constexpr int ring_bytes_beside_table = 131 * 1024;  // leaves 124 KiB of it on Hopper, as CUB does
-inline constexpr int poll_pause_ns = 100;    // keeps the reads of early blocks out of the way of late blocks' writes
-inline constexpr int barrier_pause_ns = 40;  // before sm_90, where testing a barrier does not suspend the thread
+/// A reduction holds keys too, and would rather have five blocks than spill.
+MYSCAN_HOST_DEVICE constexpr int reduction_warps_per_sm(int parts, int shared_bytes) {
+  return parts < order::tile_warps || schedule::six_blocks_fit(shared_bytes)
+             ? schedule::tile_warps_per_sm(parts, shared_bytes)
+             : 20;
+}
 
 // Patches, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
-MYSCAN_HOST_DEVICE constexpr int patch_blocks_per_sm(int accumulator_bytes) {
-  return accumulator_bytes <= order::largest_column_type ? 7 : 4;
+MYSCAN_HOST_DEVICE constexpr int patch_warps_per_sm(int accumulator_bytes) {
+  return accumulator_bytes <= order::largest_column_type ? 20 : 16;
 }
 inline constexpr int line_batch = 7;           // units of lines that a lane moves together
 inline constexpr int item_batch = 28;          // items of lines that it moves together, through an iterator
@@ -134,20 +144,13 @@ inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a w
 inline constexpr int crowd = 4096;      // segments, above which a chunk does not walk through its own
 
 // Selections and reductions by key, chosen with the `select` benchmarks.
-inline constexpr int selection_lead = 5;  // since few stores may be in flight
-inline constexpr int reduction_lead = 2;  // since keys make a tile twice as large
-inline constexpr int few_rows = 5;        // of 32 items, which are stored where they fall
-inline constexpr int stash_batch = 8;     // keys that a lane loads together
+inline constexpr int few_rows = 5;         // of 32 items, which are stored where they fall
+inline constexpr int key_batch = 8;        // keys that a lane loads together
+inline constexpr int held_keys_in_16 = 3;  // that can wait for their places in registers: enough for runs of 6
 
 // A reduction in place keeps the keys of the tiles in flight in scratch memory.
-inline constexpr int most_stored_tiles = 768;
+inline constexpr int most_stored_tiles = 1024;
 inline constexpr cstd::size_t most_stored_key_bytes = cstd::size_t{64} << 20;
-
-/// How many of a chunk's keys can wait in a stage for their places: enough for runs of 6, and mostly for six stages.
-MYSCAN_HOST_DEVICE constexpr int stashed_keys(int key_bytes, int accumulator_bytes, int chunks, int chunk_items) {
-  const int most_bytes = (accumulator_bytes > order::largest_pipelined_type ? 4 : 12) * 1024;
-  return detail::smaller(most_bytes / chunks / key_bytes, chunk_items * 3 / 16);
-}
 
 // Listed segments, chosen with the `segmented` benchmarks.
 inline constexpr int listing_threads = 256;

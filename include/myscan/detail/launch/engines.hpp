@@ -2,10 +2,9 @@
 #pragma once
 
 #include <myscan/detail/device/job/object_shapes.hpp>
-#include <myscan/detail/device/kernels/direct.hpp>
 #include <myscan/detail/device/kernels/key_marks.hpp>
 #include <myscan/detail/device/kernels/offset_marks.hpp>
-#include <myscan/detail/device/kernels/pipeline.hpp>
+#include <myscan/detail/device/kernels/tiles.hpp>
 #include <myscan/detail/device/tile/column_levels.hpp>
 #include <myscan/detail/device/tile/row_levels.hpp>
 #include <myscan/detail/device/tile/scan_worker.hpp>
@@ -37,62 +36,48 @@ device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count
   return grid;
 }
 
-/// `Quick` and `Steady` are one kind of worker, tuned for the direct kernel and for the pipeline.
-template <class Quick, class Steady>
-job_needs tile_needs(const typename Quick::job_type& job, const typename Quick::grid_type& grid) {
-  constexpr int direct_bytes = sizeof(device::direct_memory<Quick>);
-  static_assert(direct_bytes <= limits::smallest_shared_memory);
-  job_needs needs{kernel_kind::direct, Quick::count_tiles(job, grid), device::direct_threads<Quick>, direct_bytes};
-  needs.blocks_per_sm = Quick::blocks_per_sm;
-  if (Quick::job_type::listed) needs.resident_blocks = device::direct_blocks<Quick>;
-  if constexpr (Steady::pipeline_warps > 0) {
-    needs.pipeline_tiles = Steady::count_tiles(job, grid);
-    needs.header_bytes = sizeof(typename device::pipeline<Steady>::header);
-    needs.stage_bytes = sizeof(typename Steady::stage);
-    needs.warp_bytes = sizeof(typename Steady::warp_memory);
-    needs.pipeline_warps = Steady::pipeline_warps;
-    needs.lead = Steady::lead;
-    if constexpr (Steady::job_type::batched) {
-      needs.lead = launch::lead_for(job.size, needs.pipeline_tiles * Steady::tile_items);
-    }
-    needs.output_reads = Steady::output_reads;
-    needs.gathers = Steady::gathers;
-    if constexpr (Steady::copies_input) {
-      const std::size_t row_bytes = Steady::job_type::batched ? job.row_length() * sizeof(*job.in) : 0;
-      needs.aligned_source = (reinterpret_cast<std::uintptr_t>(job.in) | row_bytes) % 16 == 0;
-    }
-    needs.bulk_source = needs.aligned_source && Steady::stages_bytes;
-    needs.light = Steady::light;
-  }
-  return needs;
+template <class Worker>
+block_fit load_tiles(queue& q, int warps = Worker::parts) {
+  using memory = device::tile_memory<Worker>;
+  static_assert(memory::bytes_for() <= limits::smallest_shared_memory);
+  return q.load(device::tile_kernel<Worker>, {warps * warp_lanes, memory::bytes_for(warps)});
 }
 
+/// The `grid` is that of the worker for latency, whose tiles may be shortened.
 template <template <class, tuned_for> class Worker, class Job>
 void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::latency>::grid_type grid) {
   using quick = Worker<Job, tuned_for::latency>;
   using steady = Worker<Job, tuned_for::throughput>;
-  constexpr bool has_pipeline = steady::pipeline_warps > 0;
-  job_needs needs = launch::tile_needs<quick, steady>(job, grid);
-  if (q.yields) needs.pipeline_tiles = 0;
-  q.load(device::direct_kernel<quick>, needs.shared_bytes);
-  gpu_offers gpu{needs.tiles > 1 ? q.count_sms() : 1, q.features_beside<Job>(), {}};
-  if constexpr (has_pipeline) gpu.pipeline = q.load(device::pipeline_kernel<steady>, INT_MAX);
+  constexpr bool shortens = quick::warp_bytes < steady::warp_bytes && !Job::listed;
+  job_needs needs{};
+  needs.tiles = steady::count_tiles(job, grid);
+  needs.tile_bytes = static_cast<int>(job.size / detail::larger<index_t>(needs.tiles, 1) * steady::item_bytes);
+  needs.whole = launch::load_tiles<steady>(q);
+  needs.parked = steady::parks ? launch::load_tiles<steady>(q, steady::parts / 2) : needs.whole;
+  if constexpr (shortens) {
+    needs.shortened_tiles = grid.tiles;
+    needs.shortened = launch::load_tiles<quick>(q);
+  }
+  needs.ordered = grid.tickets.next != nullptr;
+  needs.counted = !Job::listed;
+  needs.yields = q.yields;
+  const double bytes_per_cycle = q.bytes_per_cycle();
   if (!q.live()) return;
 
-  const plan chosen = planner(needs, gpu);
-  if (chosen.kernel == kernel_kind::direct) {
-    q.launch(chosen, device::direct_kernel<quick>, job, grid);
-  } else if constexpr (has_pipeline) {
-    grid.tiles = static_cast<unsigned>(needs.pipeline_tiles);
-    q.launch(chosen, device::pipeline_kernel<steady>, job, grid, chosen.ring);
+  const plan chosen = planner(needs, bytes_per_cycle);
+  if constexpr (shortens) {
+    if (chosen.shortened)
+      return q.launch(chosen.blocks, chosen.shape, device::tile_kernel<quick>, job, grid, chosen.pace);
   }
+  grid.tiles = static_cast<unsigned>(needs.tiles);
+  q.launch(chosen.blocks, chosen.shape, device::tile_kernel<steady>, job, grid, chosen.pace);
 }
 
 template <template <class, tuned_for> class Worker, class Job>
 void enqueue_tiles(queue& q, const Job& job) {
   using summary = device::counted_summary_t<Job>;
   const index_t tiles = Worker<Job, tuned_for::latency>::count_tiles(job, {});
-  const device::board_layout<index_t> layout(tiles, sizeof(typename summary::value_type));
+  const device::board_layout<index_t> layout(tiles);
   launch::launch_tiles<Worker>(q, job, launch::take_grid<summary>(q, tiles, layout.slot_count()));
 }
 
@@ -135,7 +120,7 @@ void enqueue_batch(queue& q, Job job) {
   if (length <= tile_items / 2) return launch::enqueue_patches<device::row_worker>(q, job, {length, 1});
   const index_t rows = job.size / length;
   const auto tiles = detail::ceil_div<index_t>(length, tile_items);
-  const device::board_layout<index_t> layout(tiles, sizeof(typename Job::summary_type::value_type));
+  const device::board_layout<index_t> layout(tiles);
   job.ends.tiles = static_cast<unsigned>(tiles);
   job.ends.slot_count = tiles <= warp_lanes ? tiles : layout.slot_count();  // a single group is never closed
   launch::launch_tiles<device::scan_worker>(
@@ -164,10 +149,8 @@ auto find_ends([[maybe_unused]] queue& q, Keys keys, Predicate same, [[maybe_unu
     using shape = device::key_marks_shape<Key>;
     const device::bit_ends bits = launch::take_bits(q, size);
     const auto kernel = device::key_marks_kernel<Key, Keys, Predicate>;
-    constexpr int shared_bytes = sizeof(typename shape::memory);
-    q.load(kernel, shared_bytes);
-    q.launch(detail::ceil_div<index_t>(size, shape::block_items), shape::threads, shared_bytes, kernel, compared, size,
-             bits.marks);
+    const block_shape blocks = q.load(kernel, {shape::threads, sizeof(typename shape::memory)}).shape;
+    q.launch(detail::ceil_div<index_t>(size, shape::block_items), blocks, kernel, compared, size, bits.marks);
     return bits;
   }
 }

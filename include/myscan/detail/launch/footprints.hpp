@@ -46,13 +46,10 @@ struct footprint<thrust::transform_output_iterator<F, It>>
 /// Its base is the indices.
 template <class Table, class Indices>
 struct footprint<thrust::permutation_iterator<Table, Indices>>
-    : base_footprint<thrust::permutation_iterator<Table, Indices>> {
-  static constexpr bool gathers = true;
-};
+    : base_footprint<thrust::permutation_iterator<Table, Indices>> {};
 
 template <class... Members>
 struct footprint<thrust::zip_iterator<cstd::tuple<Members...>>> {
-  static constexpr bool gathers = (footprint<Members>::gathers || ...);
   static constexpr bool calls = (footprint<Members>::calls || ...);
 
   template <class F>

@@ -29,11 +29,11 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int chunk_
 
   q.load(listing::count_kernel<Segments>);
   q.load(listing::hint_kernel<device::segment_list>);
-  if (count > 1) q.launch(shares.count, listing::threads, 0, listing::count_kernel<Segments>, segments, shares);
-  q.launch(detail::larger(shares.count, vectors / schedule::smallest_share), listing::threads, 0,
+  if (count > 1) q.launch(shares.count, {listing::threads}, listing::count_kernel<Segments>, segments, shares);
+  q.launch(detail::larger(shares.count, vectors / schedule::smallest_share), {listing::threads},
            listing::list_kernel<Segments>, segments, shares, list, hint_room, chunk_items, board, vectors);
   if (count > 1) {
-    q.launch(shares.count, listing::threads, 0, listing::hint_kernel<device::segment_list>, list, chunk_items);
+    q.launch(shares.count, {listing::threads}, listing::hint_kernel<device::segment_list>, list, chunk_items);
   }
   return list;
 }
@@ -46,7 +46,7 @@ void enqueue_listed(queue& q, Job job, const Segments& segments) {
     using worker = device::scan_worker<Job, tuned_for::throughput>;
     using board = decltype(worker::grid_type::board);
     using tickets = decltype(worker::grid_type::tickets);
-    const int slot_count = device::laps::layout(0, sizeof(typename Job::summary_type::value_type)).slot_count();
+    const int slot_count = device::laps::layout::slot_count();
     const int vectors =
         (tickets::bytes + slot_count * board::slot_words * sizeof(typename board::word)) / sizeof(uint4);
     auto* const memory = q.scratch.take_plain<uint4>(vectors);

@@ -21,10 +21,8 @@ class pass_launcher {
 
   template <class... Parameters, class... Args>
   void operator()(index_t threads, void (*kernel)(Parameters...), const Args&... args) const {
-    const job_needs needs{kernel_kind::three_pass, detail::ceil_div<index_t>(threads, block_type::threads),
-                          block_type::threads, sizeof(typename block_type::memory)};
-    q_.load(kernel, needs.shared_bytes);
-    if (q_.live() && threads > 0) q_.launch(planner(needs, gpu_offers{}), kernel, args..., block_);
+    const block_shape shape = q_.load(kernel, {block_type::threads, sizeof(typename block_type::memory)}).shape;
+    q_.launch(detail::ceil_div<index_t>(threads, block_type::threads), shape, kernel, args..., block_);
   }
 
  private:

@@ -1,106 +1,80 @@
-// The plan: which kernel runs a job on a GPU, and in what shape. It changes no result, and needs no GPU to be made.
+// The plan: in what shape the tile kernel runs a job on a GPU. It changes no result, and needs no GPU to be made.
 #pragma once
 
-#include <myscan/detail/device/job/laps.hpp>
-#include <myscan/detail/device/kernels/features.hpp>
-#include <myscan/detail/device/kernels/ring.hpp>
+#include <myscan/detail/device/kernels/pacing.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-enum class kernel_kind { direct, pipeline, three_pass };
-
-/// What a job asks for.
-struct job_needs {
-  kernel_kind kernel;  // the one that can run it on any GPU
-  index_t tiles;
-  int threads;
-  int shared_bytes = 0;
-
-  // Only for the direct kernel, whose jobs the pipeline can take as well.
-  int blocks_per_sm = 0;
-  int resident_blocks = 0;     // per SM, if they take tile after tile because `tiles` is only a bound
-  index_t pipeline_tiles = 0;  // none if the job is not for the pipeline
-  int header_bytes = 0;
-  int stage_bytes = 0;
-  int warp_bytes = 0;
-  int pipeline_warps = 0;
-  int lead = schedule::lead;
-  bool light = false;           // whether an item takes a few instructions
-  bool gathers = false;         // whether the input may read a table, which should fit the L1 cache
-  bool output_reads = false;    // whether storing a result may take a load
-  bool aligned_source = false;  // whether the input is bytes that load as vectors, past registers and L1
-  bool bulk_source = false;     // and lie in a stage as they do there
-};
-
-/// Where `items` leave some of the `room` in their tiles empty, it takes more tiles to keep as many bytes in flight.
-constexpr int lead_for(index_t items, index_t room) {
-  return static_cast<int>((schedule::lead * room + items / 4 * 3) / items);
-}
-
-/// The most that a kernel can be launched with, after what the user's functions take of registers and shared memory.
-struct kernel_limits {
+struct block_shape {
   int threads = 0;
   int shared_bytes = 0;
 };
 
-/// What a GPU offers to the job's kernels, as they were compiled.
-struct gpu_offers {
-  int sms = 0;
-  unsigned features = 0;
-  kernel_limits pipeline;
+/// A kernel's blocks as they are launched, and how many of them the GPU holds at once.
+struct block_fit {
+  block_shape shape;
+  index_t wave = 0;
+};
 
-  [[nodiscard]] constexpr bool has(unsigned feature) const { return (features & feature) != 0; }
+/// A kernel waits for SMs that are set up with shared memory for as many of its blocks as could fit, and an SM that is
+/// running a block cannot be set up anew. So this adds idle warps, up to `most_threads`, until `blocks_per_sm(shape)`
+/// need no more than a modest share. A block takes `other_bytes` besides those of its shape.
+template <class Count>
+block_shape padded(block_shape shape, int other_bytes, int most_threads, const Count& blocks_per_sm) {
+  const int most_blocks = detail::larger(schedule::shared_bytes_per_sm / (shape.shared_bytes + other_bytes), 1);
+  while (blocks_per_sm(shape) > most_blocks && shape.threads + warp_lanes <= most_threads) shape.threads += warp_lanes;
+  return shape;
+}
+
+/// What a job asks for.
+struct job_needs {
+  index_t tiles;
+  int tile_bytes;  // read and written
+  block_fit whole;
+  block_fit parked;         // the same, if the job cannot park
+  index_t shortened_tiles;  // of a second kernel, for short inputs of some integers
+  block_fit shortened;      // with no wave, if there is none
+  bool ordered;             // whether tiles wait for earlier ones
+  bool counted;             // whether the host knows their number, or a bound
+  bool yields;
 };
 
 struct plan {
-  kernel_kind kernel;
   index_t blocks;
-  int threads;
-  int shared_bytes = 0;
-  device::ring_config ring{};
+  block_shape shape;
+  device::tile_pacing pace{};
+  bool shortened = false;
 };
 
-/// The pipeline with as many stages as fit, up to `most_stages`. Of use only if `can_run` says so.
-constexpr plan pipeline_plan(const job_needs& job, const gpu_offers& gpu, int most_stages = schedule::most_stages) {
-  device::ring_config ring{};
-  ring.bulk = job.bulk_source && gpu.has(device::feature::bulk_copies);
-  int budget = gpu.pipeline.shared_bytes;
-  if (!job.aligned_source) budget = detail::smaller(budget, schedule::ring_bytes_beside_l1);
-  if (job.gathers) budget = detail::smaller(budget, schedule::ring_bytes_beside_table);
-
-  int warps = detail::smaller(job.pipeline_warps, gpu.pipeline.threads / warp_lanes);
-  if (job.light && ring.bulk) warps = detail::smaller(warps, schedule::light_pipeline_warps);
-  const auto bytes_for = [&](int stages) {
-    return job.header_bytes + stages * job.stage_bytes + (warps - device::service_warps) * job.warp_bytes;
-  };
-  const bool warps_compete = job.warp_bytes * warps > job.stage_bytes;  // with the stages, for shared memory
-  while (warps_compete && warps > schedule::fewest_warps && bytes_for(schedule::enough_stages) > budget) --warps;
-  ring.stages = detail::smaller((budget - bytes_for(0)) / job.stage_bytes, most_stages);
-  ring.lead = detail::smaller(job.lead, ring.stages);
-  return {kernel_kind::pipeline, gpu.sms, warps * warp_lanes, bytes_for(ring.stages), ring};
+/// The plan for more than a wave of tiles, on a GPU whose memory moves so many `bytes_per_cycle` of an SM's clock.
+constexpr plan long_plan(const job_needs& job, double bytes_per_cycle) {
+  const block_fit fit = job.yields ? job.whole : job.parked;
+  device::tile_pacing pace;
+  pace.parks = fit.shape.shared_bytes < job.whole.shape.shared_bytes;
+  if (job.ordered && bytes_per_cycle > 0) {
+    pace.wave = static_cast<unsigned>(fit.wave);
+    pace.cycles = static_cast<unsigned>(schedule::pace_share * job.tile_bytes / bytes_per_cycle) + 1;
+    pace.ahead = schedule::prefetch_cycles / pace.cycles;
+  }
+  // As idle warps end they free registers, so an SM may come to hold more blocks than its share of a wave.
+  const index_t resident = 2 * fit.wave;
+  if (!job.counted) {
+    pace.turn_bits = device::tile_pacing::no_turns;
+    return {resident, fit.shape, pace};
+  }
+  if (job.ordered && !job.yields) pace.turn_bits = schedule::turn_bits;
+  return {detail::smaller(job.tiles, (job.tiles >> pace.turn_bits) + resident), fit.shape, pace};
 }
 
-constexpr bool can_run(const plan& pipeline, const job_needs& job, const gpu_offers& gpu) {
-  return gpu.has(device::feature::mbarriers) && pipeline.ring.stages >= schedule::fewest_stages &&
-         pipeline.threads >= device::service_warps * warp_lanes + job.threads;
-}
-
-constexpr plan direct_plan(const job_needs& job, const gpu_offers& gpu) {
-  const index_t resident = detail::smaller<index_t>(index_t{gpu.sms} * job.resident_blocks, device::laps::span_tiles);
-  return {kernel_kind::direct, resident > 0 ? resident : job.tiles, job.threads, job.shared_bytes};
-}
-
-constexpr plan make_plan(const job_needs& job, const gpu_offers& gpu) {
-  if (job.kernel != kernel_kind::direct) return {job.kernel, job.tiles, job.threads, job.shared_bytes};
-  const plan direct = launch::direct_plan(job, gpu);
-  if (job.pipeline_tiles <= 1 || job.tiles <= index_t{gpu.sms} * job.blocks_per_sm) return direct;
-  // Such loads wait for each other, so only the number of warps that store hides them, and the direct kernel has more.
-  if (job.output_reads) return direct;
-  const plan pipeline = launch::pipeline_plan(job, gpu);
-  return launch::can_run(pipeline, job, gpu) ? pipeline : direct;
+constexpr plan make_plan(const job_needs& job, double bytes_per_cycle) {
+  if (job.shortened.wave > 0 && job.shortened_tiles <= job.shortened.wave) {
+    return {job.shortened_tiles, job.shortened.shape, {}, true};
+  }
+  if (job.counted && job.tiles <= job.whole.wave) return {job.tiles, job.whole.shape};
+  return launch::long_plan(job, bytes_per_cycle);
 }
 
 /// Makes the plans for this thread's calls. Tests replace it, to see a plan or to force another.
-inline thread_local plan (*planner)(const job_needs&, const gpu_offers&) = make_plan;
+inline thread_local plan (*planner)(const job_needs&, double) = make_plan;
 
 MYSCAN_END_HOST_LAYER

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <tuple>
+
 #include <myscan/detail/device/kernels/housekeeping.hpp>
 #include <myscan/detail/launch/arena.hpp>
 #include <myscan/detail/launch/plan.hpp>
@@ -25,32 +27,27 @@ class queue {
   }
 
   arena scratch;
-  bool yields = false;  // whether kernels must have small, short-lived blocks
+  bool yields = false;  // whether blocks must end with their first tile
 
   /// Whether work is being enqueued.
   [[nodiscard]] bool live() const { return result_ != nullptr && result_->ok(); }
 
-  int count_sms() { return live() ? runtime::device_attribute(cudaDevAttrMultiProcessorCount, *result_) : 0; }
-
-  /// Loads a kernel and lets it have `shared_bytes`, or all that there are, once per context. That can wait for the
+  /// Loads a kernel and fits blocks of this `shape` to the GPU, once per context. That can wait for the
   /// whole device and for other threads, so a first call loads all the kernels that later calls with its types might
   /// need.
   template <class... Parameters>
-  kernel_limits load(void (*kernel)(Parameters...), int shared_bytes = 0) {
+  block_fit load(void (*kernel)(Parameters...), block_shape shape = {}) {
     if (!live()) return {};
     // One short list per job, whose type is among the parameters. By address, since each file has its own copy.
-    static runtime::process::registry<std::pair<const void*, unsigned long long>, kernel_limits> loaded;
-    const std::pair key(reinterpret_cast<const void*>(kernel), context_->id);
-    if (const kernel_limits* const known = loaded.find(key)) return *known;
-    const kernel_limits limits = configure(key.first, shared_bytes);
-    return live() ? loaded.add(key, limits) : limits;
+    static runtime::process::registry<std::tuple<const void*, unsigned long long, int>, block_fit> loaded;
+    const std::tuple key(reinterpret_cast<const void*>(kernel), context_->id, shape.threads);
+    if (const block_fit* const known = loaded.find(key)) return *known;
+    const block_fit fit = configure(std::get<0>(key), shape);
+    return live() ? loaded.add(key, fit) : fit;
   }
 
-  /// What the kernels for `Job` were compiled to do.
-  template <class Job>
-  unsigned features_beside() {
-    return static_cast<unsigned>(load(device::features_kernel<Job>).threads - 1);
-  }
+  /// The peak bandwidth of the GPU's memory, per cycle of an SM's clock.
+  double bytes_per_cycle() { return live() ? runtime::bytes_per_cycle(*context_, *result_) : 0; }
 
   /// Fails the call unless `count` blocks or tiles can be numbered with an int.
   void require_countable(index_t count) {
@@ -60,27 +57,22 @@ class queue {
   /// Does nothing for no blocks. Programmatic dependent launch would save a microsecond or two, but with it scans on
   /// several streams deadlock the GPU.
   template <class... Parameters, class... Args>
-  void launch(index_t blocks, int threads, int shared_bytes, void (*kernel)(Parameters...), const Args&... args) {
+  void launch(index_t blocks, block_shape shape, void (*kernel)(Parameters...), const Args&... args) {
     require_countable(blocks);
     if (!live() || blocks == 0) return;
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(blocks));
-    config.blockDim = dim3(static_cast<unsigned>(threads));
-    config.dynamicSmemBytes = static_cast<std::size_t>(shared_bytes);
+    config.blockDim = dim3(static_cast<unsigned>(shape.threads));
+    config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
     config.stream = context_->stream;
     // Unlike cudaGetLastError after <<<>>>, this status says nothing about the caller's earlier errors.
     result_->check("launch its kernel", ::cudaLaunchKernelEx(&config, kernel, args...));
   }
 
-  template <class... Parameters, class... Args>
-  void launch(const plan& shape, void (*kernel)(Parameters...), const Args&... args) {
-    launch(shape.blocks, shape.threads, shape.shared_bytes, kernel, args...);
-  }
-
   /// Launches a thread for each of `count` things, in blocks of `threads`.
   template <class... Parameters, class... Args>
   void launch_over(index_t count, int threads, void (*kernel)(Parameters...), const Args&... args) {
-    launch(detail::ceil_div<index_t>(count, threads), threads, 0, kernel, args...);
+    launch(detail::ceil_div<index_t>(count, threads), {threads}, kernel, args...);
   }
 
   /// Plain scratch memory that holds the bytes of the host's `items`, which are done with when this returns.
@@ -101,19 +93,24 @@ class queue {
   }
 
  private:
-  kernel_limits configure(const void* kernel, int shared_bytes) {
+  block_fit configure(const void* kernel, block_shape shape) {
     cudaFuncAttributes attributes{};
-    if (!result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel))) return {};
-    const int most = runtime::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, *result_) -
-                     static_cast<int>(attributes.sharedSizeBytes);
-    const kernel_limits limits{attributes.maxThreadsPerBlock, detail::smaller(shared_bytes, most)};
+    if (!result_->check("load its kernel", cudaFuncGetAttributes(&attributes, kernel)) || shape.threads == 0) return {};
     cudaFunction_t function = nullptr;
-    if (limits.shared_bytes > attributes.maxDynamicSharedSizeBytes &&
+    if (shape.shared_bytes > attributes.maxDynamicSharedSizeBytes &&
         result_->check("load its kernel", cudaGetFuncBySymbol(&function, kernel))) {
       constexpr CUfunction_attribute limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-      result_->check("configure its kernel", context_->cu->set_kernel_attribute(function, limit, limits.shared_bytes));
+      result_->check("configure its kernel", context_->cu->set_kernel_attribute(function, limit, shape.shared_bytes));
     }
-    return limits;
+    const auto blocks_per_sm = [&](block_shape tried) {
+      int blocks = 0;
+      result_->check("configure its kernel",
+                     cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, tried.threads, tried.shared_bytes));
+      return blocks;
+    };
+    const int other_bytes = static_cast<int>(attributes.sharedSizeBytes) + schedule::reserved_shared_bytes;
+    shape = launch::padded(shape, other_bytes, attributes.maxThreadsPerBlock, blocks_per_sm);
+    return {shape, index_t{blocks_per_sm(shape)} * runtime::device_attribute(cudaDevAttrMultiProcessorCount, *result_)};
   }
 
   const runtime::stream_context* context_ = nullptr;

@@ -83,7 +83,7 @@ void enqueue_in_place(queue& q, const Job& reduction) {
   if constexpr (is_given<decltype(Job::keys_out)>) {
     const index_t stored = detail::smaller(tiles, room);
     store = {q.scratch.take_plain<char>(stored * tile_bytes), static_cast<unsigned>(stored),
-             launch::take_board<device::key_store::release>(q, tiles > stored ? stored * worker::warps : 0)};
+             launch::take_board<device::key_store::release>(q, tiles > stored ? stored * worker::parts : 0)};
   }
   launch::enqueue_tiles<device::in_place_worker>(
       q, job{reduction, store, launch::take_board<typename job::handover>(q, tiles - 1)});

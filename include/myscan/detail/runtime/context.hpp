@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <myscan/detail/runtime/process_state.hpp>
 #include <myscan/detail/runtime/queries.hpp>
 #include <myscan/detail/runtime/status.hpp>
 
@@ -46,6 +47,17 @@ inline int device_attribute(cudaDeviceAttr attribute, status& result) {
     result.check("query the device", cudaDeviceGetAttribute(&value, attribute, device));
   }
   return value;
+}
+
+/// What the current device's memory can move in a cycle of an SM's clock, or 0 if it does not say. CUDA is slow to
+/// report clocks, so a context asks once.
+inline double bytes_per_cycle(const stream_context& context, status& result) {
+  static process::registry<unsigned long long, double> asked;
+  if (const double* const known = asked.find(context.id)) return *known;
+  const double bus_bytes = runtime::device_attribute(cudaDevAttrGlobalMemoryBusWidth, result) / 8.0;
+  const double transfers = 2.0 * runtime::device_attribute(cudaDevAttrMemoryClockRate, result);
+  const int cycles = runtime::device_attribute(cudaDevAttrClockRate, result);
+  return result.ok() ? asked.add(context.id, cycles > 0 ? bus_bytes * transfers / cycles : 0.0) : 0;
 }
 
 MYSCAN_END_HOST_LAYER

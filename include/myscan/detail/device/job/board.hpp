@@ -22,17 +22,16 @@ struct ticket_counter {
 struct lap_tickets {
   static constexpr int bytes = 256;
   unsigned* next;
-  unsigned free_span = laps::spans - 1;  // the last whose slots this thread knows to be free
 
-  /// Waits until nobody needs what the tile's slots held: neither their span of the last lap, nor the one after that.
-  MYSCAN_DEVICE unsigned draw(unsigned draws) {
-    const unsigned tile = ticket_counter{next}.draw(draws);
-    if (tile / laps::span_tiles <= free_span) return tile;
-    free_span = tile / laps::span_tiles;
-    for (unsigned span = free_span - laps::spans; span < free_span - laps::spans + 2;) {
-      if (finished(span).load(::cuda::memory_order_relaxed) >= laps::count_after(span)) ++span;
+  MYSCAN_DEVICE unsigned draw(unsigned draws) const { return ticket_counter{next}.draw(draws); }
+
+  /// A whole warp waits until nobody needs what the tile's slots held: neither their span of the last lap, nor the one
+  /// after that.
+  MYSCAN_DEVICE void await_slots(unsigned tile) const {
+    if (tile < laps::lap_tiles) return;
+    const unsigned span = (tile - laps::lap_tiles) / laps::span_tiles + threadIdx.x % 2;
+    while (__any_sync(all_lanes, finished(span).load(::cuda::memory_order_relaxed) < laps::count_after(span))) {
     }
-    return tile;
   }
 
   /// Says that a tile is done with the board. Others have seen all that it published, unless it closed a group.
@@ -80,7 +79,9 @@ class summary_board {
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
   MYSCAN_DEVICE summary_board from_slot(index_t first) const {
-    return {words_ + first, static_cast<index_t>(slot_count_), epoch_};
+    summary_board rest = *this;
+    rest.first_slot_ = first;
+    return rest;
   }
 
   MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
@@ -96,17 +97,24 @@ class summary_board {
     }
   }
 
-  /// Reads so many `Words` from the `first` on. Does not wait, so several reads can be in flight together.
+  /// Reads all the `Words`, or just the `first`. Does not wait, so several reads can be in flight together.
   template <int Words = slot_words>
   MYSCAN_DEVICE snapshot peek(cstd::size_t slot, int first = 0) const {
+    word w[Words];
+#pragma unroll
+    for (int i = 0; i + 1 < Words; i += 2) {
+      // To the memory model these are two relaxed loads.
+      asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(w[i]), "=l"(w[i + 1]) : "l"(&at(slot, i)) : "memory");
+    }
+    if (Words % 2 != 0) w[Words - 1] = atomic_word(at(slot, first + Words - 1)).load(::cuda::memory_order_relaxed);
+
     snapshot seen{};
+    seen.tag = static_cast<unsigned>(w[0] >> 32);
     unsigned differences = 0;
 #pragma unroll
     for (int i = 0; i < Words; ++i) {
-      const word w = atomic_word(at(slot, first + i)).load(::cuda::memory_order_relaxed);
-      seen.value.word[i] = static_cast<unsigned>(w);
-      if (i == 0) seen.tag = static_cast<unsigned>(w >> 32);
-      differences |= static_cast<unsigned>(w >> 32) ^ seen.tag;
+      seen.value.word[i] = static_cast<unsigned>(w[i]);
+      differences |= static_cast<unsigned>(w[i] >> 32) ^ seen.tag;
     }
     seen.tag = differences != 0 ? 0 : seen.tag - (lap_of(slot) << epoch_shift);
     return seen;
@@ -116,11 +124,11 @@ class summary_board {
     return static_cast<slot_state>(detail::smaller(seen.tag >> state_shift ^ epoch_ << 1, 2U));
   }
 
-  /// Waits for one slot.
+  /// A whole warp waits for one slot.
   MYSCAN_DEVICE Summary read(index_t slot) const {
     for (;;) {
       const snapshot seen = peek(slot);
-      if (state_of(seen) != slot_state::pending) return seen.summary();
+      if (__all_sync(all_lanes, state_of(seen) != slot_state::pending)) return seen.summary();
     }
   }
 
@@ -129,13 +137,15 @@ class summary_board {
 
   MYSCAN_DEVICE static unsigned lap_of(cstd::size_t slot) { return Laps ? slot / laps::slot_stride : 0; }
 
-  // Each word of a value has an array of its own, so that a warp's reads coalesce.
+  // Each pair of words has an array of its own, and so has a last odd one, so that a warp's reads coalesce.
   MYSCAN_DEVICE word& at(cstd::size_t slot, int i) const {
-    return words_[i * slot_count_ + (Laps ? slot % laps::slot_stride : slot)];
+    const cstd::size_t place = Laps ? slot % laps::slot_stride : first_slot_ + slot;
+    return words_[(i & ~1) * slot_count_ + ((i | 1) < slot_words ? 2 * place + (i & 1) : place)];
   }
 
   word* words_ = nullptr;
   cstd::size_t slot_count_ = 0;
+  cstd::size_t first_slot_ = 0;
   unsigned epoch_ = 0;
 };
 

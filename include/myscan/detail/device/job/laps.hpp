@@ -2,7 +2,7 @@
 // *laps*. A lap has four *spans*, and a tile waits for its slots until the spans that read them have finished.
 #pragma once
 
-#include <myscan/detail/base/tuning.hpp>
+#include <myscan/detail/device/job/shapes.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::laps {
@@ -17,18 +17,16 @@ inline constexpr unsigned slot_stride = 2 * lap_tiles;
 
 /// As `board_layout`.
 struct layout {
-  int copies;
-
-  MYSCAN_HOST_DEVICE constexpr layout(index_t /*tiles*/, int accumulator_bytes)
-      : copies(schedule::group_copies(accumulator_bytes)) {}
+  MYSCAN_HOST_DEVICE constexpr explicit layout(index_t /*tiles*/) {}
 
   MYSCAN_HOST_DEVICE static constexpr unsigned tile_slot(unsigned tile) {
     return tile / lap_tiles * slot_stride + tile % lap_tiles;
   }
   MYSCAN_HOST_DEVICE static constexpr unsigned group_slot(unsigned copy, unsigned group) {
-    return group / lap_groups * slot_stride + lap_tiles + copy * lap_groups + group % lap_groups;
+    return group / lap_groups * slot_stride + lap_tiles + copy * lap_groups +
+           device::spread(group % lap_groups, lap_groups);
   }
-  MYSCAN_HOST_DEVICE constexpr unsigned slot_count() const { return group_slot(copies, 0); }
+  MYSCAN_HOST_DEVICE static constexpr unsigned slot_count() { return group_slot(schedule::group_copies, 0); }
 };
 
 /// Spans that are a lap apart count their finished tiles in one counter. This is its value when `span` has finished.

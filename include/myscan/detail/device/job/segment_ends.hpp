@@ -26,6 +26,10 @@ MYSCAN_DEVICE unsigned bits_of_run(unsigned row_bits, int lane) {
   return __funnelshift_r(low, high, first) & (~0U >> (32 - Run));
 }
 
+/// Valid for the kinds that read an element for each item.
+template <class Ends>
+using reads_array_t = decltype(Ends::reads_array);
+
 /// A tile compares its own keys if they are narrow. See key_marks.hpp for the others.
 template <class Key>
 inline constexpr bool is_narrow_key = moves_as_bits<Key> && sizeof(Key) <= schedule::largest_narrow_key &&
@@ -33,6 +37,7 @@ inline constexpr bool is_narrow_key = moves_as_bits<Key> && sizeof(Key) <= sched
 
 template <class Key, class Keys, class Predicate>
 struct key_ends {
+  static constexpr bool reads_array = true;
   Keys keys;
   Predicate same;
 
@@ -99,7 +104,7 @@ struct key_ends {
         key[i] = words<Key>::of(
             device::read_as<Key, Key>(chunk, clamps ? detail::smaller(static_cast<int>(item), pairs) : item));
       }
-      __syncwarp();
+      device::issue_loads();
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         words<Key> successor;

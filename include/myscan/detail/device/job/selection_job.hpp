@@ -39,6 +39,7 @@ struct run_test {
 /// Keeps the items whose element of a stencil passes a `Test`.
 template <class Element, class Stencil, class Test>
 struct stencil_marks {
+  static constexpr bool reads_array = true;
   Stencil stencil;
   Test test;
 
@@ -47,15 +48,23 @@ struct stencil_marks {
     const int count = detail::items_within(size, first, Run * warp_lanes);
     auto chunk = stencil + first;
     if constexpr (footprint<Stencil>::calls) device::prefetch(stencil, first, count, lane);
-    unsigned column = 0;  // bit r is for the lane's element of row r
-    device::move_rows<Run, schedule::batch_size(Run, sizeof(Element)), false>(
-        count, lane, [&](int i) { return words<Element>::of(device::read_as<Element, Element>(chunk, i)); },
-        [&](int i, const words<Element>& element) { column |= unsigned{test.keeps(element.get())} << i / warp_lanes; });
+    constexpr int batch = schedule::batch_size(Run, sizeof(Element));
     unsigned row_bits = 0;
+#pragma unroll 1
+    for (int row = 0; row < Run && row * warp_lanes < count; row += batch) {
+      const int left = count - row * warp_lanes - lane;
+      words<Element> elements[batch] = {};
 #pragma unroll
-    for (int row = 0; row < Run; ++row) {
-      const unsigned bits = __ballot_sync(all_lanes, (column >> row & 1) != 0);
-      if (lane == row) row_bits = bits;
+      for (int i = 0; i < batch; ++i) {
+        if (i * warp_lanes < left)
+          elements[i] = words<Element>::of(device::read_as<Element, Element>(chunk, (row + i) * warp_lanes + lane));
+      }
+      device::issue_loads();
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        const unsigned bits = __ballot_sync(all_lanes, i * warp_lanes < left && test.keeps(elements[i].get()));
+        if (lane == row + i) row_bits = bits;
+      }
     }
     return device::bits_of_run<Run>(row_bits, lane);
   }

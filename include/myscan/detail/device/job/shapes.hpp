@@ -30,7 +30,7 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumula
   const int vector_items = detail::smaller(16 / accumulator_bytes, segmented ? 4 : 16);
   const int piece_items = 16 % accumulator_bytes == 0 ? vector_items : word_items;
 
-  if (accumulator_bytes > order::largest_pipelined_type) {
+  if (accumulator_bytes > order::largest_medium_type) {
     const int warps = order::large_tile_warps(accumulator_bytes);
     const int item_bytes = accumulator_bytes + device::padding_for(accumulator_bytes);
     const int room = order::large_tile_bytes / (warps * warp_lanes * item_bytes);  // for a run and its summary
@@ -47,6 +47,12 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumula
   tile_shape shape{piece_items, pieces, warps, detail::larger(1, detail::smaller(chunks, warp_lanes) / warps)};
   if (staged_bytes < accumulator_bytes) shape.rounds = detail::smaller(shape.rounds, order::widening_rounds);
   return shape;
+}
+
+/// The place of a `group` in a row of so many `slots`, a multiple of `group_lines`. Reads of a cache line that is being
+/// written take turns, so the latest groups should lie in different lines.
+MYSCAN_HOST_DEVICE constexpr unsigned spread(unsigned group, unsigned slots) {
+  return group % schedule::group_lines * (slots / schedule::group_lines) + group / schedule::group_lines;
 }
 
 /// A shape with fewer items, where the order of operations does not matter.

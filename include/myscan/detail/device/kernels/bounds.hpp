@@ -20,5 +20,5 @@ inline constexpr bool may_have_bounds =
 MYSCAN_END_NAMESPACE
 
 // A bound of 0 is none.
-#define MYSCAN_TUNED_BOUNDS(Job, threads, blocks_per_sm) \
-  __launch_bounds__(may_have_bounds<Job> ? (threads) : 0, may_have_bounds<Job> ? (blocks_per_sm) : 0)
+#define MYSCAN_TUNED_BOUNDS(Job, threads) \
+  __launch_bounds__(may_have_bounds<Job> ? (threads) : 0, may_have_bounds<Job> ? 1 : 0)

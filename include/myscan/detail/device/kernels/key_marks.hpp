@@ -42,8 +42,7 @@ __global__ void key_marks_kernel(key_ends<Key, Keys, Predicate> ends, index_t si
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
   const index_t first = index_t{blockIdx.x} * shape::block_items + index_t{warp * shape::warp_items};
   const int count = detail::items_within(size, first, shape::warp_items + 1);  // with the key after the last row
-  device::synchronize_modestly<typename shape::memory>();                      // only for the limit that it sets
-  if (count == 0) return;
+  if (threadIdx.x >= shape::threads || count == 0) return;
 
   unsigned* const rows = marks + first / warp_lanes;
   auto own = ends.keys + first;

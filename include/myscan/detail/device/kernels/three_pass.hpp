@@ -42,8 +42,9 @@ struct thread_place {
 
 /// Saves the tails as well, since the last pass may overwrite the keys. For them, the last tile has a block too.
 template <class Job, class Acc = typename Job::accumulator>
-__global__ __launch_bounds__(shape<Acc>::threads) void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails,
-                                                                    summaries<Acc> all, block_slots<Acc> block) {
+__global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, summaries<Acc> all,
+                             block_slots<Acc> block) {
+  if (block.is_idle()) return;
   constexpr int run_items = shape<Acc>::run_items;
   const thread_place<Acc> thread(all.lowest.rows, detail::larger<index_t>(all.lowest.count, 1) * block.threads);
   const index_t first = thread.in_row * run_items;
@@ -73,7 +74,8 @@ struct count_tails {
 
 /// Scans each group of the lowest level in place, and copies the totals of the full ones up.
 template <class Acc, class Op>
-__global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> block) {
+__global__ void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> block) {
+  if (block.is_idle()) return;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::threads_for(all.lowest.count));
   const bool has_summary = thread.in_row < all.lowest.count;
   const slot<Acc> own = block[thread.in_block];
@@ -92,9 +94,9 @@ __global__ __launch_bounds__(shape<Acc>::threads) void scan_groups(Op op, summar
 
 /// If the job counts its segments, `earlier` has how many end before each run.
 template <class Job, class Acc = typename Job::accumulator>
-__global__ __launch_bounds__(shape<Acc>::threads) void scan_items(Job job, const unsigned* saved_tails,
-                                                                  [[maybe_unused]] const index_t* earlier,
-                                                                  summaries<Acc> all, block_slots<Acc> block) {
+__global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]] const index_t* earlier,
+                           summaries<Acc> all, block_slots<Acc> block) {
+  if (block.is_idle()) return;
   constexpr int run_items = shape<Acc>::run_items;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::row_threads(job.row_length()));
   const index_t first = thread.in_row * run_items;

@@ -10,8 +10,8 @@ namespace detail::device::three_pass {
 
 /// A block takes a whole segment, tile after tile, and its last thread carries each tile's total to the next.
 template <class Job, class Segments, class Acc = typename Job::accumulator>
-__global__ __launch_bounds__(shape<Acc>::threads) void scan_segments(Job job, Segments segments,
-                                                                     block_slots<Acc> block) {
+__global__ void scan_segments(Job job, Segments segments, block_slots<Acc> block) {
+  if (block.is_idle()) return;
   constexpr int run_items = shape<Acc>::run_items;
   constexpr int last = block.threads - 1;
   const auto thread = static_cast<int>(threadIdx.x);

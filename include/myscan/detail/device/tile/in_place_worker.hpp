@@ -36,10 +36,10 @@ struct in_place_job : Job {
 template <class Job>
 inline constexpr bool is_built_in<in_place_job<Job>> = is_built_in<Job>;
 
-/// It is for the direct kernel alone. In the pipeline, warps that waited could keep an earlier tile from finishing.
-template <class Job, tuned_for Goal>
-class in_place_worker : public totals_worker<Job, Goal> {
-  using base = totals_worker<Job, Goal>;
+/// Its tiles have one size whatever the goal, since the room for their keys is taken before there is a plan.
+template <class Job, tuned_for /*Goal*/>
+class in_place_worker : public totals_worker<Job, tuned_for::latency> {
+  using base = totals_worker<Job, tuned_for::latency>;
   using base::chunk_items, base::run_items, base::has_keys;
   using base::first_of, base::items_of, base::for_each_chunk, base::tails_of;
   using base::job_, base::grid_, base::stage_, base::tile_, base::lane_;
@@ -49,20 +49,17 @@ class in_place_worker : public totals_worker<Job, Goal> {
 
  public:
   using base::base;
-  static constexpr int pipeline_warps = 0;
 
-  MYSCAN_DEVICE void prepare(int part) {
-    base::prepare(part);
+  MYSCAN_DEVICE void prepare() {
+    base::prepare();
     if constexpr (has_keys) {
-      while (tile_ >= job_.store.tiles && job_.store.released.read(room_of(part)).value != tile_ - job_.store.tiles) {
-      }
-      __syncwarp();
-      for_each_chunk(part, [&](int chunk, int /*count*/) { save_keys(chunk); });
+      if (tile_ >= job_.store.tiles) await_room();
+      for_each_chunk([&](int chunk, int /*count*/) { save_keys(chunk); });
     }
   }
 
-  MYSCAN_DEVICE void finish(int part, typename base::warp_memory& /*memory*/) {
-    for_each_chunk(part, [&](int chunk, int count) {
+  MYSCAN_DEVICE void finish() {
+    for_each_chunk([&](int chunk, int count) {
       int segments = base::segments_in(chunk);
       if (segments == 0) return;
       const ranked_marks<run_items> tails(tails_of(chunk), lane_);
@@ -76,12 +73,12 @@ class in_place_worker : public totals_worker<Job, Goal> {
         device::store_some<chunk_items>(job_.keys_out + earlier, keys_of(chunk), 0, segments, lane_);
       base::write_count_after(chunk, count);
     });
-    if (has_keys && tile_ + job_.store.tiles < grid_.tiles) release(part);
-    if (part == 0 && lane_ == 0 && tile_ > 0 && !stage_.tile_prefix.open()) take_over();
+    if (has_keys && tile_ + job_.store.tiles < grid_.tiles) release();
+    if (base::part_ == 0 && tile_ > 0 && !stage_.tile_prefix.open()) take_over();
   }
 
  private:
-  MYSCAN_DEVICE unsigned room_of(int part) const { return tile_ % job_.store.tiles * base::warps + part; }
+  MYSCAN_DEVICE unsigned room_of() const { return tile_ % job_.store.tiles * base::parts + base::part_; }
 
   MYSCAN_DEVICE device::shared_items<key, 0> keys_of(int chunk) const {
     const index_t first = (index_t{tile_ % job_.store.tiles} * layout::chunks + chunk) * chunk_items;
@@ -90,7 +87,7 @@ class in_place_worker : public totals_worker<Job, Goal> {
 
   /// Neighbouring lanes take the keys of neighbouring segments.
   MYSCAN_DEVICE void save_keys(int chunk) {
-    constexpr int batch = schedule::batch_size(schedule::stash_batch, 2 * sizeof(key));
+    constexpr int batch = schedule::batch_size(schedule::key_batch, 2 * sizeof(key));
     const ranked_marks<run_items> tails(tails_of(chunk), lane_);
     const auto saved = keys_of(chunk);
     auto keys = job_.keys + first_of(chunk);
@@ -113,11 +110,17 @@ class in_place_worker : public totals_worker<Job, Goal> {
     }
   }
 
-  MYSCAN_DEVICE void release(int part) {
+  MYSCAN_DEVICE void await_room() const {
+    while (__any_sync(all_lanes, job_.store.released.read(room_of()).value != tile_ - job_.store.tiles)) {
+    }
+    __syncwarp();
+  }
+
+  MYSCAN_DEVICE void release() {
     __syncwarp();
     if (lane_ != 0) return;
     __threadfence();
-    job_.store.released.publish(room_of(part), {tile_});
+    job_.store.released.publish(room_of(), {tile_});
   }
 
   MYSCAN_DEVICE void hand_over(int chunk, int segment) {
@@ -132,6 +135,7 @@ class in_place_worker : public totals_worker<Job, Goal> {
 
   MYSCAN_DEVICE void take_over() {
     const auto last = job_.handovers.read(tile_ - 1).value;
+    if (lane_ != 0) return;
     const index_t segment = base::segments_before(0) - 1;
     auto total = job_.out + segment;
     device::write_at(total, 0, last.total.get());

@@ -8,6 +8,8 @@
 #include <myscan/detail/device/tile/nesting.hpp>
 #include <myscan/detail/device/tile/run_scan.hpp>
 #include <myscan/detail/device/tile/tally.hpp>
+#include <myscan/detail/device/warp/byte_io.hpp>
+#include <myscan/detail/device/warp/parking.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -16,7 +18,12 @@ namespace detail::device {
 template <class Acc>
 inline constexpr bool fits_tiles =
     moves_as_bits<Acc> && sizeof(Acc) <= (cstd::is_trivially_copy_constructible_v<Acc> ? order::largest_tiled_type
-                                                                                       : order::largest_pipelined_type);
+                                                                                       : order::largest_medium_type);
+
+template <class>
+struct absent {};
+template <bool Present, class Base>
+using base_if = cstd::conditional_t<Present, Base, absent<Base>>;
 
 template <class Job, tuned_for Goal>
 struct tile_layout {
@@ -41,55 +48,84 @@ struct tile_layout {
   static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<acc> && !Job::batched &&
                                     (sizeof(acc) == 1 || is_standard_function<typename Job::op_type>);
 
-  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
+  MYSCAN_HOST_DEVICE static constexpr tile_shape whole_shape() {
     tile_shape whole = device::shape_for(sizeof(staged), wide_in_registers ? sizeof(staged) : sizeof(acc),
                                          Job::segmented || Job::selects);
     // A full tile of input, the widened results and the maps would not all fit the shared memory of sm_75.
     if (Job::listed && sizeof(staged) < sizeof(acc) && 2 * sizeof(staged) >= sizeof(acc)) whole.rounds = 1;
-    return shortened ? device::shortened(whole) : whole;
+    return whole;
+  }
+  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
+    return shortened ? device::shortened(whole_shape()) : whole_shape();
   }
   static constexpr int piece_items = shape().piece_items;
   static constexpr int run_pieces = shape().run_pieces;
   static constexpr int run_items = shape().run_items();
   static constexpr int chunk_items = shape().chunk_items();
-  static constexpr int warps = shape().warps;
+  static constexpr int parts = shape().warps;
   static constexpr int rounds = shape().rounds;
   static constexpr int chunks = shape().chunks();
   static constexpr int items = shape().items();
-  static constexpr bool large = sizeof(acc) > order::largest_pipelined_type;
+  static constexpr bool large = sizeof(acc) > order::largest_medium_type;
   static constexpr int step = 1;  // from an item to the next
   static constexpr int padding = device::padding_for(sizeof(acc));
+  static constexpr int part_bytes = rounds * chunk_items * (sizeof(staged) + padding);
 
   template <class IfNested, class Otherwise>
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
   using prefix_type = prefix_t<Job>;
-  using run_scan =
-      by_order<folding_run_scan<summary_type, chunks>, doubling_run_scan<summary_type, chunks, padding, Goal>>;
+  using run_scan = by_order<folding_run_scan<summary_type, chunks>,
+                            doubling_run_scan<summary_type, chunks, (parts < order::tile_warps)>>;
 
   // What tiles tell each other, how they join that, and what a tile makes of it.
   using tile_summary = counted_summary_t<Job>;
   using tile_op = cstd::conditional_t<tallies<Job>, tally_op<typename Job::op_type>, typename Job::op_type&>;
   using tile_prefix_type = cstd::conditional_t<tallies<Job>, tallied_prefix<prefix_type>, prefix_type>;
-  using look_back_type = look_back<tile_summary, Job::nested, Job::listed, Goal>;
+  using look_back_type = look_back<tile_summary, Job::nested, Job::listed>;
 
-  /// The shared memory of a tile in flight.
-  struct alignas(128) stage {
-    char items[tile_layout::items * (sizeof(staged) + padding)];
+  static constexpr bool parks =
+      sizeof(acc) <= schedule::largest_parked_type && !(shortened && items < whole_shape().items());
+  static constexpr int chunk_bytes = part_bytes / rounds;
+
+  /// The shared memory of a tile.
+  struct stage {
     cstd::conditional_t<Job::selects, none, run_scan> runs;
-    unsigned tails[Job::segmented ? chunks : 1][Job::segmented ? warp_lanes : 1];  // of each run
-    tile_prefix_type tile_prefix;                                                  // of all earlier tiles
-    tile_summary earlier_tiles;                                                    // of its group
-    typename look_back_type::row tile_rows[2];  // for `close_group`, and for `reduce_group`
+    tile_prefix_type tile_prefix;                // of all earlier tiles
+    typename look_back_type::row earlier_tiles;  // of its group
+    summary_chain<tile_summary> earlier_groups;
     held<acc> init;
-    unsigned tile;
-    cstd::conditional_t<Job::listed, chunk_map[chunks], none> maps;
     cstd::conditional_t<Job::counts, mark_counts<typename Job::count_type, chunks>, none> counts;
   };
 
-  /// That of a warp: a chunk of results, where they outgrow the input.
-  struct alignas(16) warp_memory {
-    char results[in_place ? 16 : chunk_items * sizeof(result)];
+  // What a chunk has besides its items. These are bases, so that one which is absent takes no room.
+  struct with_tails {
+    unsigned tails[warp_lanes];
+  };
+  struct with_runs {
+    typename run_scan::chunk runs;
+  };
+  struct with_map {
+    chunk_map map;
+  };
+  struct alignas(unsigned) whole_words {};
+  struct chunk_state : whole_words,
+                       base_if<Job::segmented, with_tails>,
+                       base_if<!Job::selects, with_runs>,
+                       base_if<Job::listed, with_map> {};
+  static constexpr int state_bytes = sizeof(chunk_state) > sizeof(unsigned) ? rounds * sizeof(chunk_state) : 0;
+
+  /// Those of a warp's items. Results that outgrow their items lie after the first chunk.
+  static constexpr int warp_bytes = in_place ? part_bytes : chunk_bytes + chunk_items * sizeof(result);
+
+  /// What a lane keeps from step to step.
+  struct registers {
+    typename run_scan::kept run;
+    typename run_scan::kept parked_run;
+    parked_bytes<parks ? part_bytes : 0,
+                 cstd::conditional_t<part_bytes % (warp_lanes * vector_bytes) == 0, uint4, unsigned>>
+        parked_items;
+    parked_bytes<parks ? state_bytes : 0> parked_chunks;
   };
 };
 

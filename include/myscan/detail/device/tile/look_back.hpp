@@ -2,10 +2,8 @@
 //
 // The order of operations is fixed by position: a warp scan within each group of 32 tiles, or in the nested order a
 // left fold, then a left fold over the groups. The tile after a group *closes* it: it publishes the group's total.
-// A block that takes many tiles resumes the fold over groups from tile to tile. One that takes a single tile starts it
-// from a prefix that an earlier block has published, which has the bits that the fold would have given. So does
-// every block in a batch of rows, where its last tile may be of another row, or if the board has laps, since the groups
-// after that tile may have been overwritten.
+// A tile starts the fold over groups from a prefix that an earlier tile has published, which has the bits that the
+// whole fold would have given.
 #pragma once
 
 #include <myscan/detail/device/job/board.hpp>
@@ -14,35 +12,25 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Where summaries lie on the board: a slot for each tile, and then `copies` rows with one for each group. Reads of a
-/// line that is being written take turns, and all blocks read the latest groups, so they share out the copies.
+/// Where summaries lie on the board: a slot for each tile, and then several rows with one for each group. All blocks
+/// read the latest groups, so they share out those copies.
 template <class Count>
 struct board_layout {
   Count tile_slots;
   Count row_slots;
-  int copies;
 
-  MYSCAN_HOST_DEVICE constexpr board_layout(Count tiles, int accumulator_bytes)
-      : tile_slots((tiles + 31) / 32 * 32),
-        row_slots((tiles / 32 + 16) / 16 * 16),
-        copies(schedule::group_copies(accumulator_bytes)) {}
+  MYSCAN_HOST_DEVICE constexpr explicit board_layout(Count tiles)
+      : tile_slots((tiles + 31) / 32 * 32), row_slots((tiles / 32 + 16) / 16 * 16) {}
 
   MYSCAN_HOST_DEVICE static constexpr Count tile_slot(Count tile) { return tile; }
-  MYSCAN_HOST_DEVICE constexpr Count group_slot(int copy, int group) const {
-    return tile_slots + copy * row_slots + group;
+  MYSCAN_HOST_DEVICE constexpr Count group_slot(int copy, unsigned group) const {
+    return tile_slots + copy * row_slots + device::spread(group, static_cast<unsigned>(row_slots));
   }
-  MYSCAN_HOST_DEVICE constexpr Count slot_count() const { return group_slot(copies, 0); }
-};
-
-/// How far a warp has folded the totals of groups.
-template <class Summary>
-struct group_fold {
-  summary_chain<Summary> total;
-  int groups = 0;
+  MYSCAN_HOST_DEVICE constexpr Count slot_count() const { return group_slot(schedule::group_copies, 0); }
 };
 
 /// One warp's steps towards the prefix of one tile, which is not the first. Its group is that of the tile before it.
-template <class Summary, bool Nested, bool Laps, tuned_for Goal>
+template <class Summary, bool Nested, bool Laps>
 class look_back {
   using board = summary_board<Summary, Laps>;
   using snapshot = typename board::snapshot;
@@ -55,8 +43,8 @@ class look_back {
 
   MYSCAN_DEVICE look_back(const tile_grid<Summary, Laps>& grid, unsigned tile, int lane)
       : board_(grid.board),
-        layout_(grid.tiles, sizeof(typename Summary::value_type)),
-        copy_(static_cast<int>(blockIdx.x % layout_.copies)),
+        layout_(grid.tiles),
+        copy_(static_cast<int>(blockIdx.x % schedule::group_copies)),
         group_(static_cast<int>((tile - 1) / warp_lanes)),
         last_(static_cast<int>((tile - 1) % warp_lanes)),
         lane_(lane) {}
@@ -66,47 +54,31 @@ class look_back {
   /// The earlier tiles of the group.
   template <class Op>
   MYSCAN_DEVICE Summary reduce_tiles([[maybe_unused]] row& shared, Op& op) const {
-    const Summary own = await(layout::tile_slot(group_ * warp_lanes), last_);
+    if (!closes_group()) await_older_groups();
+    const Summary own = poll(layout::tile_slot(group_ * warp_lanes) + detail::smaller(lane_, last_),
+                             [](slot_state state) { return state == slot_state::pending; });
     if constexpr (Nested) {
       return shared.fold(op, own, lane_, last_);
     } else {
-      return device::summary_in_lane(device::scan_lanes<warp_lanes, Goal>(op, own, lane_, lane_ <= last_), last_);
+      return device::summary_in_lane(device::scan_lanes(op, own, lane_, lane_ <= last_), last_);
     }
   }
 
   /// Does nothing unless the tile closes the group. The first group's total is its prefix.
   MYSCAN_DEVICE void publish(const Summary& s, slot_state state) const {
-    if (!closes_group() || lane_ >= layout_.copies) return;
+    if (!closes_group() || lane_ >= schedule::group_copies) return;
     board_.publish(layout_.group_slot(lane_, group_), s, group_ == 0 ? slot_state::prefix : state);
-  }
-
-  /// The same for a prefix, by one lane alone.
-  MYSCAN_DEVICE void publish_alone(const Summary& prefix) const {
-    for (int copy = 0; closes_group() && copy < layout_.copies; ++copy) {
-      board_.publish(layout_.group_slot(copy, group_), prefix, slot_state::prefix);
-    }
-  }
-
-  /// Extends `fold` to all earlier groups.
-  template <class Op>
-  MYSCAN_DEVICE void resume(group_fold<Summary>& fold, Op& op) const {
-    while (fold.groups < group_) {
-      const int count = detail::smaller<int>(group_ - fold.groups, warp_lanes);
-      const Summary own = await(layout_.group_slot(copy_, fold.groups), count - 1);
-#pragma unroll 1
-      for (int i = 0; i < count; ++i) fold.total.append(op, device::summary_in_lane(own, i));
-      fold.groups += count;
-    }
   }
 
   /// All earlier groups, from the nearest one whose prefix is published. Lane i watches the i-th one back.
   template <class Op>
   MYSCAN_DEVICE summary_chain<Summary> fold_from_prefix(Op& op) const {
     if (group_ == 0) return {};
+    await_older_groups();
     int start = 0;
     const Summary own = poll(layout_.group_slot(copy_, detail::larger(group_ - 1 - lane_, 0)), [&](slot_state state) {
       start = __ffs(static_cast<int>(__ballot_sync(all_lanes, state == slot_state::prefix))) - 1;
-      return __all_sync(all_lanes, start >= 0 && (lane_ > start || state != slot_state::pending));
+      return start < 0 || (lane_ < start && state == slot_state::pending);
     });
     Summary all = device::summary_in_lane(own, start);
 #pragma unroll 1
@@ -130,27 +102,31 @@ class look_back {
   }
 
  private:
-  MYSCAN_DEVICE static void pause() {
-    if constexpr (Goal == tuned_for::throughput) __nanosleep(schedule::poll_pause_ns);
-  }
-
-  /// Reads the lane's `slot` until `done(state)`, which all lanes must agree on: a warp that has split here runs every
-  /// later shuffle several times more slowly.
-  template <class Done>
-  MYSCAN_DEVICE Summary poll(unsigned slot, Done done) const {
-    if constexpr (board::slot_words > schedule::most_polled_words) {
-      while (!done(board_.state_of(board_.template peek<1>(slot)))) pause();
-    }
-    for (;; pause()) {
-      const snapshot seen = board_.peek(slot);
-      if (done(board_.state_of(seen))) return seen.summary();
+  /// Polls delay the writes that they wait for, so a tile that has long to wait watches a single word, and seldom.
+  MYSCAN_DEVICE void await_older_groups() const {
+    if (group_ <= schedule::group_lag) return;
+    const unsigned slot = layout_.group_slot(copy_, group_ - 1 - schedule::group_lag);
+    while (__any_sync(all_lanes, board_.state_of(board_.template peek<1>(slot)) == slot_state::pending)) {
+      __nanosleep(schedule::lag_pause_ns);
     }
   }
 
-  /// Lane i gets slot `first + i`, up to `first + last`.
-  MYSCAN_DEVICE Summary await(unsigned first, int last) const {
-    return poll(first + detail::smaller(lane_, last),
-                [](slot_state state) { return __all_sync(all_lanes, state != slot_state::pending); });
+  /// Reads the lane's `slot` again while it `lacks(state)`. The warp stays together: one that has split here runs
+  /// every later shuffle several times more slowly.
+  template <class Lacks>
+  MYSCAN_DEVICE Summary poll(unsigned slot, Lacks lacks) const {
+    if constexpr (board::slot_words > schedule::most_polled_words) poll_words<1>(slot, lacks);
+    return poll_words<board::slot_words>(slot, lacks).summary();
+  }
+
+  template <int Words, class Lacks>
+  MYSCAN_DEVICE snapshot poll_words(unsigned slot, Lacks lacks) const {
+    snapshot seen{};
+    for (bool again = true;;) {
+      if (again) seen = board_.template peek<Words>(slot);
+      again = lacks(board_.state_of(seen));
+      if (!__any_sync(all_lanes, again)) return seen;
+    }
   }
 
   const board& board_;

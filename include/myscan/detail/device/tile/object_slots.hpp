@@ -65,7 +65,8 @@ struct block_slots {
     return reinterpret_cast<Acc*>(device::dynamic_shared_memory<memory>().values[threads + i]);
   }
 
-  MYSCAN_DEVICE static void synchronize() { device::synchronize_modestly<memory>(); }
+  MYSCAN_DEVICE static bool is_idle() { return threadIdx.x >= threads; }
+  MYSCAN_DEVICE static void synchronize() { __barrier_sync_count(0, threads); }
 
   /// Scans each aligned range of `width` slots, between barriers. With `OnlyLast`, their other slots are left spoilt.
   template <bool OnlyLast = false, class Op>

@@ -62,7 +62,7 @@ MYSCAN_DEVICE Held fold_in_place(Op& op, words<Held>* sums, int pitch, int count
   return device::extend_fold<batch>(op, sums->get(), sums, pitch, count - 1);
 }
 
-/// One warp's view of a tile, whose parts are patches. It is for the direct kernel alone.
+/// One warp's view of a patch, which is its part of a tile.
 template <class Job, class Levels>
 class patch_worker {
   using acc = typename Job::accumulator;
@@ -80,22 +80,26 @@ class patch_worker {
  public:
   using job_type = Job;
   using grid_type = patch_grid<typename Job::summary_type>;
-  using warp_memory = none;
-  static constexpr int warps = Levels::warps;
-  static constexpr int blocks_per_sm = schedule::patch_blocks_per_sm(sizeof(acc));
-  static constexpr int pipeline_warps = 0;
-  static constexpr bool follows_up = false;
+  using warp_state = none;
+  using registers = none;
+  static constexpr int parts = Levels::warps;
+  static constexpr int warp_bytes = items::planes * patch_items * sizeof(staged) + vector_bytes;
+  static constexpr int item_bytes = sizeof(staged) + sizeof(result);
+  static constexpr bool parks = false;
+  static constexpr bool prefetches = false;
 
-  struct alignas(128) stage {
-    char bytes[warps][items::planes * patch_items * sizeof(staged) + vector_bytes];
+  MYSCAN_HOST_DEVICE static constexpr int sm_warps(int /*shared_bytes*/) {
+    return schedule::patch_warps_per_sm(sizeof(acc));
+  }
+
+  struct stage {
     typename Levels::memory levels;
-    patch patches[warps];
-    unsigned tile;
+    patch patches[parts];
   };
 
   MYSCAN_HOST_DEVICE static column_tiles tiles_for(column_segments shape, index_t size) {
     const patch_staging staging{sizeof(staged), slabs::piece_items(), is_strided<decltype(Job::in)>};
-    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), warps, staging);
+    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), parts, staging);
   }
   MYSCAN_HOST_DEVICE static index_t count_slots(const column_tiles& where) {
     return where.count_nodes() * Levels::limits().width;
@@ -105,16 +109,19 @@ class patch_worker {
   }
   MYSCAN_DEVICE static void settle(Job& /*job*/, grid_type& /*grid*/) {}
 
-  MYSCAN_DEVICE patch_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
+  template <class Memory>
+  MYSCAN_DEVICE patch_worker(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
       : job_(job),
         where_(grid.where),
-        stage_(own),
+        stage_(memory.stage),
+        bytes_(memory.items),
         tile_(tile),
+        part_(part),
         lane_(device::fresh_lane_index()),
-        levels_{{job.op, grid, own.levels, own.patches, lane_}} {}
+        levels_{{job.op, grid, stage_.levels, stage_.patches, lane_}} {}
 
-  MYSCAN_DEVICE void load(int part) {
-    patch own = where_.patch_of(tile_, part);
+  MYSCAN_DEVICE void load() {
+    patch own = where_.patch_of(tile_, part_);
     const line_set all = lines_of(own);
     const auto in = lowest_of(job_.in, own);
     const bool in_pieces = where_.pieces == piecewise::all_items;
@@ -126,50 +133,49 @@ class patch_worker {
       if (!in_pieces && (all.are_one() || where_.row_pitch > where_.width))
         own.skew = static_cast<int>(device::address_of(in) % vector_bytes);
     }
-    if (lane_ == 0) stage_.patches[part] = own;
-    if (own.slices > 0) items::template load<patch_items>(stage_.bytes[part] + own.skew, in, all, lane_);
+    if (lane_ == 0) stage_.patches[part_] = own;
+    if (own.slices > 0) items::template load<patch_items>(bytes_ + own.skew, in, all, lane_);
   }
 
-  MYSCAN_DEVICE void prepare(int /*part*/) {}
+  MYSCAN_DEVICE void prepare() {}
 
   /// Summarises the slabs that others follow.
-  MYSCAN_DEVICE void reduce(int part) {
-    device::complete_loads();
-    const patch own = stage_.patches[part];
+  MYSCAN_DEVICE void reduce() {
+    const patch own = stage_.patches[part_];
     if (own.slices == 0) return;
     const int followed = own.rows_on > own.rows ? where_.patch_slabs : where_.by_slab_rows.into(own.rows - 1);
     if (followed == 0) return;
     for_each_slab(own, followed, [&](const slab& s) {
-      stage_.levels.sums[part][s.number] = words<held_acc>::of(slabs_of(part, own).reduce(s.first, where_.slab_rows));
+      stage_.levels.sums[part_][s.number] = words<held_acc>::of(slabs_of(own).reduce(s.first, where_.slab_rows));
     });
     __syncwarp();
-    levels_.scan_slabs(part, own, followed);
+    levels_.scan_slabs(part_, own, followed);
   }
 
-  MYSCAN_DEVICE void exchange(int warp) { levels_.exchange(warp); }
+  MYSCAN_DEVICE void exchange(int /*warps*/) { levels_.exchange(part_); }
 
   /// Scans the slabs, and stores the results.
-  MYSCAN_DEVICE void finish(int part, warp_memory& /*memory*/) {
-    const patch own = stage_.patches[part];
+  MYSCAN_DEVICE void finish() {
+    const patch own = stage_.patches[part_];
     if (own.slices == 0) return;
     const auto init_of = [&](int column) { return device::hold_init<acc>(job_.init, own.column + column); };
     const auto write_total = [&]([[maybe_unused]] int column, [[maybe_unused]] const held_acc& total) {
       if constexpr (Job::has_totals) device::write_at(job_.totals, own.column + column, device::object_in(total));
     };
-    if (where_.shape.length <= where_.slab_rows && slabs_of(part, own).are_short(own.rows)) {
+    if (where_.shape.length <= where_.slab_rows && slabs_of(own).are_short(own.rows)) {
       const auto first = [&](int i) { return i + where_.by_width.into(i) * (where_.slice_pitch - where_.width); };
-      slabs_of(part, own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
+      slabs_of(own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
     } else {
       for_each_slab(own, where_.patch_slabs, [&](const slab& s) {
         const int rows_on = own.rows_on - s.place * where_.slab_rows;
         const int column = s.slice * where_.width + s.column;
-        const held_acc last = slabs_of(part, own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
-                                                       levels_.prefix_of(part, own, s), init_of(column));
+        const held_acc last = slabs_of(own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
+                                                 levels_.prefix_of(part_, own, s), init_of(column));
         if (rows_on <= where_.slab_rows) write_total(column, last);
       });
     }
     __syncwarp();
-    device::store_lines<patch_items>(lowest_of(job_.out, own), shared_items<result, 0>{stage_.bytes[part] + own.skew},
+    device::store_lines<patch_items>(lowest_of(job_.out, own), shared_items<result, 0>{bytes_ + own.skew},
                                      lines_of(own), lane_);
   }
 
@@ -184,9 +190,9 @@ class patch_worker {
     }
   }
 
-  MYSCAN_DEVICE slabs slabs_of(int part, const patch& own) const {
+  MYSCAN_DEVICE slabs slabs_of(const patch& own) const {
     const int first = mirrored ? lines_of(own).place_span() - 1 : 0;
-    return {job_, stage_.bytes[part] + own.skew + first * sizeof(staged), where_.row_pitch, where_.pieces};
+    return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, where_.pieces};
   }
 
   /// What moves the patch to or from the start of its place.
@@ -208,7 +214,9 @@ class patch_worker {
   Job& job_;
   const column_tiles& where_;
   stage& stage_;
+  char* bytes_;
   unsigned tile_;
+  int part_;
   int lane_;
   Levels levels_;
 };

@@ -25,43 +25,40 @@ class select_worker : public tile_worker<Job, Goal> {
   static constexpr int run_items = layout::run_items;
   static constexpr bool saves_marks = cstd::is_same_v<decltype(Job::second), bit_ends>;
   static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures && !saves_marks;
+  static constexpr bool tests_alone = is_instance_of<item_test, marks_type>;
+  static constexpr bool prepares = !tests_items<marks_type>;
 
  public:
   using base::base;
-  static constexpr bool prepares = !tests_items<marks_type>;
-  static constexpr int lead = prepares ? schedule::lead : schedule::selection_lead;
-  static constexpr bool light = false;
-  static constexpr bool output_reads = base::output_reads || (partitions && footprint<decltype(Job::second)>::gathers);
 
-  MYSCAN_DEVICE void prepare([[maybe_unused]] int part) {
+  MYSCAN_DEVICE void prepare() {
     if constexpr (prepares) {
-      for_each_chunk(part, [&](int chunk, int /*count*/) {
-        stage_.tails[chunk][lane_] = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
+      for_each_chunk([&](int chunk, int /*count*/) {
+        base::state_of(chunk).tails[lane_] = job_.ends.template run_tails<run_items>(first_of(chunk), job_.size, lane_);
       });
     }
   }
 
-  MYSCAN_DEVICE void reduce(int part) {
-    device::complete_loads();
-    for_each_chunk(part, [&](int chunk, int count) {
+  MYSCAN_DEVICE void reduce() {
+    for_each_chunk([&](int chunk, int count) {
+      const int valid = count - lane_ * run_items;
+      const bool is_short = tests_alone && count < chunk_items;
+      unsigned marks = is_short ? marks_in_place(chunk, valid) : 0;
       run own(items_of(chunk), lane_);
-      const unsigned marks = marks_of(chunk, own, count - lane_ * run_items);
+      if (!is_short) marks = marks_of(chunk, own, valid);
+      asm("" : "+r"(marks));  // or the compiler keeps the word as it was after each item, in as many registers
       pack(chunk, own, marks);
       if constexpr (saves_marks) job_.second.template store<run_items>(first_of(chunk), count, marks, lane_);
     });
   }
 
-  MYSCAN_DEVICE void publish() {
-    base::publish_summary({in_input(stage_.counts.add_up(detail::ceil_div<int>(count_, chunk_items), lane_))});
+  MYSCAN_DEVICE void exchange(int warps) {
+    if (base::part_ == 0) publish();
+    base::find_prefix(warps);
   }
 
-  MYSCAN_DEVICE void exchange(int warp) {
-    if (warp == 0) publish();
-    if (warp == 1) base::find_prefix();
-  }
-
-  MYSCAN_DEVICE void finish(int part, typename base::warp_memory& /*memory*/) {
-    for_each_chunk(part, [&](int chunk, int count) {
+  MYSCAN_DEVICE void finish() {
+    for_each_chunk([&](int chunk, int count) {
       auto before = in_input(stage_.counts.before(chunk));
       if (tile_ > 0) before = stage_.tile_prefix.sum.value + before;
       const index_t earlier = count_in(before);
@@ -76,6 +73,10 @@ class select_worker : public tile_worker<Job, Goal> {
   }
 
  private:
+  MYSCAN_DEVICE void publish() {
+    base::publish_summary({in_input(stage_.counts.add_up(detail::ceil_div<int>(count_, chunk_items), lane_))});
+  }
+
   template <class Count>
   MYSCAN_DEVICE static auto count_in(const Count& sum) {
     if constexpr (Job::measures) {
@@ -97,17 +98,32 @@ class select_worker : public tile_worker<Job, Goal> {
   /// The marks of a run, of which the first `valid` items are real.
   MYSCAN_DEVICE unsigned marks_of([[maybe_unused]] int chunk, [[maybe_unused]] run& own, [[maybe_unused]] int valid) {
     if constexpr (prepares) {
-      return stage_.tails[chunk][lane_];
+      return base::state_of(chunk).tails[lane_];
     } else if constexpr (is_instance_of<run_test, marks_type>) {
       return edges_of(chunk, own, valid);
     } else {
       unsigned marks = 0;
 #pragma unroll
       for (int i = 0; i < run_items; ++i) {
-        if (i < valid && keeps(own, i)) marks |= 1U << i;
+        if (keeps(own, i)) marks |= 1U << i;
       }
       return marks;
     }
+  }
+
+  MYSCAN_DEVICE unsigned marks_in_place([[maybe_unused]] int chunk, [[maybe_unused]] int valid) {
+    unsigned marks = 0;
+    if constexpr (tests_alone) {
+      const auto items = items_of(chunk).from(lane_ * run_items);
+#pragma unroll 1
+      for (int i = 0; i < detail::smaller(valid, int{run_items}); ++i) {
+        item tested = items.get(i);
+        if (job_.ends.keeps(tested)) marks |= 1U << i;
+        items.template piece<1>(i) = device::extract<packet<sizeof(item)>>(words<item>::of(tested));
+      }
+      __syncwarp();
+    }
+    return marks;
   }
 
   /// What the predicate does to its item reaches the output, as under Thrust.
@@ -151,7 +167,7 @@ class select_worker : public tile_worker<Job, Goal> {
     using bits = packet<sizeof(item)>;
     typename Job::count_type counted{};
     if constexpr (Job::measures) {
-      stage_.tails[chunk][lane_] = marks;
+      base::state_of(chunk).tails[lane_] = marks;
       if (marks != 0) counted = {__popc(marks), chunk * chunk_items + lane_ * run_items + cstd::bit_width(marks)};
     } else {
       counted = __popc(marks);
@@ -172,7 +188,7 @@ class select_worker : public tile_worker<Job, Goal> {
   }
 
   MYSCAN_DEVICE void store_lengths(int chunk, count_and_end<index_t> before) {
-    const ranked_marks<run_items> marks(stage_.tails[chunk][lane_], lane_);
+    const ranked_marks<run_items> marks(base::state_of(chunk).tails[lane_], lane_);
     int last_end = 0;  // of the row before
 #pragma unroll 2
     for (int row = 0; row < marks.count; row += warp_lanes) {

@@ -8,7 +8,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// One warp's view of a tile of consecutive items. kernels/pipeline.hpp says what kernels ask of a worker.
+/// One warp's view of a part of a tile of consecutive items. kernels/tiles.hpp says what kernels ask of a worker.
 template <class Job, tuned_for Goal>
 class tile_worker {
  protected:
@@ -19,7 +19,6 @@ class tile_worker {
   using shared_items = device::shared_items<T, layout::padding>;
   static constexpr int chunk_items = layout::chunk_items;
   static constexpr int part_items = layout::rounds * chunk_items;
-  static constexpr bool resumes = !Job::listed && !Job::batched;  // the fold over groups, from tile to tile
 
   /// A lane's run, in its registers, so that the warp can pack what it keeps of the chunk in place.
   class run {
@@ -49,17 +48,21 @@ class tile_worker {
   using job_type = Job;
   using grid_type = tile_grid<tile_summary, Job::listed>;
   using stage = typename layout::stage;
-  using progress = group_fold<tile_summary>;
-  using warp_memory = typename layout::warp_memory;
-  static constexpr int warps = layout::warps;
+  using warp_state = typename layout::chunk_state[layout::rounds];
+  using registers = typename layout::registers;
+  static constexpr int parts = layout::parts;
+  static constexpr int warp_bytes = layout::warp_bytes;
   static constexpr int tile_items = layout::items;
-  static constexpr int blocks_per_sm = schedule::direct_blocks_per_sm(sizeof(typename layout::acc));
-  static constexpr int pipeline_warps = layout::large ? 0 : schedule::pipeline_warps(sizeof(typename layout::acc));
-  static constexpr bool follows_up = false;
-  static constexpr bool gathers = footprint<decltype(Job::in)>::gathers;
-  static constexpr bool output_reads = footprint<decltype(Job::out)>::gathers;
-  static constexpr bool copies_input = points_to<decltype(Job::in), staged>;
-  static constexpr bool stages_bytes = copies_input && layout::padding == 0;
+  static constexpr int item_bytes = sizeof(staged) + sizeof(typename layout::result);  // read and written
+  static constexpr bool parks = layout::parks;
+
+  /// Keys and stencils leave the L2 cache no room for later tiles, and a transform's own part is prefetched already.
+  static constexpr bool prefetches =
+      !is_valid<reads_array_t, decltype(Job::ends)> && !footprint<decltype(Job::in)>::calls;
+
+  MYSCAN_HOST_DEVICE static constexpr int sm_warps(int shared_bytes) {
+    return schedule::tile_warps_per_sm(parts, shared_bytes);
+  }
 
   MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& job, const grid_type& /*grid*/) {
     return (Job::batched ? job.size / job.row_length() : 1) * detail::ceil_div<index_t>(job.row_length(), tile_items);
@@ -78,46 +81,36 @@ class tile_worker {
     if constexpr (Job::sized_on_device) grid.tiles = static_cast<unsigned>(count_tiles(job, grid));
   }
 
-  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, stage& own, unsigned tile)
-      : tile_worker(job, grid, own, place_of(job, tile)) {}
+  template <class Memory>
+  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
+      : tile_worker(job, grid, memory, place_of(job, tile), part) {}
 
-  /// Starts to bring a part into shared memory.
-  MYSCAN_DEVICE void load(int part) {
-    if (const int count = detail::smaller<int>(count_ - part * part_items, part_items); count > 0) {
-      const int chunk = part * layout::rounds;
-      device::load_items<part_items, typename layout::value>(items_of(chunk),
-                                                             job_.in + job_.position_of(first_of(chunk)), count, lane_);
+  /// Asks the L2 cache for a tile.
+  MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
+    if (!job.is_packed()) return;
+    const tile_place place = place_of(job, tile);
+    device::prefetch(job.in, job.position_of(place.first), detail::items_within(place.end, place.first, tile_items),
+                     device::fresh_lane_index(), sizeof(staged));
+  }
+
+  /// Starts to bring the part into shared memory.
+  MYSCAN_DEVICE void load() {
+    if (const int count = part_count(); count > 0) {
+      device::load_items<part_items, typename layout::value>(
+          items_of(first_chunk()), job_.in + job_.position_of(first_of(first_chunk())), count, lane_);
     }
   }
 
-  // The steps of `find_prefix`, for the pipeline.
-
-  MYSCAN_DEVICE void close_group() {
-    const auto back = looking_back();
-    if (tile_ == 0 || !back.closes_group()) return;
-    back.publish(back.reduce_tiles(stage_.tile_rows[0], op_), slot_state::part);
+  MYSCAN_DEVICE void park() {
+    kept_.parked_items.take(items_, lane_);
+    kept_.parked_chunks.take(state_, lane_);
+    kept_.parked_run = kept_.run;
   }
 
-  MYSCAN_DEVICE void reduce_group() {
-    if (tile_ == 0) return;
-    const tile_summary tiles = looking_back().reduce_tiles(stage_.tile_rows[1], op_);
-    if (lane_ == 0) stage_.earlier_tiles = tiles;
-  }
-
-  MYSCAN_DEVICE void fold_groups(progress& earlier) {
-    if constexpr (resumes) {
-      if (tile_ > 0) looking_back().resume(earlier, op_);
-    } else {
-      if (tile_ > 0) earlier.total = looking_back().fold_from_prefix(op_);
-    }
-  }
-
-  MYSCAN_DEVICE void join_prefix(const progress& earlier) {
-    if (tile_ > 0) {
-      [[maybe_unused]] const tile_summary all = set_prefix(earlier.total, stage_.earlier_tiles);
-      if constexpr (!resumes) looking_back().publish_alone(all);
-    }
-    if constexpr (Job::listed) grid_.tickets.retire(tile_, looking_back().closes_group());
+  MYSCAN_DEVICE void unpark() {
+    kept_.parked_items.put(items_, lane_);
+    kept_.parked_chunks.put(state_, lane_);
+    kept_.run = kept_.parked_run;
   }
 
  protected:
@@ -128,32 +121,41 @@ class tile_worker {
     }
   }
 
-  /// Finds the prefix in a block that has no other tile.
-  MYSCAN_DEVICE void find_prefix() {
+  /// The second of the block's `warps` joins the earlier tiles of the group, while another folds the earlier groups.
+  MYSCAN_DEVICE void find_prefix(int warps) {
+    const int groups_warp = warps > 2 ? 2 : 0;
     const auto back = looking_back();
-    if (tile_ > 0) {
-      const tile_summary tiles = back.reduce_tiles(stage_.tile_rows[0], op_);
+    if (tile_ > 0 && part_ == groups_warp) {
+      const summary_chain<tile_summary> groups = back.fold_from_prefix(op_);
+      if (lane_ == 0) stage_.earlier_groups = groups;
+      __barrier_sync_count(1, 2 * warp_lanes);
+    } else if (tile_ > 0 && part_ == 1) {
+      const tile_summary tiles = back.reduce_tiles(stage_.earlier_tiles, op_);
       back.publish(tiles, slot_state::part);
-      back.publish(set_prefix(back.fold_from_prefix(op_), tiles), slot_state::prefix);
+      __barrier_sync_count(1, 2 * warp_lanes);
+      back.publish(set_prefix(stage_.earlier_groups, tiles), slot_state::prefix);
     }
     if constexpr (Job::listed) {
       __syncwarp();
-      if (lane_ == 0) grid_.tickets.retire(tile_, back.closes_group());
+      if (part_ == 1 && lane_ == 0) grid_.tickets.retire(tile_, back.closes_group());
     }
   }
 
+  MYSCAN_DEVICE int first_chunk() const { return part_ * layout::rounds; }
+  MYSCAN_DEVICE int part_count() const { return detail::smaller<int>(count_ - part_ * part_items, part_items); }
+  MYSCAN_DEVICE typename layout::chunk_state& state_of(int chunk) const { return state_[chunk - first_chunk()]; }
   MYSCAN_DEVICE index_t first_of(int chunk) const { return first_ + static_cast<index_t>(chunk * chunk_items); }
   template <class T = staged>
   MYSCAN_DEVICE shared_items<T> items_of(int chunk) const {
-    return {stage_.items + chunk * chunk_items * shared_items<staged>::stride};
+    return {items_ + (chunk - first_chunk()) * layout::chunk_bytes};
   }
 
   /// Calls `f(chunk, count)` for the chunks of a part that have items.
   template <class F>
-  MYSCAN_DEVICE void for_each_chunk(int part, F f) const {
+  MYSCAN_DEVICE void for_each_chunk(F f) const {
 #pragma unroll 1
     for (int round = 0; round < layout::rounds; ++round) {
-      const int chunk = part * layout::rounds + round;
+      const int chunk = first_chunk() + round;
       const int count = detail::smaller<int>(count_ - chunk * chunk_items, chunk_items);
       if (count > 0) f(chunk, count);
     }
@@ -171,15 +173,20 @@ class tile_worker {
     }
   }
 
-  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, stage& own, const tile_place& place)
+  template <class Memory>
+  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, const Memory& memory, const tile_place& place, int part)
       : job_(job),
         grid_(grid_of(job, grid, place.row)),
-        stage_(own),
+        stage_(memory.stage),
+        state_(memory.state),
+        items_(memory.items),
+        kept_(memory.kept),
         row_(place.row),
         tile_(place.tile),
         first_(place.first),
         end_(place.end),
         count_(detail::items_within(place.end, place.first, layout::items)),
+        part_(part),
         lane_(device::fresh_lane_index()),
         op_{job.op} {}
 
@@ -197,11 +204,15 @@ class tile_worker {
   Job& job_;
   own_grid grid_;
   stage& stage_;
+  warp_state& state_;
+  char* items_;
+  registers& kept_;
   unsigned row_;
   unsigned tile_;
   index_t first_;
   index_t end_;
   int count_;
+  int part_;
   int lane_;
 
  private:

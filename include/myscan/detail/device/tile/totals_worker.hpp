@@ -36,15 +36,6 @@ class totals_worker : public scan_worker<Job, Goal> {
  public:
   using base::base;
 
-  MYSCAN_DEVICE void prepare(int part) {
-    // The ring leaves too little of the L1 cache for all the loads that should be in flight. Keys of other kinds
-    // are prefetched as they are compared.
-    if constexpr (cstd::is_pointer_v<decltype(Job::keys)> && is_narrow_key<key>) {
-      for_each_chunk(part, [&](int chunk, int count) { device::prefetch(job_.keys, first_of(chunk), count, lane_); });
-    }
-    base::prepare(part);
-  }
-
  protected:
   MYSCAN_DEVICE int segments_in(int chunk) const { return stage_.counts.through(chunk) - stage_.counts.before(chunk); }
 

@@ -39,6 +39,10 @@ struct shared_items {
   }
 };
 
+/// Keeps the loads before it in flight together. Where the warp is known to agree, ptxas drops a `__syncwarp` and then
+/// saves registers by taking them in turn.
+MYSCAN_DEVICE void issue_loads() { __nanosleep(0); }
+
 /// Calls `store(i, load(i))` for every i below `count` that is congruent to `lane`. `count` is at most `32 * Rows`,
 /// and equal to it if `Full`. Loads go in batches, each issued whole before its first store.
 template <int Rows, int Batch, bool Full, class Load, class Store>
@@ -166,7 +170,7 @@ MYSCAN_DEVICE void store_bytes(T* target, shared_items<T, Padding> from, int off
   const int bytes = count * static_cast<int>(sizeof(T));
   if (offset == 0 && device::address_of(to) % vector_bytes == 0) {
     constexpr int rows = detail::ceil_div(capacity / vector_bytes, warp_lanes);
-    device::move_rows<rows, schedule::batch_size(rows, vector_bytes), false>(
+    device::move_rows<rows, detail::smaller(rows, int{schedule::store_batch}), false>(
         bytes / vector_bytes, lane, [&](int i) { return from.vector(i); },
         [&](int i, const uint4& vector) { reinterpret_cast<uint4*>(to)[i] = vector; });
     const int tail = (bytes & -vector_bytes) + lane;

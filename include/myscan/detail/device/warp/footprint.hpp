@@ -12,8 +12,7 @@ namespace detail::device {
 /// launch/footprints.hpp adds Thrust's adaptors.
 template <class It, class = void>
 struct footprint {
-  static constexpr bool gathers = true;  // whether it may read memory out of order
-  static constexpr bool calls = true;    // whether it may call a function of the user's
+  static constexpr bool calls = true;  // whether it may call a function of the user's
 
   /// Calls `f(lowest, item_bytes)` for each array that the iterator goes through in order, with the lowest address of
   /// `count` items from `first` on.
@@ -28,7 +27,6 @@ MYSCAN_DEVICE void for_each_array(const It& it, index_t first, int count, F f) {
 
 template <class T>
 struct footprint<T*> {
-  static constexpr bool gathers = false;
   static constexpr bool calls = false;
 
   template <class F>
@@ -37,10 +35,8 @@ struct footprint<T*> {
   }
 };
 
-/// A function that has no room for a pointer is taken to read no memory of its own.
 template <class Base, class Function = none>
 struct adapted_footprint {
-  static constexpr bool gathers = footprint<Base>::gathers || sizeof(Function) >= sizeof(void*);
   static constexpr bool calls = footprint<Base>::calls || !is_standard_function<Function>;
 };
 
@@ -63,7 +59,6 @@ struct footprint<reversed_view<It>> : adapted_footprint<It> {
 
 template <class Item, class A, class B>
 struct footprint<paired_view<Item, A, B>> {
-  static constexpr bool gathers = footprint<A>::gathers || footprint<B>::gathers;
   static constexpr bool calls = footprint<A>::calls || footprint<B>::calls;
 
   template <class F>
@@ -74,7 +69,6 @@ struct footprint<paired_view<Item, A, B>> {
 };
 
 struct empty_footprint {
-  static constexpr bool gathers = false;
   static constexpr bool calls = false;
 
   template <class It, class F>

@@ -54,13 +54,13 @@ MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Se
 
 /// The block-level scan, in shared memory. Warps scan *chunks* of 32 summaries, and after a barrier one of them scans
 /// the chunks' totals. A warp touches only its own chunk's slot before and after that, so it can go on to another scan.
-template <class Stored, int Chunks, tuned_for Goal = tuned_for::latency>
+template <class Stored, int Chunks>
 class block_scan {
  public:
   /// Returns the lane's inclusive prefix within its chunk. `last_lane` leaves the chunk's total.
   template <class Op, class Summary>
   MYSCAN_DEVICE Summary scan_chunk(Op& op, int chunk, const Summary& own, int lane, bool valid, int last_lane) {
-    const Summary prefix = device::scan_lanes<warp_lanes, Goal>(op, own, lane, valid);
+    const Summary prefix = device::scan_lanes(op, own, lane, valid);
     __syncwarp();
     if (lane == last_lane) set(chunk, prefix);
     return prefix;
@@ -71,9 +71,8 @@ class block_scan {
   MYSCAN_DEVICE Summary scan_totals(Op& op, int count, int lane) {
     const Summary own = lane < count ? before<Summary>(lane) : Summary::unfilled();
     constexpr int few = detail::smaller<int>(Chunks, int{schedule::few_chunks});
-    const Summary prefix = few == Chunks || count <= few
-                               ? device::scan_lanes<few, Goal>(op, own, lane, lane < count)
-                               : device::scan_lanes<Chunks, Goal>(op, own, lane, lane < count);
+    const Summary prefix = few == Chunks || count <= few ? device::scan_lanes<few>(op, own, lane, lane < count)
+                                                         : device::scan_lanes<Chunks>(op, own, lane, lane < count);
     __syncwarp();
     if (lane < count) set(lane + 1, prefix);
     if (lane == count - 1) set(Chunks, prefix);

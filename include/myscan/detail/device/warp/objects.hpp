@@ -91,7 +91,7 @@ struct spare_memory {
   T* values;
 
   MYSCAN_DEVICE T* at(int thread, int number) const {
-    return values + (index_t{blockIdx.x} * blockDim.x + thread) * thread_values + number;
+    return values + (index_t{blockIdx.x} * order::object_threads(sizeof(T)) + thread) * thread_values + number;
   }
 };
 
