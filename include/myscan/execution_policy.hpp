@@ -66,7 +66,7 @@ struct wrapped : execution_policy<wrapped<Policy, Yields>> {
     return wrapped<result, Yields>(inner(static_cast<Allocator&&>(allocator)));
   }
 
-  /// The same policy with small, short-lived blocks, which share the GPU with other kernels. The results are the same.
+  /// The same policy with blocks that end sooner, so that high-priority kernels wait least. The results are the same.
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE constexpr wrapped<Policy, true> yielding() const { return wrapped<Policy, true>(inner); }
 

@@ -60,28 +60,8 @@ class neighbourhood {
     check(call(storage_.begin(), room));
   }
 
-  /// Requires `call` to finish, with the results that it has alone, beside each kind of kernel with a block on every
-  /// SM.
-  void require_good_neighbour(const std::string& name, const std::function<void()>& call) {
-    for (const index_t length : {index_t{4096}, index_t{1} << 20, most_bytes}) {
-      bytes = length;
-      const std::vector<unsigned> alone = digest_after(call);  // loads the kernels
-      for (const int threads : {32, 256, 512}) {
-        for (const int kib : {8, 20, 47}) {
-          CAPTURE(name, bytes, threads, kib);
-          occupier others(held_, device_attribute(cudaDevAttrMultiProcessorCount), threads, kib * 1024);
-          const std::vector<unsigned> beside = digest_after(call);
-          REQUIRE(others.release());
-          REQUIRE_SAME(beside, alone);
-        }
-      }
-    }
-  }
-
- private:
-  static constexpr index_t array_words = most_bytes / 4;
-
-  std::vector<unsigned> digest_after(const std::function<void()>& call) const {
+  /// Of all the arrays, which start with the same contents for each call.
+  [[nodiscard]] std::vector<unsigned> digest_after(const std::function<void()>& call) const {
     check(cudaMemsetAsync(digest_.begin(), 0, digest_words * sizeof(unsigned), on));
     for (int i = 0; i < 4; ++i) for_each_index(on, size<unsigned>(), write_sparse_words{array<unsigned>(i)});
     call();
@@ -91,19 +71,40 @@ class neighbourhood {
     return digest_.read();
   }
 
-  stream held_;
+ private:
+  static constexpr index_t array_words = most_bytes / 4;
+
   gpu_array<unsigned> words_{4 * array_words};
   gpu_array<unsigned> digest_{digest_words};
   gpu_array<char> storage_{index_t{8} << 20};
 };
+
+/// Requires `call` to finish, with the results that it has alone, beside each kind of kernel with a block on every
+/// SM.
+void require_good_neighbour(neighbourhood& n, const std::string& name, const std::function<void()>& call) {
+  const stream held;
+  for (const index_t length : {index_t{4096}, index_t{1} << 20, neighbourhood::most_bytes}) {
+    n.bytes = length;
+    const std::vector<unsigned> alone = n.digest_after(call);  // loads the kernels
+    for (const int threads : {32, 256, 512}) {
+      for (const int kib : {8, 20, 47}) {
+        CAPTURE(name, length, threads, kib);
+        occupier others(held, device_attribute(cudaDevAttrMultiProcessorCount), threads, kib * 1024);
+        const std::vector<unsigned> beside = n.digest_after(call);
+        REQUIRE(others.release());
+        REQUIRE_SAME(beside, alone);
+      }
+    }
+  }
+}
 
 template <class T>
 void require_polite_scans(neighbourhood& n) {
   T* const in = n.array<T>(0);
   T* const out = n.array<T>(1);
   const std::string type = " of " + std::to_string(sizeof(T)) + " bytes";
-  n.require_good_neighbour("scan" + type, [&] { thrust::inclusive_scan(n.policy(), in, in + n.size<T>(), out); });
-  n.require_good_neighbour("scan by key" + type, [&] {
+  require_good_neighbour(n, "scan" + type, [&] { thrust::inclusive_scan(n.policy(), in, in + n.size<T>(), out); });
+  require_good_neighbour(n, "scan by key" + type, [&] {
     const char* const keys = n.array<char>(2);
     thrust::inclusive_scan_by_key(n.policy(), keys, keys + n.size<T>(), in, out);
   });
@@ -157,36 +158,36 @@ TEST_CASE("so do scans with options, recurrences and the stand-ins for CUB", "[h
   const auto offsets = multiples_of(256);
   const auto segments = [&] { return n.size<float>() / 256; };
 
-  n.require_good_neighbour("flags", [&] { scan(myscan::by_flags(n.array<char>(2)), myscan::reverse); });
-  n.require_good_neighbour("offsets", [&] {
+  require_good_neighbour(n, "flags", [&] { scan(myscan::by_flags(n.array<char>(2)), myscan::reverse); });
+  require_good_neighbour(n, "offsets", [&] {
     scan(myscan::by_offsets(offsets, offsets + segments() + 1), myscan::total_to(n.array<float>(2)));
   });
-  n.require_good_neighbour("short rows", [&] { scan(myscan::along(256, 1)); });
-  n.require_good_neighbour("long rows", [&] { scan(myscan::along(n.size<float>() / 2, 1)); });
-  n.require_good_neighbour("columns", [&] { scan(myscan::along(n.size<float>() / 64, 64)); });
-  n.require_good_neighbour("wide keys", [&] {
+  require_good_neighbour(n, "short rows", [&] { scan(myscan::along(256, 1)); });
+  require_good_neighbour(n, "long rows", [&] { scan(myscan::along(n.size<float>() / 2, 1)); });
+  require_good_neighbour(n, "columns", [&] { scan(myscan::along(n.size<float>() / 64, 64)); });
+  require_good_neighbour(n, "wide keys", [&] {
     const auto* const keys = n.array<word_row<16>>(2);
     thrust::inclusive_scan_by_key(n.policy(), keys, keys + n.size<word_row<16>>(), in, out);
   });
-  n.require_good_neighbour("widening", [&] {
+  require_good_neighbour(n, "widening", [&] {
     const auto* const bytes = n.array<std::uint8_t>(0);
     thrust::exclusive_scan(n.policy(), bytes, bytes + n.size<index_t>(), n.array<index_t>(1), index_t{0});
   });
-  n.require_good_neighbour("yielding", [&] {
+  require_good_neighbour(n, "yielding", [&] {
     thrust::inclusive_scan(myscan::with(myscan::par_nosync.on(n.on).yielding()), in, in + n.size<float>(), out);
   });
   for (const index_t stride : {1, 64}) {
-    n.require_good_neighbour("recurrence", [&] {
+    require_good_neighbour(n, "recurrence", [&] {
       myscan::linear_recurrence(n.policy(), in, in + n.size<float>(), n.array<float>(2), out,
                                 myscan::along(n.size<float>() / stride, stride));
     });
   }
-  n.require_good_neighbour("DeviceScan", [&] {
+  require_good_neighbour(n, "DeviceScan", [&] {
     n.with_storage([&](void* storage, std::size_t& bytes) {
       return myscan::DeviceScan::ExclusiveSum(storage, bytes, in, out, n.size<float>(), n.on);
     });
   });
-  n.require_good_neighbour("DeviceSegmentedScan", [&] {
+  require_good_neighbour(n, "DeviceSegmentedScan", [&] {
     n.with_storage([&](void* storage, std::size_t& bytes) {
       return myscan::DeviceSegmentedScan::InclusiveSegmentedSum(storage, bytes, in, out, offsets, offsets + 1,
                                                                 segments(), n.on);
@@ -199,14 +200,14 @@ TEST_CASE("so do selections and reductions by key", "[holds]") {
   neighbourhood n;
   const auto array = [&](int number) { return n.array<unsigned>(number); };
   for_each_selection([&](const char* name, const auto& call) {
-    n.require_good_neighbour(name, [&] {
+    require_good_neighbour(n, name, [&] {
       call(returning_ends{}, n.policy(), array(0), array(0) + n.size<unsigned>(), array(1), array(2), array(3));
     });
   });
-  n.require_good_neighbour("reduction in place", [&] {
+  require_good_neighbour(n, "reduction in place", [&] {
     thrust::reduce_by_key(n.policy(), array(0), array(0) + n.size<unsigned>(), array(1), array(0), array(1));
   });
-  n.require_good_neighbour("reduction of 8-byte values by wide keys", [&] {
+  require_good_neighbour(n, "reduction of 8-byte values by wide keys", [&] {
     using key = word_row<6>;
     thrust::reduce_by_key(n.policy(), n.array<key>(0), n.array<key>(0) + n.size<key>(), n.array<double>(1),
                           n.array<key>(2), n.array<double>(3));

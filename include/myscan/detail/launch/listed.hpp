@@ -51,7 +51,7 @@ void enqueue_listed(queue& q, Job job, const Segments& segments) {
         (tickets::bytes + slot_count * board::slot_words * sizeof(typename board::word)) / sizeof(uint4);
     auto* const memory = q.scratch.take_plain<uint4>(vectors);
     const int chunk_items = device::tile_layout<Job, tuned_for::throughput>::chunk_items;
-    job.size = index_t{1} << 36;  // for the plan, which is to be that of a long input
+    job.size = index_t{1} << 36;  // only for the plan, which goes by the size of a full tile
     job.ends.list = launch::enqueue_list(q, segments, chunk_items, memory, vectors);
     if (!q.live()) return;
 

@@ -103,7 +103,7 @@ struct selection_job : job<scan_mode<Item, Item, scan_kind::inclusive>, In, Out,
   static constexpr bool selects = true;
   static constexpr bool measures = is_instance_of<run_lengths, Second>;
   static constexpr bool nested = false;
-  static constexpr bool segmented = measures || !tests_items<Marks>;  // so a stage has room for the marks
+  static constexpr bool segmented = measures || !tests_items<Marks>;  // so a chunk has room for the marks
   using count_type = cstd::conditional_t<measures, count_and_end<int>, int>;
   using summary_type = summary<cstd::conditional_t<measures, count_and_end<index_t>, index_t>, false>;
 

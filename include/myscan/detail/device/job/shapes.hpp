@@ -49,10 +49,10 @@ MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumula
   return shape;
 }
 
-/// The place of a `group` in a row of so many `slots`, a multiple of `group_lines`. Reads of a cache line that is being
+/// The place of a `group` in a row of this `length`, a multiple of `group_lines`. Reads of a cache line that is being
 /// written take turns, so the latest groups should lie in different lines.
-MYSCAN_HOST_DEVICE constexpr unsigned spread(unsigned group, unsigned slots) {
-  return group % schedule::group_lines * (slots / schedule::group_lines) + group / schedule::group_lines;
+MYSCAN_HOST_DEVICE constexpr unsigned spread(unsigned group, unsigned length) {
+  return group % schedule::group_lines * (length / schedule::group_lines) + group / schedule::group_lines;
 }
 
 /// A shape with fewer items, where the order of operations does not matter.
