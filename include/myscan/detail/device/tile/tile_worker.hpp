@@ -123,17 +123,18 @@ class tile_worker {
 
   /// The second of the block's `warps` joins the earlier tiles of the group, while another folds the earlier groups.
   MYSCAN_DEVICE void find_prefix(int warps) {
-    const int groups_warp = warps > 2 ? 2 : 0;
     const auto back = looking_back();
-    if (tile_ > 0 && part_ == groups_warp) {
-      const summary_chain<tile_summary> groups = back.fold_from_prefix(op_);
-      if (lane_ == 0) stage_.earlier_groups = groups;
-      __barrier_sync_count(1, 2 * warp_lanes);
-    } else if (tile_ > 0 && part_ == 1) {
-      const tile_summary tiles = back.reduce_tiles(stage_.earlier_tiles, op_);
-      back.publish(tiles, slot_state::part);
-      __barrier_sync_count(1, 2 * warp_lanes);
-      back.publish(set_prefix(stage_.earlier_groups, tiles), slot_state::prefix);
+    if (tile_ > 0) {
+      tile_summary tiles = tile_summary::unfilled();
+      if (part_ == 1) {
+        tiles = back.reduce_tiles(stage_.earlier_tiles, op_);
+        back.publish(tiles, slot_state::part);
+      } else if (part_ == (warps > 2 ? 2 : 0)) {
+        const summary_chain<tile_summary> groups = back.fold_from_prefix(op_);
+        if (lane_ == 0) stage_.earlier_groups = groups;
+      }
+      __barrier_sync_count(0, warps * warp_lanes);
+      if (part_ == 1) back.publish(set_prefix(stage_.earlier_groups, tiles), slot_state::prefix);
     }
     if constexpr (Job::listed) {
       __syncwarp();
