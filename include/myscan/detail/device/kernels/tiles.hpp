@@ -58,9 +58,9 @@ MYSCAN_DEVICE void pause_warp(int cycles) {
 }
 
 /// Blocks that never end keep off a few SMs, which are left to other kernels. The first block stays wherever it is.
-MYSCAN_DEVICE bool must_make_way(const tile_pacing& pace) {
-  return pace.turn_bits == tile_pacing::no_turns && blockIdx.x > 0 &&
-         (__shfl_sync(all_lanes, ::cuda::ptx::get_sreg_smid(), 0) + 1) % schedule::sms_per_free_sm == 0;
+/// One thread must answer for its block, which preemption can move to another SM at any time.
+MYSCAN_DEVICE bool must_make_way() {
+  return blockIdx.x > 0 && (::cuda::ptx::get_sreg_smid() + 1) % schedule::sms_per_free_sm == 0;
 }
 
 template <class Worker>
@@ -70,7 +70,7 @@ __global__ void tile_kernel(typename Worker::job_type job, typename Worker::grid
   const bool parks = Worker::parks && pace.parks;
   const int warps = parks ? Worker::parts / 2 : Worker::parts;
   const int warp = device::warp_index();
-  if (warp >= warps || (has_laps && device::must_make_way(pace))) return;  // further warps are padding
+  if (warp >= warps) return;  // further warps are padding
 
   using layout = tile_memory<Worker>;
   auto& shared = device::dynamic_shared_memory<layout>();
@@ -79,7 +79,13 @@ __global__ void tile_kernel(typename Worker::job_type job, typename Worker::grid
   const auto synchronize = [&] { __barrier_sync_count(0, warps * warp_lanes); };
   const auto draw = [&] { return grid.tickets.draw(pace.count_draws(gridDim.x, grid.tiles)); };
   Worker::settle(job, grid);
-  if (threadIdx.x == 0) shared.ticket = grid.tickets.next != nullptr ? draw() : blockIdx.x;
+  if (threadIdx.x == 0) {
+    if (has_laps && device::must_make_way()) {
+      shared.ticket = grid.tiles;
+    } else {
+      shared.ticket = grid.tickets.next != nullptr ? draw() : blockIdx.x;
+    }
+  }
 
   for (;;) {
     synchronize();
