@@ -77,5 +77,6 @@ TEST_CASE("every kernel gives right results") {
   thrust::inclusive_scan(myscan::par, in.begin() + 1, in.end(), out.begin());
   REQUIRE_SAME(out.read(), loop_scan(std::vector<std::uint8_t>(bytes.begin() + 1, bytes.end()), std::plus<>{}));
 
+  STATIC_REQUIRE_FALSE(myscan::detail::device::fits_tiles<destructible>);  // so it took three passes
   REQUIRE((seen.saw_parking(false) && seen.saw_parking(true)));
 }

@@ -97,7 +97,7 @@ std::vector<kernel_shape> kernels_for(bool parks) {
 
 }  // namespace
 
-TEST_CASE("on every architecture, padded blocks fit an SM and keep to their share of its shared memory") {
+TEST_CASE("on every architecture, blocks fit an SM and are padded just enough to keep to their shared memory") {
   namespace schedule = detail::schedule;
   for (const bool parks : {false, true}) {
     for (const auto& kernels : {kernels_for<std::uint8_t>(parks), kernels_for<float>(parks), kernels_for<double>(parks),
@@ -109,10 +109,14 @@ TEST_CASE("on every architecture, padded blocks fit an SM and keep to their shar
           for (const int registers : {most_registers * 3 / 4, most_registers}) {
             CAPTURE(sm.architecture, registers, kernel.block.threads, kernel.block.shared_bytes);
             const auto count = [&](launch::block_shape shape) { return blocks_per_sm(sm, shape, registers); };
-            const int blocks =
-                count(launch::padded(kernel.block, schedule::reserved_shared_bytes, kernel.most_threads, count));
-            REQUIRE(blocks >= 1);
-            REQUIRE(blocks * kernel.block.shared_bytes <= schedule::shared_bytes_per_sm);
+            const launch::block_shape padded =
+                launch::padded(kernel.block, schedule::reserved_shared_bytes, kernel.most_threads, count);
+            REQUIRE(count(padded) >= 1);
+            REQUIRE(count(padded) * padded.shared_bytes <= schedule::shared_bytes_per_sm);
+            if (padded.threads == kernel.block.threads) continue;
+            const int with_a_warp_fewer = count({padded.threads - 32, padded.shared_bytes});
+            REQUIRE(with_a_warp_fewer * (padded.shared_bytes + schedule::reserved_shared_bytes) >
+                    schedule::shared_bytes_per_sm);
           }
         }
       }

@@ -71,6 +71,9 @@ struct tile_layout {
   static constexpr int padding = device::padding_for(sizeof(acc));
   static constexpr int part_bytes = rounds * chunk_items * (sizeof(staged) + padding);
 
+  static_assert(parts == order::tile_warps || rounds == 1, "Registers hold the prefixes of one chunk only.");
+  static_assert(in_place || rounds <= 2, "Wider results can displace one chunk only.");
+
   template <class IfNested, class Otherwise>
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 

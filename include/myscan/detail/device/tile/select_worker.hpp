@@ -111,6 +111,7 @@ class select_worker : public tile_worker<Job, Goal> {
     }
   }
 
+  /// Those of a short chunk, so that the unrolled loop needs no guard to keep stale items from the predicate.
   MYSCAN_DEVICE unsigned marks_in_place([[maybe_unused]] int chunk, [[maybe_unused]] int valid) {
     unsigned marks = 0;
     if constexpr (tests_alone) {
