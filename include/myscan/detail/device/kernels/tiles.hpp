@@ -70,13 +70,12 @@ __global__ void tile_kernel(typename Worker::job_type job, typename Worker::grid
   const bool parks = Worker::parks && pace.parks;
   const int warps = parks ? Worker::parts / 2 : Worker::parts;
   const int warp = device::warp_index();
-  if (warp >= warps) return;  // further warps are padding
+  if (warp >= warps) return;  // further warps are padding, and barriers do not wait for those that have ended
 
   using layout = tile_memory<Worker>;
   auto& shared = device::dynamic_shared_memory<layout>();
   char* const items = reinterpret_cast<char*>(&shared) +
                       (parks ? layout::items_of(warp, Worker::parts / 2) : layout::items_of(warp, Worker::parts));
-  const auto synchronize = [&] { __barrier_sync_count(0, warps * warp_lanes); };
   const auto draw = [&] { return grid.tickets.draw(pace.count_draws(gridDim.x, grid.tiles)); };
   Worker::settle(job, grid);
   if (threadIdx.x == 0) {
@@ -88,7 +87,7 @@ __global__ void tile_kernel(typename Worker::job_type job, typename Worker::grid
   }
 
   for (;;) {
-    synchronize();
+    __syncthreads();
     const unsigned tile = __shfl_sync(all_lanes, shared.ticket, 0);  // shows the compiler that the warp agrees
     if (tile >= grid.tiles) return;
     if constexpr (has_laps) {
@@ -110,13 +109,13 @@ __global__ void tile_kernel(typename Worker::job_type job, typename Worker::grid
       if (!parks || part != warp) break;
       if constexpr (Worker::parks) worker(part).park();
     }
-    synchronize();
+    __syncthreads();
     if constexpr (Worker::prefetches) {
       const unsigned later = tile + pace.ahead;
       if (warp == warps - 1 && later > tile && later < grid.tiles) Worker::prefetch(job, later);
     }
     worker(warp).exchange(warps);
-    synchronize();
+    __syncthreads();
 
     const bool goes_on = !pace.ends_block(tile);
     unsigned next = 0;

@@ -28,12 +28,12 @@ __global__ void scan_segments(Job job, Segments segments, block_slots<Acc> block
       block.scan(op, width);
       own.scan(block[thread], segment.target + first, [](int /*i*/) { return index_t{0}; });
       if (thread < last) block[thread].destroy();
-      block.synchronize();
+      __syncthreads();
       if (thread == last) {
         if (end < segment.length) block[0].construct(block[last]);
         block[last].destroy();
       }
-      block.synchronize();
+      __syncthreads();
     }
   }
 }

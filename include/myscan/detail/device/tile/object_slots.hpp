@@ -66,18 +66,17 @@ struct block_slots {
   }
 
   MYSCAN_DEVICE static bool is_idle() { return threadIdx.x >= threads; }
-  MYSCAN_DEVICE static void synchronize() { __barrier_sync_count(0, threads); }
 
   /// Scans each aligned range of `width` slots, between barriers. With `OnlyLast`, their other slots are left spoilt.
   template <bool OnlyLast = false, class Op>
   MYSCAN_DEVICE void scan(Op& op, int width) const {
     const auto thread = static_cast<int>(threadIdx.x);
-    synchronize();
+    __syncthreads();
 #pragma unroll 1
     for (tree_step step{1}; width > step.half; step.half *= 2) {
       const int i = OnlyLast ? step.last_target(thread) : step.target(thread);
       if (i < threads) (*this)[i].prepend(op, (*this)[step.source(i)], spare);
-      synchronize();
+      __syncthreads();
     }
   }
 };

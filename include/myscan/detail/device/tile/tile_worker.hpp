@@ -133,7 +133,7 @@ class tile_worker {
         const summary_chain<tile_summary> groups = back.fold_from_prefix(op_);
         if (lane_ == 0) stage_.earlier_groups = groups;
       }
-      __barrier_sync_count(0, warps * warp_lanes);
+      __syncthreads();
       if (part_ == 1) back.publish(set_prefix(stage_.earlier_groups, tiles), slot_state::prefix);
     }
     if constexpr (Job::listed) {
