@@ -9,8 +9,8 @@
 #include <thrust/transform_scan.h>
 #include <cuda/std/utility>
 
-#include <myscan/detail/front/run_selection.hpp>
-#include <myscan/detail/front/thrust_scans.hpp>
+#include <myscan/detail/api/thrust/execute_selection.hpp>
+#include <myscan/detail/api/thrust/scans.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

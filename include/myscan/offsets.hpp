@@ -1,7 +1,7 @@
 // Counts to offsets, with the total returned to the host.
 #pragma once
 
-#include <myscan/detail/front/offsets.hpp>
+#include <myscan/detail/api/offsets.hpp>
 #include <myscan/scan.hpp>
 
 MYSCAN_BEGIN_NAMESPACE

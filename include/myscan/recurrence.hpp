@@ -1,7 +1,7 @@
 // First-order linear recurrences.
 #pragma once
 
-#include <myscan/detail/front/recurrence_problem.hpp>
+#include <myscan/detail/api/recurrence_problem.hpp>
 #include <myscan/scan.hpp>
 
 MYSCAN_BEGIN_NAMESPACE

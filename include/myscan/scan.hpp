@@ -1,7 +1,7 @@
 // One scan with options: totals, direction, segments and axes.
 #pragma once
 
-#include <myscan/detail/front/tensor_problem.hpp>
+#include <myscan/detail/api/tensor_problem.hpp>
 #include <myscan/execution_policy.hpp>
 #include <myscan/options.hpp>
 

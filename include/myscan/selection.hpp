@@ -1,7 +1,7 @@
 // Thrust's selections and its reduction by key, in forms that leave their count in memory.
 #pragma once
 
-#include <myscan/detail/front/run_selection.hpp>
+#include <myscan/detail/api/thrust/execute_selection.hpp>
 #include <myscan/execution_policy.hpp>
 #include <myscan/options.hpp>
 

@@ -9,7 +9,7 @@
 #include <myscan/options.hpp>
 
 #if MYSCAN_HAS_KERNELS
-#  include <myscan/detail/device/warp/cooperative.hpp>
+#  include <myscan/detail/device/primitives/cooperative.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <filesystem>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -76,9 +77,10 @@ const std::vector<std::string> engine_kernels = {
 
 TEST_CASE("all device code compiles under NVRTC") {
   std::string source;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(MYSCAN_INCLUDE "/myscan/detail/device")) {
-    if (entry.is_regular_file())
-      source += "#include <" + entry.path().lexically_relative(MYSCAN_INCLUDE).string() + ">\n";
+  const std::regex device_code("myscan/detail/(device|scan|objects|segments|axis|select)/(?!dispatch|overlap).*hpp");
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(MYSCAN_INCLUDE)) {
+    const std::string header = entry.path().lexically_relative(MYSCAN_INCLUDE).string();
+    if (std::regex_match(header, device_code)) source += "#include <" + header + ">\n";
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
   for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_worker",

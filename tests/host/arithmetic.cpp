@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <climits>
 
-#include <myscan/detail/device/job/laps.hpp>
-#include <myscan/detail/device/job/segment_math.hpp>
-#include <myscan/detail/device/job/shapes.hpp>
-#include <myscan/detail/device/kernels/pacing.hpp>
-#include <myscan/detail/device/warp/copy_plan.hpp>
-#include <myscan/detail/device/warp/flags.hpp>
+#include <myscan/detail/device/io/copy_plan.hpp>
+#include <myscan/detail/device/look_back/slots.hpp>
+#include <myscan/detail/device/primitives/segment_flags.hpp>
+#include <myscan/detail/device/tile/pacing.hpp>
+#include <myscan/detail/device/tile/shape.hpp>
 #include <myscan/detail/runtime/process_state.hpp>
+#include <myscan/detail/segments/arithmetic.hpp>
 
 #include "../support/data.hpp"
 

@@ -1,6 +1,6 @@
 // Properties of the tiles and patches of a scan along an axis.
-#include <myscan/detail/device/job/patch_packing.hpp>
-#include <myscan/detail/device/job/segment_math.hpp>
+#include <myscan/detail/axis/packing.hpp>
+#include <myscan/detail/segments/arithmetic.hpp>
 
 #include "../support/data.hpp"
 

@@ -1,7 +1,7 @@
 // How many blocks of each kernel an SM holds, by the toolkit's occupancy calculator. It needs no GPU.
 #include <cuda_occupancy.h>
 
-#include <myscan/detail/launch/selections.hpp>
+#include <myscan/detail/select/dispatch.hpp>
 
 #include "../support/data.hpp"
 

@@ -1,9 +1,9 @@
 // The plan for each kind of job on each kind of GPU. It needs nvcc for the sizes of the kernels' memory, and no GPU.
 #include <thrust/device_vector.h>
 
-#include <myscan/detail/launch/engines.hpp>
-#include <myscan/detail/launch/lower.hpp>
+#include <myscan/detail/backend/lower.hpp>
 #include <myscan/detail/launch/submit.hpp>
+#include <myscan/detail/scan/dispatch.hpp>
 
 #include "../support/data.hpp"
 

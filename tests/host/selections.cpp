@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include <myscan/detail/device/warp/flags.hpp>
+#include <myscan/detail/device/primitives/segment_flags.hpp>
 
 #include "../support/selections.hpp"
 

@@ -1,5 +1,5 @@
 // Properties of the three-pass engine's trees.
-#include <myscan/detail/device/job/object_shapes.hpp>
+#include <myscan/detail/objects/shape.hpp>
 
 #include "../support/data.hpp"
 

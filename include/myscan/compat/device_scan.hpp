@@ -1,7 +1,7 @@
 // cub::DeviceScan's interface on myscan's kernels.
 #pragma once
 
-#include <myscan/detail/front/cub_scans.hpp>
+#include <myscan/detail/api/cub/scans.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 

@@ -12,7 +12,7 @@
 #include <myscan/execution_policy.hpp>
 
 #if MYSCAN_HAS_KERNELS
-#  include <myscan/detail/front/own_overloads.hpp>
+#  include <myscan/detail/api/thrust/own_overloads.hpp>
 
 MYSCAN_SYSTEM_HEADER
 THRUST_NAMESPACE_BEGIN

@@ -1,7 +1,7 @@
 // The plan: in what shape the tile kernel runs a job on a GPU. It changes no result, and needs no GPU to be made.
 #pragma once
 
-#include <myscan/detail/device/kernels/pacing.hpp>
+#include <myscan/detail/device/tile/pacing.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 

@@ -1,8 +1,8 @@
 // Turns the user's iterators into what kernels take: raw pointers where possible, and always in the scan's direction.
 #pragma once
 
-#include <myscan/detail/device/warp/views.hpp>
-#include <myscan/detail/launch/iterator_kinds.hpp>
+#include <myscan/detail/iterators/cccl.hpp>
+#include <myscan/detail/iterators/views.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <myscan/detail/front/total_slot.hpp>
+#include <myscan/detail/backend/total_slot.hpp>
 #include <myscan/detail/mpi/error.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(mpi)

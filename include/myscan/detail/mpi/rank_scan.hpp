@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include <myscan/detail/front/checks.hpp>
-#include <myscan/detail/front/side.hpp>
+#include <myscan/detail/api/checks.hpp>
+#include <myscan/detail/backend/choice.hpp>
 #include <myscan/detail/mpi/exchange.hpp>
 #include <myscan/detail/mpi/keyed_summary.hpp>
 

@@ -1,0 +1,120 @@
+// How a warp copies the bytes of lines between global and shared memory.
+#pragma once
+
+#include <myscan/detail/device/io/line_set.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device {
+
+/// What global memory holds for a copy of this kind.
+template <copy_kind Kind, class T>
+using global_t = cstd::conditional_t<Kind == copy_kind::load, const T, T>;
+
+/// Copies `all.length` `Unit`s of each line between `memory` and a `place` in shared memory. Pitches are in bytes, and
+/// the unit that would lie at byte i of the place lies `shift(i)` bytes later on both sides.
+template <copy_kind Kind, class Unit, class Shift>
+MYSCAN_DEVICE void copy_units(char* place, global_t<Kind, char>* memory, const line_set& all, int lane, Shift shift) {
+  const auto here = [&](int i) { return reinterpret_cast<Unit*>(place + i + shift(i)); };
+  const auto there = [&](index_t position, int i) {
+    return reinterpret_cast<global_t<Kind, Unit>*>(memory + position + shift(i));
+  };
+  constexpr int batch = schedule::line_batch;
+  if constexpr (Kind == copy_kind::store) {
+    device::move_lines<batch, sizeof(Unit)>(
+        all, lane, [&](index_t, int i) { return *here(i); },
+        [&](index_t to, int i, const Unit& bits) { *there(to, i) = bits; });
+  } else if constexpr (sizeof(Unit) < 4) {
+    device::move_lines<batch, sizeof(Unit)>(
+        all, lane, [&](index_t from, int i) { return *there(from, i); },
+        [&](index_t, int i, const Unit& bits) { *here(i) = bits; });
+  } else {
+    const auto start = [&](index_t from, int i) {
+      device::copy_async<sizeof(Unit)>(here(i), there(from, i));
+      return none{};
+    };
+    device::move_lines<batch, sizeof(Unit)>(all, lane, start, [](index_t, int, none) {});
+  }
+}
+
+/// Copies lines of items as vectors or words, and returns whether they lie so that it can. Unless they are short, it is
+/// enough that they lie alike within vectors on both sides. Their ends then move in *atoms*, as wide as items are
+/// aligned.
+template <copy_kind Kind, class T>
+MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
+  constexpr int atom = detail::smaller<int>(alignof(T), vector_bytes);
+  constexpr int word = detail::larger(atom, 4);
+  all = all.times(sizeof(T));
+  auto* const memory = reinterpret_cast<global_t<Kind, char>*>(items);
+  const auto here = static_cast<unsigned>(__cvta_generic_to_shared(place));
+  const auto there = static_cast<unsigned>(device::address_of(items));
+  const auto pitch = static_cast<unsigned>(all.pitch);
+  const unsigned starts = here | there | pitch | all.place_pitch;
+  const auto in_units = [&](int count) { return line_set{all.count, count, all.pitch, all.place_pitch}; };
+  const auto unshifted = [](int) { return 0; };
+
+  if (atom == vector_bytes || (starts | all.length) % vector_bytes == 0) {
+    device::copy_units<Kind, uint4>(place, memory, in_units(all.length / vector_bytes), lane, unshifted);
+  } else if constexpr (atom < vector_bytes) {
+    if (all.length >= schedule::ragged_line_vectors * vector_bytes &&
+        ((here - there) | (pitch - all.place_pitch)) % vector_bytes == 0) {
+      const auto head = [&](int i) { return static_cast<int>((0 - here - i) % vector_bytes); };
+      const int inner = (all.length - (starts % vector_bytes == 0 ? 0 : vector_bytes - atom)) & -vector_bytes;
+      device::copy_units<Kind, uint4>(place, memory, in_units(inner / vector_bytes), lane, head);
+      const line_set ends = in_units((all.length - inner) / atom);
+      const int own = (lane & ((1 << ends.lane_bits()) - 1)) * atom;
+      device::copy_units<Kind, packet<atom>>(place, memory, ends, lane,
+                                             [&](int i) { return own < head(i - own) ? 0 : inner; });
+    } else if (atom == word || (starts | all.length) % word == 0) {
+      device::copy_units<Kind, packet<word>>(place, memory, in_units(all.length / word), lane, unshifted);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Copies `count` of at most `Capacity` items between `items` and a `place` that need not be aligned for vectors. If
+/// both lie alike within theirs, all but a head moves as vectors.
+template <copy_kind Kind, int Capacity, class T>
+MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
+  using unit = packet<detail::smaller<int>(alignof(T), vector_bytes)>;
+  constexpr int item_units = sizeof(T) / sizeof(unit);
+  auto* const units = reinterpret_cast<global_t<Kind, unit>*>(items);
+  const auto skew = static_cast<int>(__cvta_generic_to_shared(place) % vector_bytes);
+  const bool has_head = skew > 0 && skew == static_cast<int>(device::address_of(items) % vector_bytes);
+  const int head = has_head ? detail::smaller<int>((vector_bytes - skew) / sizeof(unit), count * item_units) : 0;
+  const shared_items<unit, 0> rest{place - skew + (has_head ? vector_bytes : 0)};
+  const int offset = has_head ? 0 : skew / static_cast<int>(sizeof(unit));
+  unit* const own = reinterpret_cast<unit*>(place) + lane;
+  if constexpr (Kind == copy_kind::load) {
+    const unit first = lane < head ? units[lane] : unit{};
+    device::load_bytes<Capacity * item_units>(rest, offset, units + head, count * item_units - head, lane);
+    if (lane < head) *own = first;
+  } else {
+    if (lane < head) units[lane] = *own;
+    device::store_bytes<Capacity * item_units>(units + head, rest, offset, count * item_units - head, lane);
+  }
+}
+
+/// Copies lines as bytes, if they are long or lie well, and returns whether it did.
+template <copy_kind Kind, int Capacity, class T>
+MYSCAN_DEVICE bool copy_as_bytes(char* place, T* items, const line_set& all, int lane) {
+  if (all.count > 1) {
+    if ((Kind == copy_kind::store || has_async_copies) && device::copy_lines<Kind>(place, items, all, lane))
+      return true;
+    if (all.length * sizeof(T) < schedule::lone_line_bytes) return false;
+  }
+  // Each load may wait for the one before it.
+#pragma unroll 1
+  for (int i = 1; Kind == copy_kind::load && i < all.count; ++i) {
+    device::prefetch(items, i * all.pitch, all.length, lane);
+  }
+#pragma unroll 1
+  for (int i = 0; i < all.count; ++i) {
+    device::copy_line<Kind, Capacity>(place + i * all.place_pitch * sizeof(T), items + i * all.pitch, all.length, lane);
+  }
+  return true;
+}
+
+}  // namespace detail::device
+MYSCAN_END_NAMESPACE

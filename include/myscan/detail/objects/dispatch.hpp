@@ -1,0 +1,75 @@
+// The host's half of the three-pass engine.
+#pragma once
+
+#include <myscan/detail/objects/kernels.hpp>
+#include <myscan/detail/objects/whole_segments.hpp>
+#include <myscan/detail/scan/dispatch.hpp>
+
+MYSCAN_BEGIN_HOST_LAYER(launch)
+
+/// Launches the kernels of a job, in blocks that have slots.
+template <class Job>
+class pass_launcher {
+  using acc = typename Job::accumulator;
+  using block_type = device::three_pass::block_slots<acc>;
+
+ public:
+  pass_launcher(queue& q, index_t most_threads) : q_(q) {
+    const auto threads = detail::round_up<index_t>(most_threads, block_type::threads);
+    block_.spare.values = q.scratch.take_plain<acc>(threads * block_.spare.thread_values);
+  }
+
+  template <class... Parameters, class... Args>
+  void operator()(index_t threads, void (*kernel)(Parameters...), const Args&... args) const {
+    const block_shape shape = q_.load(kernel, {block_type::threads, sizeof(typename block_type::memory)}).shape;
+    q_.launch(detail::ceil_div<index_t>(threads, block_type::threads), shape, kernel, args..., block_);
+  }
+
+ private:
+  queue& q_;
+  block_type block_{};
+};
+
+template <class Job>
+void enqueue_three_passes(queue& q, const Job& job) {
+  namespace pass = device::three_pass;
+  using acc = typename Job::accumulator;
+  using shape = pass::shape<acc>;
+  const index_t rows = job.size / job.row_length();
+  const index_t runs = detail::ceil_div<index_t>(job.row_length(), shape::run_items);
+  const index_t tiles = detail::ceil_div<index_t>(runs, shape::threads);
+  const pass::level<shape::threads> lowest{rows, tiles - 1};
+  const pass::summaries<acc> all{lowest, q.scratch.take_plain<acc>(lowest.total()),
+                                 q.scratch.take_plain<unsigned>(lowest.total())};
+  auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? tiles * shape::threads : 0);
+  auto* const earlier = q.scratch.take_plain<index_t>(Job::counts ? runs : 0);
+  const pass_launcher<Job> launch_pass(q, rows * shape::threads_for(runs));
+
+  launch_pass((Job::segmented ? tiles : rows * lowest.count) * shape::threads, pass::reduce_items<Job>, job, tails,
+              all);
+  for (pass::summaries<acc> rest = all; rest.lowest.count > 1; rest.lowest = rest.lowest.above()) {
+    launch_pass(rows * shape::threads_for(rest.lowest.count), pass::scan_groups<acc, typename Job::op_type>, job.op,
+                rest);
+  }
+  if constexpr (Job::counts) {
+    const device::transformed_view<unsigned, index_t, const unsigned*, pass::count_tails> ending{tails, {}};
+    launch::enqueue_tiles<device::scan_worker>(
+        q, launch::make_job<scan_mode<index_t, index_t, scan_kind::exclusive>>(
+               ending, earlier, runs, cstd::plus<>{}, init_value<index_t>(0), none{}, job.ends.count));
+  }
+  launch_pass(rows * shape::threads_for(runs), pass::scan_items<Job>, job, tails, earlier, all);
+  if constexpr (!cstd::is_trivially_destructible_v<acc>) {
+    q.launch_over(lowest.total(), shape::threads, pass::destroy_summaries<acc>, all, lowest.total());
+  }
+}
+
+template <class Job, class Segments>
+void enqueue_whole_segments(queue& q, const Job& job, const Segments& segments) {
+  using acc = typename Job::accumulator;
+  constexpr int threads = device::three_pass::shape<acc>::threads;
+  constexpr int most_blocks = device::objects::stays_on_chip<acc> ? INT_MAX : schedule::most_spare_threads / threads;
+  const index_t all_threads = detail::smaller<index_t>(segments.count, most_blocks) * threads;
+  pass_launcher<Job>(q, all_threads)(all_threads, device::three_pass::scan_segments<Job, Segments>, job, segments);
+}
+
+MYSCAN_END_HOST_LAYER

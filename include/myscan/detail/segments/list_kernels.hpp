@@ -1,0 +1,177 @@
+// Turns begin and end offsets into a list of segments: see job/segment_list.hpp. These kernels split their work by
+// segments. Each block counts the items in its *share* of them, then lists that share from where the earlier ones end.
+#pragma once
+
+#include <myscan/detail/segments/listed.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device::listing {
+
+inline constexpr int threads = schedule::listing_threads;
+inline constexpr int warps = threads / warp_lanes;
+inline constexpr int batch = schedule::listing_batch;
+
+/// What some segments hold.
+struct census {
+  index_t items;
+  index_t filled;  // segments that have items
+
+  MYSCAN_DEVICE census operator+(const census& other) const { return {items + other.items, filled + other.filled}; }
+};
+
+struct share_summary {
+  census before_warp[warps];
+  census all;
+  bool packed;  // whether each segment ends where the next starts, in the input and in the output
+};
+
+struct shares {
+  int count;
+  index_t warp_segments;     // the part of a share that each of its warps takes
+  share_summary* summaries;  // unused if there is one share
+};
+
+/// Sums what each thread has counted.
+MYSCAN_DEVICE void summarize(share_summary& result, const census& own, bool packed) {
+  using sum = summary<census, false>;
+  __shared__ block_scan<sum, warps> scan;
+  cstd::plus<> plus;
+  const int warp = device::warp_index();
+  const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
+  scan.scan_chunk(plus, warp, sum{own}, lane, true, warp_lanes - 1);
+  packed = __syncthreads_and(static_cast<int>(packed)) != 0;
+  if (warp == 0) {
+    const census up_to = scan.scan_totals<sum>(plus, warps, lane).value;
+    if (lane < warps) result.before_warp[(lane + 1) % warps] = lane + 1 < warps ? up_to : census{};
+    if (lane == warps - 1) {
+      result.all = up_to;
+      result.packed = packed;
+    }
+  }
+  __syncthreads();
+}
+
+/// A warp's part of the segments.
+struct part {
+  index_t first;
+  index_t end;
+
+  MYSCAN_DEVICE part(const shares& all, index_t count)
+      : first((index_t{blockIdx.x} * warps + device::warp_index()) * all.warp_segments),
+        end(detail::smaller(first + all.warp_segments, count)) {}
+};
+
+template <class Segments>
+MYSCAN_DEVICE void count_share(share_summary& result, Segments& segments, const shares& all) {
+  const part own(all, segments.count);
+  // Arithmetic bounds this loop, so it counts in 32 bits and leaves the last segment, which precedes none, for later.
+  const int count = detail::items_within(detail::smaller(own.end, segments.count - 1), own.first, INT_MAX - warp_lanes);
+  index_t items = 0;
+  int filled = 0;
+  bool packed = true;
+  const auto take = [&](const listed_segment& segment) {
+    items += segment.length;
+    filled += segment.length > 0 ? 1 : 0;
+  };
+#pragma unroll batch
+  for (auto i = static_cast<int>(threadIdx.x % warp_lanes); i < count; i += warp_lanes) {
+    const listed_segment segment = segments.at(own.first + i);
+    take(segment);
+    packed &= segment.precedes(segments.at(own.first + i + 1));
+  }
+  if (threadIdx.x % warp_lanes == 0 && own.first + count < own.end) take(segments.at(own.end - 1));
+  listing::summarize(result, {items, filled}, packed);
+}
+
+template <class Segments>
+__global__ __launch_bounds__(threads) void count_kernel(Segments segments, shares all) {
+  listing::count_share(all.summaries[blockIdx.x], segments, all);
+}
+
+/// Lists a warp's segments. Packed ones need neither shifts nor a scan, since their own offsets say where they are.
+template <bool Packed, class Segments>
+MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before, const segment_list& list) {
+  constexpr int rows = Packed ? batch : batch / 2;
+  const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
+  const index_t origin = segments.at(0).source;
+#pragma unroll 1
+  for (index_t first = own.first; first < own.end; first += rows * warp_lanes) {
+    const int last = detail::items_within(own.end, first, rows * warp_lanes) - 1;
+    listed_segment loaded[rows];
+#pragma unroll
+    for (int row = 0; row < rows; ++row)
+      loaded[row] = segments.at(first + detail::smaller(row * warp_lanes + lane, last));
+#pragma unroll
+    for (int row = 0; row < rows; ++row) {
+      const listed_segment& segment = loaded[row];
+      const index_t length = row * warp_lanes + lane <= last ? segment.length : 0;
+      const unsigned filled = __ballot_sync(all_lanes, length > 0);
+      const index_t place = before.filled + __popc(filled & ((1U << lane) - 1));
+      before.filled += __popc(filled);
+      index_t end = segment.source + length - origin;
+      if constexpr (!Packed) {
+        cstd::plus<> plus;
+        end = before.items + device::scan_lanes(plus, summary<index_t, false>{length}, lane, true).value;
+        before.items = device::shuffle(end, warp_lanes - 1);
+      }
+      if (length == 0) continue;
+      list.offsets[place + 1] = end;
+      if (!Packed) list.shifts[input_side][place] = segment.source + length - end;
+      if (!Packed && Segments::has_targets) list.shifts[output_side][place] = segment.target + length - end;
+    }
+  }
+}
+
+/// Also zeroes the scan's board, with blocks beyond the shares if that is large.
+template <class Segments>
+__global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares all, segment_list list,
+                                                       index_t hint_room, int chunk_items, uint4* board, int vectors) {
+  const auto share = static_cast<int>(blockIdx.x);
+  for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads) board[i] = {};
+  if (share >= all.count) return;
+
+  __shared__ share_summary found;
+  census before{};
+  census total{};  // up to the end of this share
+  if (all.count == 1) {
+    listing::count_share(found, segments, all);
+    before = found.before_warp[device::warp_index()];
+    total = found.all;
+  } else {
+    bool packed = true;
+    for (auto other = static_cast<int>(threadIdx.x); other < all.count; other += threads) {
+      if (other < share) before = before + all.summaries[other].all;
+      packed &= all.summaries[other].packed;
+    }
+    listing::summarize(found, before, packed);
+    before = found.all + all.summaries[share].before_warp[device::warp_index()];
+    total = found.all + all.summaries[share].all;
+  }
+
+  if (share == all.count - 1 && threadIdx.x == 0) {
+    const listed_segment head = segments.at(0);
+    const int hint_shift = device::hint_shift_for(detail::ceil_div<index_t>(total.items, chunk_items), hint_room);
+    *list.header = {total.items, total.filled, {head.source, head.target}, hint_shift, found.packed};
+    list.hints[0] = 0;  // all the hints there are, if there is room for one
+    list.hints[1] = total.filled - 1;
+  }
+  if (found.packed) {
+    listing::list_part<true>(segments, {all, segments.count}, before, list);
+  } else {
+    listing::list_part<false>(segments, {all, segments.count}, before, list);
+  }
+}
+
+template <class List>
+__global__ void hint_kernel(List list, int chunk_items) {
+  const list_header header = *list.header;
+  if (header.size == 0) return;
+  const index_t last = ((header.size - 1) / chunk_items >> header.hint_shift) + 1;
+  ordered_offsets<const index_t*, false> offsets{list.offsets, header.count, header.size};
+  for (index_t hint = blockIdx.x * threads + threadIdx.x; hint <= last; hint += index_t{gridDim.x} * threads) {
+    list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * chunk_items, 0, header.count - 1);
+  }
+}
+
+}  // namespace detail::device::listing
+MYSCAN_END_NAMESPACE
