@@ -23,23 +23,23 @@ template <class Derived>
 struct execution_policy : thrust::device_execution_policy<Derived> {};
 
 // Each takes every argument list of its name. One that was left out would silently run Thrust's kernels.
-#define MYSCAN_POLICY_SCAN(name)                                                      \
-  MYSCAN_ANY_SPACE                                                                    \
-  template <class Derived, class... Args>                                             \
-  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {     \
-    return detail::front::thrust_scans::name(static_cast<Derived&>(policy), args...); \
+#define MYSCAN_POLICY_SCAN(name)                                                    \
+  MYSCAN_ANY_SPACE                                                                  \
+  template <class Derived, class... Args>                                           \
+  MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {   \
+    return detail::api::thrust_scans::name(static_cast<Derived&>(policy), args...); \
   }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_POLICY_SCAN)
 #undef MYSCAN_POLICY_SCAN
 
 // Another device system keeps its own selections, which may run in parallel.
 #if MYSCAN_CUDA_SYSTEM
-#  define MYSCAN_POLICY_SELECTION(name)                                                               \
-    MYSCAN_ANY_SPACE                                                                                  \
-    template <class Derived, class... Args, class Algorithm = detail::front::thrust_selections::name, \
-              detail::front::if_taken_t<Algorithm, Args...> = 0>                                      \
-    MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {                   \
-      return detail::front::run_selection<Algorithm>(static_cast<Derived&>(policy), args...);         \
+#  define MYSCAN_POLICY_SELECTION(name)                                                             \
+    MYSCAN_ANY_SPACE                                                                                \
+    template <class Derived, class... Args, class Algorithm = detail::api::thrust_selections::name, \
+              detail::api::if_taken_t<Algorithm, Args...> = 0>                                      \
+    MYSCAN_HOST_DEVICE auto name(execution_policy<Derived>& policy, Args... args) {                 \
+      return detail::api::execute_selection<Algorithm>(static_cast<Derived&>(policy), args...);     \
     }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_POLICY_SELECTION)
 #  undef MYSCAN_POLICY_SELECTION
@@ -73,7 +73,7 @@ struct wrapped : execution_policy<wrapped<Policy, Yields>> {
 #if MYSCAN_CUDA_SYSTEM
   template <class Self = wrapped>
   MYSCAN_HOST_DEVICE auto operator()(cudaStream_t /*stream*/) const {
-    return detail::front::refuse_stream<Self>(*this);
+    return detail::backend::refuse_stream<Self>(*this);
   }
 
   /// The same policy on another stream.
@@ -151,7 +151,7 @@ MYSCAN_HOST_DEVICE adl::wrapped<Derived> with(const THRUST_NS_QUALIFIER::executi
 #if MYSCAN_CUDA_SYSTEM
 template <class Policy = decltype(par)>
 MYSCAN_HOST_DEVICE auto with(cudaStream_t /*stream*/) {
-  return detail::front::refuse_stream(Policy{});
+  return detail::backend::refuse_stream(Policy{});
 }
 #endif
 

@@ -28,15 +28,15 @@ Out scan(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, MPI_Comm 
   static_assert(!std::is_void_v<detail::value_t<Out>> || detail::is_random_access<Out>,
                 "myscan::mpi::scan writes its output in parts, so that cannot be an inserter.");
 
-  return detail::mpi::scan_across(detail::front::derived_policy(policy), communicator,
-                                  detail::front::scan_problem(first, last, out, options...));
+  return detail::mpi::scan_across(detail::backend::derived_policy(policy), communicator,
+                                  detail::api::scan_problem(first, last, out, options...));
 }
 
 #if MYSCAN_CUDA_SYSTEM
 template <class In, class Out, class... Options>
 auto scan(cudaStream_t /*stream*/, MPI_Comm /*communicator*/, In /*first*/, In /*last*/, Out out,
           Options... /*options*/) {
-  return detail::front::refuse_stream(out);
+  return detail::backend::refuse_stream(out);
 }
 #endif
 

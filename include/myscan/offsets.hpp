@@ -12,13 +12,13 @@ MYSCAN_BEGIN_NAMESPACE
 /// negative; the offsets are then unspecified.
 template <class Derived, class In, class Out>
 auto offsets(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out) {
-  return detail::front::run_offsets(detail::front::derived_policy(policy), first, last, out);
+  return detail::api::execute_offsets(detail::backend::derived_policy(policy), first, last, out);
 }
 
 #if MYSCAN_CUDA_SYSTEM
 template <class In, class Out>
 auto offsets(cudaStream_t /*stream*/, In /*first*/, In /*last*/, Out /*out*/) {
-  return detail::front::refuse_stream(detail::value_t<In>{});
+  return detail::backend::refuse_stream(detail::value_t<In>{});
 }
 #endif
 

@@ -15,15 +15,15 @@ MYSCAN_ANY_SPACE
 template <class Derived, class A, class B, class Out, class... Options>
 MYSCAN_HOST_DEVICE Out linear_recurrence(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, A a_first,
                                          A a_last, B b_first, Out out, Options... options) {
-  return detail::front::run("myscan::linear_recurrence", detail::front::derived_policy(policy),
-                            detail::front::recurrence_problem(a_first, a_last, b_first, out, options...));
+  return detail::api::execute("myscan::linear_recurrence", detail::backend::derived_policy(policy),
+                              detail::api::recurrence_problem(a_first, a_last, b_first, out, options...));
 }
 
 #if MYSCAN_CUDA_SYSTEM
 template <class A, class B, class Out, class... Options>
 MYSCAN_HOST_DEVICE auto linear_recurrence(cudaStream_t /*stream*/, A /*a_first*/, A /*a_last*/, B /*b_first*/, Out out,
                                           Options... /*options*/) {
-  return detail::front::refuse_stream(out);
+  return detail::backend::refuse_stream(out);
 }
 #endif
 

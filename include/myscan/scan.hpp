@@ -16,10 +16,10 @@ MYSCAN_BEGIN_NAMESPACE
 /// Throws `std::invalid_argument`, before writing anything, if the segments do not fit the input.
 MYSCAN_ANY_SPACE
 template <class Derived, class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> scan(
+MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::api::is_tensor<In>, Out> scan(
     const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, In first, In last, Out out, Options... options) {
-  return detail::front::run("myscan::scan", detail::front::derived_policy(policy),
-                            detail::front::scan_problem(first, last, out, options...));
+  return detail::api::execute("myscan::scan", detail::backend::derived_policy(policy),
+                              detail::api::scan_problem(first, last, out, options...));
 }
 
 /// Scans the mdspan `in` into `out`, along the dimension that `myscan::axis` names. Either may have any layout and
@@ -28,19 +28,19 @@ MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<!detail::front::is_tensor<In>, Out> 
 /// Throws `std::invalid_argument`, before writing anything, if their extents differ or the axis is out of range.
 MYSCAN_ANY_SPACE
 template <class Derived, class In, class Out, class... Options>
-MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<detail::front::is_tensor<In>> scan(
+MYSCAN_HOST_DEVICE ::cuda::std::enable_if_t<detail::api::is_tensor<In>> scan(
     [[maybe_unused]] const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, [[maybe_unused]] const In& in,
     [[maybe_unused]] const Out& out, [[maybe_unused]] Options... options) {
-  if constexpr (detail::front::check_tensors<In, Out, typename detail::scan_options<Options...>::segments>()) {
-    detail::front::run("myscan::scan", detail::front::derived_policy(policy),
-                       detail::front::tensor_problem(in, out, options...));
+  if constexpr (detail::api::check_tensors<In, Out, typename detail::scan_options<Options...>::segments>()) {
+    detail::api::execute("myscan::scan", detail::backend::derived_policy(policy),
+                         detail::api::tensor_problem(in, out, options...));
   }
 }
 
 #if MYSCAN_CUDA_SYSTEM
 template <class In, class Next, class Out, class... Options>
 MYSCAN_HOST_DEVICE auto scan(cudaStream_t /*stream*/, In /*first*/, Next /*last*/, Out out, Options... /*options*/) {
-  return detail::front::refuse_stream(out);
+  return detail::backend::refuse_stream(out);
 }
 #endif
 

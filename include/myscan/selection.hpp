@@ -17,14 +17,14 @@ MYSCAN_BEGIN_NAMESPACE
   template <class Derived, class... Args,                                                                      \
             ::std::enable_if_t<detail::ends_with_role<detail::role::count, Args...>, int> = 0>                 \
   void name(const THRUST_NS_QUALIFIER::execution_policy<Derived>& policy, Args... args) {                      \
-    detail::front::run_counted_selection<detail::front::thrust_selections::name>(                              \
-        detail::front::derived_policy(policy), ::cuda::std::tie(args...),                                      \
+    detail::api::execute_counted_selection<detail::api::thrust_selections::name>(                              \
+        detail::backend::derived_policy(policy), ::cuda::std::tie(args...),                                    \
         ::cuda::std::make_index_sequence<sizeof...(Args) - 1>{});                                              \
   }                                                                                                            \
   template <class... Args, ::std::enable_if_t<!detail::ends_with_role<detail::role::count, Args...>, int> = 0, \
-            class Selection = detail::front::selection_t<detail::front::thrust_selections::name, Args...>>     \
-  detail::front::ends_t<Selection> name(detail::front::last_resort /*policy*/, Args... /*args*/) {             \
-    return detail::front::refuse_without_count<Selection>();                                                   \
+            class Selection = detail::api::selection_t<detail::api::thrust_selections::name, Args...>>         \
+  detail::api::ends_t<Selection> name(detail::api::last_resort /*policy*/, Args... /*args*/) {                 \
+    return detail::api::refuse_without_count<Selection>();                                                     \
   }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_COUNTED_SELECTION)
 #undef MYSCAN_COUNTED_SELECTION

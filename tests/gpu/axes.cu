@@ -33,8 +33,8 @@ T rough(index_t i) {
 template <class T, class Acc>
 std::set<index_t> row_lengths() {
   const auto shape = myscan::detail::device::shape_for(sizeof(T), sizeof(Acc), false);
-  const index_t run = shape.run_items();
-  const index_t chunk = shape.chunk_items();
+  const index_t run = shape.thread_items();
+  const index_t chunk = shape.warp_tile_items();
   const index_t tile = shape.items();
   if (sizeof(T) > 256) return {1, 31, 33, 1024, 1100, 2100};
   std::set<index_t> lengths{1, 2, 3, 4, 8, 17, 32, 65, 100, 203, 512, 1000, 1001, 3002, 70 * tile + 4};

@@ -48,29 +48,29 @@ extern "C" __global__ void positions(int* counts) {
 const char* const jobs = R"(
 using namespace myscan::detail;
 using mode = scan_mode<float, float, scan_kind::exclusive>;
-using keys = device::key_ends<int, const int*, cuda::std::equal_to<>>;
+using keys = device::by_keys<int, const int*, cuda::std::equal_to<>>;
 using keyed = device::job<mode, const float*, float*, cuda::std::plus<>, init_value<float>, keys, none>;
 using plain = device::job<mode, const float*, float*, cuda::std::plus<>, init_iterator<float*>, none, float*>;
 using runs = device::run_test<cuda::std::equal_to<>, cuda::std::true_type>;
 using encoding = device::selection_job<int, const int*, int*, device::run_lengths<int*, int>, runs, int*>;
-using counted = device::counted_ends<keys, int*>;
+using counted = device::counted_segments<keys, int*>;
 using summing = scan_mode<float, float, scan_kind::inclusive>;
 using reduction = device::reduction_job<device::job<summing, const float*, float*, cuda::std::plus<>, none, counted, none>, int, const int*, int*>;
 using pair = cuda::std::pair<long, long>;
-using marks = device::marked_ends<device::ordered_offsets<const int*, false>>;
+using marks = device::by_offsets<device::ordered_offsets<const int*, false>>;
 )";
 
 const std::vector<std::string> engine_kernels = {
-    "device::tile_kernel<device::scan_worker<keyed, tuned_for::latency>>",
-    "device::tile_kernel<device::scan_worker<plain, tuned_for::throughput>>",
-    "device::tile_kernel<device::column_worker<plain, tuned_for::latency>>",
-    "device::tile_kernel<device::row_worker<plain, tuned_for::latency>>",
-    "device::tile_kernel<device::select_worker<encoding, tuned_for::throughput>>",
-    "device::tile_kernel<device::reduce_worker<reduction, tuned_for::latency>>",
-    "device::tile_kernel<device::in_place_worker<device::in_place_job<reduction>, tuned_for::latency>>",
-    "device::three_pass::scan_items<keyed>",
-    "device::mark_kernel<float, cuda::std::plus<>, 896, true, marks, none, float*>",
-    "device::key_marks_kernel<pair, const pair*, cuda::std::equal_to<>>",
+    "device::tile_kernel<device::scan_agent<keyed, tuned_for::latency>>",
+    "device::tile_kernel<device::scan_agent<plain, tuned_for::throughput>>",
+    "device::tile_kernel<device::axis::column_agent<plain, tuned_for::latency>>",
+    "device::tile_kernel<device::axis::row_agent<plain, tuned_for::latency>>",
+    "device::tile_kernel<device::select_agent<encoding, tuned_for::throughput>>",
+    "device::tile_kernel<device::reduce_agent<reduction, tuned_for::latency>>",
+    "device::tile_kernel<device::in_place_agent<device::in_place_job<reduction>, tuned_for::latency>>",
+    "device::objects::scan_items<keyed>",
+    "device::offset_flags_kernel<float, cuda::std::plus<>, 896, true, marks, none, float*>",
+    "device::key_flags_kernel<pair, const pair*, cuda::std::equal_to<>>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
 
 }  // namespace
@@ -83,8 +83,8 @@ TEST_CASE("all device code compiles under NVRTC") {
     if (std::regex_match(header, device_code)) source += "#include <" + header + ">\n";
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
-  for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_worker",
-                             "reduce_worker", "in_place_worker", "scan_items", "mark_kernel"}) {
+  for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_agent", "reduce_agent",
+                             "in_place_agent", "scan_items", "offset_flags_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

@@ -200,9 +200,8 @@ TEST_CASE("separate arrays are seen to be so, even where a short output lies jus
   const gpu_array<unsigned> second(size);
   const gpu_array<unsigned> third(64);
   const auto lie_apart = [](unsigned* keys, unsigned* keys_out, unsigned* totals) {
-    namespace front = myscan::detail::front;
-    return front::outputs_lie_apart(
-        front::thrust_selections::reduce_by_key::describe(keys, keys + size, keys, keys_out, totals));
+    return myscan::detail::launch::outputs_lie_apart(
+        myscan::detail::api::thrust_selections::reduce_by_key::describe(keys, keys + size, keys, keys_out, totals));
   };
   REQUIRE(lie_apart(second.begin(), first.begin(), third.begin()));
   REQUIRE_FALSE(lie_apart(second.begin() + 1, second.begin(), third.begin()));

@@ -41,7 +41,7 @@ void require_all_destroyed() {
 /// Around a tile and a group of tiles.
 template <class T, cut Cut, bool Exclusive, bool Reverse, start Start>
 void check_mortals() {
-  using shape = myscan::detail::device::three_pass::shape<T>;
+  using shape = myscan::detail::device::objects::shape<T>;
   constexpr index_t tile = shape::tile_items;
   constexpr index_t group = tile * shape::threads;
   const std::vector<index_t> sizes{0,        1, 40, 40, tile, tile + 1, 7 * tile, group, group + 1, group + tile + 1,
@@ -121,7 +121,7 @@ TEST_CASE("so do the blocks that take whole listed segments") {
 
 TEST_CASE("three passes take values on both sides of what shared memory can hold") {
   require_gpu();
-  using myscan::detail::device::three_pass::block_slots;
+  using myscan::detail::device::objects::block_slots;
   using largest = mortal_map<1536 - sizeof(affine)>;
   static_assert(sizeof(block_slots<largest>::memory) > 48 * 1024, "a kernel must ask for more than the default");
   static_assert(!block_slots<aligned_map>::on_chip);

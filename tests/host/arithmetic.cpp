@@ -55,9 +55,9 @@ TEST_CASE("the flags of a warp say what folding its summaries would") {
     const device::lane_flags lanes{sparse(), sparse()};
     unsigned folded = 0;
     for (int lane = 0; lane < detail::warp_lanes; ++lane) {
-      const unsigned own = (lanes.restarts >> lane & 1) * device::summary_flag::restarts |
-                           (lanes.closed >> lane & 1) * device::summary_flag::closed;
-      REQUIRE(((lanes.heads() >> lane & 1) == 0) == device::values_join(folded, own));
+      const unsigned own = (lanes.restarts >> lane & 1) * device::segment_flag::restarts |
+                           (lanes.closed >> lane & 1) * device::segment_flag::closed;
+      REQUIRE(((lanes.heads() >> lane & 1) == 0) == device::values_combine(folded, own));
       folded = device::combine_flags(folded, own);
       REQUIRE(lanes.up_to(lane) == folded);
     }
@@ -72,7 +72,7 @@ TEST_CASE("the depth of a segment counts the ranges that hold its items") {
     int depth = 0;
     for (int first = 0; first < 24; first = ends.back()) {
       const int count = 1 + static_cast<int>(below(random, 7));
-      depth = device::depth_after(depth, device::flags_of_run(tails >> first, count));
+      depth = device::depth_after(depth, device::flags_of_items(tails >> first, count));
       ends.push_back(first + count);
       int head = ends.back();
       while (!device::is_head<true>(tails, head)) --head;
@@ -203,15 +203,15 @@ TEST_CASE("every size of type has a tile shape within the kernels' limits") {
         CAPTURE(acc, staged, segmented);
         const device::tile_shape shape = device::shape_for(staged, acc, segmented);
         if (acc <= detail::order::largest_medium_type) {
-          REQUIRE(shape.run_pieces % 2 == 1);
-          REQUIRE(shape.piece_items * acc % 4 == 0);
+          REQUIRE(shape.thread_vectors % 2 == 1);
+          REQUIRE(shape.vector_items * acc % 4 == 0);
         }
         const int padding = device::padding_for(acc);
-        REQUIRE((shape.run_pieces >= 1 && shape.warps >= 2 && (padding == 0 || shape.piece_items == 1)));
-        REQUIRE(shape.chunks() <= 32);
-        REQUIRE((!segmented || shape.run_items() <= 30));
-        const int records = shape.chunks() * 32 * (acc + padding + (segmented ? 4 : 0));
-        const int results = staged < acc ? shape.warps * shape.chunk_items() * acc : 0;
+        REQUIRE((shape.thread_vectors >= 1 && shape.warps >= 2 && (padding == 0 || shape.vector_items == 1)));
+        REQUIRE(shape.warp_tiles() <= 32);
+        REQUIRE((!segmented || shape.thread_items() <= 30));
+        const int records = shape.warp_tiles() * 32 * (acc + padding + (segmented ? 4 : 0));
+        const int results = staged < acc ? shape.warps * shape.warp_tile_items() * acc : 0;
         REQUIRE(shape.items() * (staged + padding) + records + results + 512 + 8 * acc <=
                 detail::limits::smallest_shared_memory);
       }

@@ -1,4 +1,4 @@
-// Properties of the tiles and patches of a scan along an axis.
+// Properties of the tiles and warp tiles of a scan along an axis.
 #include <myscan/detail/axis/packing.hpp>
 #include <myscan/detail/segments/arithmetic.hpp>
 
@@ -11,15 +11,15 @@ namespace order = detail::order;
 
 namespace {
 
-device::column_tiles tiles_of(detail::column_segments shape, index_t slices, device::patch_limits limits) {
-  return device::column_tiles_for(shape, slices * shape.length * shape.stride, limits,
-                                  device::patch_shape::of(shape.stride, limits), order::tile_patches,
+device::axis::tiling tiles_of(detail::column_segments shape, index_t slices, device::axis::tile_limits limits) {
+  return device::axis::tiling_for(shape, slices * shape.length * shape.stride, limits,
+                                  device::axis::full_shape::of(shape.stride, limits), order::axis_warps,
                                   {limits.item_bytes});
 }
 
-device::patch_limits random_limits(rng& random) {
+device::axis::tile_limits random_limits(rng& random) {
   const auto bytes = static_cast<int>(random() % 2 == 0 ? 1 << below(random, 6) : 1 + below(random, 32));
-  return device::patch_limits::of(1 + static_cast<int>(below(random, bytes)), bytes);
+  return device::axis::tile_limits::of(1 + static_cast<int>(below(random, bytes)), bytes);
 }
 
 }  // namespace
@@ -58,21 +58,23 @@ TEST_CASE("patches fit their memory, and cover every item once") {
     const index_t stride = 2 + any_size(random, 12);
     const detail::column_segments shape{1 + std::min(any_size(random, 14), 20'000 / stride), stride};
     const index_t slices = 1 + std::min(any_size(random, 10), 20'000 / stride / shape.length);
-    const device::patch_limits limits = random_limits(random);
-    const device::column_tiles tiles = tiles_of(shape, slices, limits);
+    const device::axis::tile_limits limits = random_limits(random);
+    const device::axis::tiling tiles = tiles_of(shape, slices, limits);
     CAPTURE(shape.length, stride, slices, limits.item_bytes, limits.width);
 
     std::vector<int> visits(slices * shape.length * stride);
     bool sound = true;
-    for (index_t number = 0; number < tiles.count() * tiles.patches; ++number) {
-      const device::patch p = tiles.patch_of(number / tiles.patches, static_cast<int>(number % tiles.patches));
+    for (index_t number = 0; number < tiles.count() * tiles.warps; ++number) {
+      const device::axis::warp_tile p =
+          tiles.warp_tile_of(number / tiles.warps, static_cast<int>(number % tiles.warps));
       if (p.slices == 0) continue;
-      const index_t row = (index_t{p.band} * tiles.patches + p.place) * tiles.patch_rows();
+      const index_t row = (index_t{p.block_tile} * tiles.warps + p.place) * tiles.warp_rows();
       sound &= p.first == shape.start_of(p.column) + row * stride;
       sound &= (p.rows_on == p.rows) == (row + p.rows == shape.length);
       sound &= (p.slices - 1) * tiles.slice_pitch + p.rows * tiles.row_pitch <= limits.items;
-      sound &= shape.length <= tiles.slab_rows || p.slices * tiles.patch_slabs * tiles.width <= limits.slabs;
-      sound &= tiles.band_patches == 1 || (p.width <= limits.width && p.slices == 1);
+      sound &=
+          shape.length <= tiles.thread_rows || p.slices * tiles.column_threads * tiles.width <= limits.thread_tiles;
+      sound &= tiles.tile_warps == 1 || (p.width <= limits.width && p.slices == 1);
       for (index_t line = 0; line < index_t{p.slices} * p.rows; ++line) {
         for (int column = 0; column < p.width; ++column) ++visits.at(p.first + line * stride + column);
       }
@@ -87,40 +89,41 @@ TEST_CASE("rows that are read in pieces start at whole ones, and fit their patch
   int padded = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
     const int bytes = 1 << below(random, 4);
-    const int piece = 16 / bytes;
-    const device::patch_limits limits{bytes, 8192 / bytes, 128, 1};
+    const int vector = 16 / bytes;
+    const device::axis::tile_limits limits{bytes, 8192 / bytes, 128, 1};
     const index_t length = 1 + any_size(random, 13);
-    const device::column_tiles tiles = device::column_tiles_for({length, 1}, length * 5000, limits, {1, 64, 7 * piece},
-                                                                order::tile_patches, {bytes, piece, random() % 2 == 0});
+    const device::axis::tiling tiles = device::axis::tiling_for({length, 1}, length * 5000, limits, {1, 64, 7 * vector},
+                                                                order::axis_warps, {bytes, vector, random() % 2 == 0});
     CAPTURE(bytes, length);
-    const bool in_pieces = tiles.pieces == device::piecewise::all_items;
-    padded += in_pieces && length % piece != 0 ? 1 : 0;
-    REQUIRE(((!in_pieces || tiles.slice_pitch % piece == 0) && tiles.patch_slices * tiles.slice_pitch <= limits.items));
+    const bool in_vectors = tiles.vectors == device::axis::vectorized::all_items;
+    padded += in_vectors && length % vector != 0 ? 1 : 0;
+    REQUIRE(
+        ((!in_vectors || tiles.slice_pitch % vector == 0) && tiles.warp_slices * tiles.slice_pitch <= limits.items));
   }
   REQUIRE(padded > 100);
 }
 
 TEST_CASE("a row's first whole piece is aligned, in both directions") {
   for (const int bytes : {1, 2, 4, 8}) {
-    const int piece = 16 / bytes;
+    const int vector = 16 / bytes;
     for (int address = 64; address < 128; address += bytes) {
-      const int up = device::items_before_piece(address, bytes, piece, 1);
-      const int down = device::items_before_piece(address, bytes, piece, -1);
-      REQUIRE((up >= 0 && up < piece && (address + up * bytes) % 16 == 0));
-      REQUIRE((down >= 0 && down < piece && (address - (down + piece - 1) * bytes) % 16 == 0));
+      const int up = device::axis::items_before_vector(address, bytes, vector, 1);
+      const int down = device::axis::items_before_vector(address, bytes, vector, -1);
+      REQUIRE((up >= 0 && up < vector && (address + up * bytes) % 16 == 0));
+      REQUIRE((down >= 0 && down < vector && (address - (down + vector - 1) * bytes) % 16 == 0));
     }
   }
 }
 
 TEST_CASE("rows of bytes that may be cut anywhere take one round of slabs") {
-  const device::patch_limits limits{1, 8192, 128, 1};
+  const device::axis::tile_limits limits{1, 8192, 128, 1};
   int faults = 0;
   for (int length = 1; length <= order::tile_bytes / 2; ++length) {
-    const auto shape = device::patch_shape::of_one_round(length, limits, 16);
-    const int most = std::min(length, shape.slabs * shape.slab_rows);
+    const auto shape = device::axis::full_shape::of_one_round(length, limits, 16);
+    const int most = std::min(length, shape.thread_tiles * shape.thread_rows);
     const int rows = limits.items / most;
-    const int slabs = detail::ceil_div(most, shape.slab_rows);
-    faults += shape.slab_rows % 32 == 16 && rows > 0 && (slabs - 1) * rows < 32 ? 0 : 1;
+    const int thread_tiles = detail::ceil_div(most, shape.thread_rows);
+    faults += shape.thread_rows % 32 == 16 && rows > 0 && (thread_tiles - 1) * rows < 32 ? 0 : 1;
   }
   REQUIRE(faults == 0);
 }
@@ -129,16 +132,16 @@ TEST_CASE("the slabs of a patch are taken once each, and those that others follo
   rng random(10);
   for (int trial = 0; trial < 3000; ++trial) {
     const detail::column_segments shape{1 + any_size(random, 12), 2 + any_size(random, 8)};
-    const device::column_tiles tiles = tiles_of(shape, 1000, random_limits(random));
-    const auto slices = static_cast<int>(1 + below(random, tiles.patch_slices));
-    const int count = slices * tiles.patch_slabs * tiles.width;
+    const device::axis::tiling tiles = tiles_of(shape, 1000, random_limits(random));
+    const auto slices = static_cast<int>(1 + below(random, tiles.warp_slices));
+    const int count = slices * tiles.column_threads * tiles.width;
     CAPTURE(shape.length, shape.stride, slices);
     std::vector<int> visits(count);
     bool sound = true;
     for (int i = 0; i < count; ++i) {
-      const device::slab s = tiles.slab_of(i, slices);
+      const device::axis::thread_tile s = tiles.thread_tile_of(i, slices);
       ++visits.at(s.number);
-      sound &= s.slice < slices && (s.place == tiles.patch_slabs - 1) == (i >= count - slices * tiles.width);
+      sound &= s.slice < slices && (s.place == tiles.column_threads - 1) == (i >= count - slices * tiles.width);
     }
     REQUIRE(sound);
     REQUIRE_SAME(visits, std::vector<int>(count, 1));
@@ -150,18 +153,18 @@ TEST_CASE("slabs and patches end at the same rows, whatever the length and the s
   for (int trial = 0; trial < 20'000; ++trial) {
     const index_t stride = 2 + any_size(random, 14);
     const index_t length = 1 + any_size(random, 20);
-    const device::patch_limits limits = random_limits(random);
-    const device::column_tiles endless = tiles_of({index_t{1} << 30, stride}, 1, limits);
-    const device::column_tiles tiles = tiles_of({length, stride}, 1 + any_size(random, 10), limits);
+    const device::axis::tile_limits limits = random_limits(random);
+    const device::axis::tiling endless = tiles_of({index_t{1} << 30, stride}, 1, limits);
+    const device::axis::tiling tiles = tiles_of({length, stride}, 1 + any_size(random, 10), limits);
     CAPTURE(length, stride, limits.item_bytes);
-    REQUIRE((tiles.slab_rows == endless.slab_rows &&
-             (tiles.patch_slabs == endless.patch_slabs || length <= tiles.patch_rows())));
+    REQUIRE((tiles.thread_rows == endless.thread_rows &&
+             (tiles.column_threads == endless.column_threads || length <= tiles.warp_rows())));
   }
 }
 
 TEST_CASE("the summaries of columns take no more of their memory than the guarantees state") {
   for (int bytes = 1; bytes <= order::largest_column_type; ++bytes) {
-    const auto limits = device::patch_limits::of(bytes, bytes);
+    const auto limits = device::axis::tile_limits::of(bytes, bytes);
     const int node_bytes = 8 * detail::ceil_div(bytes, 4) * limits.width;
     double largest = 0;
     for (index_t stride = 2; stride < 300; ++stride) {
@@ -180,7 +183,7 @@ TEST_CASE("the tiles of a batch count from the start of each row") {
   for (int trial = 0; trial < 1000; ++trial) {
     const auto tile_items = static_cast<int>(1 + any_size(random, 14));
     const index_t length = 1 + any_size(random, 24);
-    const device::row_batch batch{length, static_cast<unsigned>(detail::ceil_div<index_t>(length, tile_items))};
+    const device::batch_of_rows batch{length, static_cast<unsigned>(detail::ceil_div<index_t>(length, tile_items))};
     const index_t item = below(random, 60 * length);
     const index_t own = item % length / tile_items;
     const device::tile_place place = batch.place_of(item / length * batch.tiles + own, tile_items);

@@ -58,16 +58,16 @@ struct sized_item {
   alignas(Bytes % 4 == 0 ? 4 : 1) char bytes[Bytes];
 };
 
-template <class T, class Ends = none>
+template <class T, class Segments = none>
 using job_of = device::job<detail::scan_mode<T, T, detail::scan_kind::inclusive>, const T*, T*, ::cuda::std::plus<>,
-                           none, Ends, none>;
+                           none, Segments, none>;
 
 /// A job's blocks, parked if it can be and `parks` says so.
-template <template <class, detail::tuned_for> class Worker, class Job>
+template <template <class, detail::tuned_for> class Agent, class Job>
 kernel_shape tile_shape(bool parks) {
-  using worker = Worker<Job, detail::tuned_for::throughput>;
-  const int warps = worker::parts / (parks && worker::parks ? 2 : 1);
-  return {{32 * warps, device::tile_memory<worker>::bytes_for(warps)}, device::sm_threads<worker>};
+  using agent = Agent<Job, detail::tuned_for::throughput>;
+  const int warps = agent::parts / (parks && agent::parks ? 2 : 1);
+  return {{32 * warps, device::tile_memory<agent>::bytes_for(warps)}, device::sm_threads<agent>};
 }
 
 template <class Shape>
@@ -78,20 +78,20 @@ kernel_shape plain_shape() {
 /// The kernels whose blocks are padded, for items of one type.
 template <class T>
 std::vector<kernel_shape> kernels_for(bool parks) {
-  using counted = job_of<T, device::counted_ends<device::bit_ends, none>>;
+  using counted = job_of<T, device::counted_segments<device::by_bitmap, none>>;
   using reduction = device::reduction_job<counted, int, const int*, int*>;
   std::vector<kernel_shape> all{
-      tile_shape<device::scan_worker, job_of<T>>(parks),
-      tile_shape<device::scan_worker, job_of<T, device::bit_ends>>(parks),
-      tile_shape<device::scan_worker, job_of<T, device::listed_ends>>(parks),
-      tile_shape<device::select_worker, device::selection_job<T, const T*, T*, none, device::bit_ends, none>>(parks),
-      tile_shape<device::reduce_worker, reduction>(parks),
-      tile_shape<device::in_place_worker, device::in_place_job<reduction>>(parks),
-      tile_shape<device::row_worker, job_of<T>>(parks),
-      plain_shape<device::three_pass::block_slots<T>>(),
-      plain_shape<device::key_marks_shape<T>>(),
+      tile_shape<device::scan_agent, job_of<T>>(parks),
+      tile_shape<device::scan_agent, job_of<T, device::by_bitmap>>(parks),
+      tile_shape<device::scan_agent, job_of<T, device::by_list>>(parks),
+      tile_shape<device::select_agent, device::selection_job<T, const T*, T*, none, device::by_bitmap, none>>(parks),
+      tile_shape<device::reduce_agent, reduction>(parks),
+      tile_shape<device::in_place_agent, device::in_place_job<reduction>>(parks),
+      tile_shape<device::axis::row_agent, job_of<T>>(parks),
+      plain_shape<device::objects::block_slots<T>>(),
+      plain_shape<device::key_flags_shape<T>>(),
   };
-  if constexpr (device::fits_columns<T>) all.push_back(tile_shape<device::column_worker, job_of<T>>(parks));
+  if constexpr (device::axis::fits_columns<T>) all.push_back(tile_shape<device::axis::column_agent, job_of<T>>(parks));
   return all;
 }
 

@@ -45,9 +45,9 @@ constexpr int patch_memory() {
   using job = device::job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>,
                           const blob<ValueBytes>*, acc*, detail::none, detail::none, detail::none, detail::none>;
   constexpr auto goal = detail::tuned_for::latency;
-  int bytes = device::tile_memory<device::row_worker<job, goal>>::bytes_for();
-  if constexpr (device::fits_columns<acc>) {
-    bytes = std::max(bytes, device::tile_memory<device::column_worker<job, goal>>::bytes_for());
+  int bytes = device::tile_memory<device::axis::row_agent<job, goal>>::bytes_for();
+  if constexpr (device::axis::fits_columns<acc>) {
+    bytes = std::max(bytes, device::tile_memory<device::axis::column_agent<job, goal>>::bytes_for());
   }
   return bytes;
 }
@@ -61,10 +61,10 @@ int largest_patches(std::integer_sequence<int, I...> /*sizes*/) {
 template <int ValueBytes, int AccBytes>
 constexpr bool listed_tile_fits() {
   using mode = detail::scan_mode<blob<ValueBytes>, blob<AccBytes>, detail::scan_kind::inclusive>;
-  using job = device::job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none,
-                          device::listed_ends, detail::none>;
-  using worker = device::scan_worker<job, detail::tuned_for::latency>;
-  return device::tile_memory<worker>::bytes_for() <= detail::limits::smallest_shared_memory;
+  using job = device::job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none, device::by_list,
+                          detail::none>;
+  using agent = device::scan_agent<job, detail::tuned_for::latency>;
+  return device::tile_memory<agent>::bytes_for() <= detail::limits::smallest_shared_memory;
 }
 
 /// Every pair of sizes up to 8 bytes, and every size of its own up to 256.
@@ -153,9 +153,9 @@ TEST_CASE("an iterator's type shows whether it may call user code") {
   using array = thrust::device_vector<int>::iterator;
   using negated = thrust::transform_iterator<::cuda::std::negate<int>, array>;
   using zipped = thrust::zip_iterator<thrust::tuple<negated, double*>>;
-  STATIC_REQUIRE(!device::footprint<device::reversed_view<zipped>>::calls);
-  STATIC_REQUIRE(!device::footprint<thrust::constant_iterator<int>>::calls);
-  STATIC_REQUIRE(device::footprint<device::transformed_view<int, int, int*, compose>>::calls);
+  STATIC_REQUIRE(!device::iterator_access<device::reversed_view<zipped>>::calls);
+  STATIC_REQUIRE(!device::iterator_access<thrust::constant_iterator<int>>::calls);
+  STATIC_REQUIRE(device::iterator_access<device::transformed_view<int, int, int*, compose>>::calls);
 }
 
 // nvcc checks these for the device, and the host compiler again.
@@ -177,9 +177,9 @@ TEST_CASE("a job is built in only if no part of it is the user's") {
                                            detail::init_value<long>, decltype(ends), none>>;
   };
   const int* const numbers = nullptr;
-  REQUIRE(is_built_in(numbers, device::flipped<plus>{}, device::key_ends<int, const int*, detail::flag_is_clear>{}));
+  REQUIRE(is_built_in(numbers, device::flipped<plus>{}, device::by_keys<int, const int*, detail::flag_is_clear>{}));
   REQUIRE_FALSE(is_built_in(numbers, compose{}, none{}));
-  REQUIRE_FALSE(is_built_in(numbers, plus{}, device::key_ends<int, const int*, compose>{}));
+  REQUIRE_FALSE(is_built_in(numbers, plus{}, device::by_keys<int, const int*, compose>{}));
   REQUIRE_FALSE(is_built_in(static_cast<const blob<4>*>(nullptr), plus{}, none{}));
   REQUIRE_FALSE(is_built_in(device::transformed_view<int, int, const int*, compose>{}, plus{}, none{}));
 }

@@ -4,11 +4,11 @@
 #include "../support/data.hpp"
 
 using namespace test;
-namespace three_pass = myscan::detail::device::three_pass;
+namespace objects = myscan::detail::device::objects;
 
 namespace {
 
-/// The items that a summary covers.
+/// The items that an aggregate covers.
 struct coverage {
   index_t begin;
   index_t end;
@@ -25,7 +25,7 @@ TEST_CASE("the steps of a tree give each slot the prefix of its range, and chang
   constexpr int threads = 128;
   for (const bool only_last : {false, true}) {
     std::vector<coverage> slots = tabulate(threads, [](index_t i) { return coverage{i, i + 1}; });
-    for (three_pass::tree_step step{1}; step.half < threads; step.half *= 2) {
+    for (objects::tree_step step{1}; step.half < threads; step.half *= 2) {
       for (int thread = 0; thread < threads; ++thread) {
         const int target = only_last ? step.last_target(thread) : step.target(thread);
         if (target >= threads) continue;
@@ -44,10 +44,10 @@ TEST_CASE("the levels of summaries fill their memory, and cover all that precede
   constexpr int group = 4;
   rng random(13);
   for (int trial = 0; trial < 40; ++trial) {
-    const three_pass::level<group> lowest{1 + below(random, 3), any_size(random, 8)};
+    const objects::level<group> lowest{1 + below(random, 3), any_size(random, 8)};
     CAPTURE(lowest.rows, lowest.count);
     std::vector<coverage> prefixes;  // within their groups; a row starts at 1,000 times its number
-    index_t tiles = 1;               // under a summary
+    index_t tiles = 1;               // under an aggregate
     for (auto own = lowest; own.count > 0; own = own.above(), tiles *= group) {
       for (index_t i = 0; i < own.rows * own.count; ++i) {
         const index_t row = i / own.count;
@@ -68,11 +68,11 @@ TEST_CASE("the levels of summaries fill their memory, and cover all that precede
 }
 
 TEST_CASE("a row has threads for all its runs, and either shares a block evenly or has whole ones") {
-  using shape = three_pass::shape<double>;
+  using shape = objects::shape<double>;
   for (index_t items = 1; items < 3 * shape::tile_items; ++items) {
     const index_t threads = shape::row_threads(items);
-    REQUIRE(threads * shape::run_items >= items);
+    REQUIRE(threads * shape::thread_items >= items);
     REQUIRE((shape::threads % threads == 0 || threads % shape::threads == 0));
-    REQUIRE((threads - shape::threads) * shape::run_items < items);
+    REQUIRE((threads - shape::threads) * shape::thread_items < items);
   }
 }

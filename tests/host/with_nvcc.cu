@@ -21,13 +21,14 @@ struct negate_as {
   __host__ __device__ int operator()(int x) const { return -x; }
 };
 
-/// The side that the types of a scan from `In` to a raw pointer prove.
+/// The memory space that the types of a scan from `In` to a raw pointer prove.
 template <class In>
-std::string proven_side() {
+std::string proven_space() {
   namespace detail = myscan::detail;
   using none = detail::none;
-  using proven = detail::front::type_proofs<detail::problem<detail::scan_mode<int, int, detail::scan_kind::inclusive>,
-                                                            In, In, int*, custom_plus, none, none, none, none>>;
+  using proven =
+      detail::backend::spaces_by_type<detail::problem<detail::scan_mode<int, int, detail::scan_kind::inclusive>, In, In,
+                                                      int*, custom_plus, none, none, none, none>>;
   return std::string(proven::host ? "host" : "") + (proven::device ? "device" : "");
 }
 
@@ -49,15 +50,15 @@ TEST_CASE("only the iterators that an adaptor walks prove where data lives") {
   using host = ints::iterator;
   using list = std::list<int>::iterator;
   using device = thrust::device_ptr<int>;
-  CHECK(proven_side<thrust::transform_iterator<negate_as<host>, int*>>().empty());
-  CHECK(proven_side<thrust::transform_iterator<negate_as<list>, device>>() == "device");
-  CHECK(proven_side<thrust::transform_iterator<negate_as<device>, host>>() == "host");
-  CHECK(proven_side<thrust::counting_iterator<host>>().empty());
-  CHECK(proven_side<thrust::permutation_iterator<host, thrust::counting_iterator<int>>>() == "host");
-  CHECK(proven_side<std::move_iterator<std::reverse_iterator<device>>>() == "device");
-  CHECK(
-      proven_side<thrust::zip_iterator<::cuda::std::tuple<int*, thrust::transform_iterator<negate_as<int>, list>>>>() ==
-      "host");
+  CHECK(proven_space<thrust::transform_iterator<negate_as<host>, int*>>().empty());
+  CHECK(proven_space<thrust::transform_iterator<negate_as<list>, device>>() == "device");
+  CHECK(proven_space<thrust::transform_iterator<negate_as<device>, host>>() == "host");
+  CHECK(proven_space<thrust::counting_iterator<host>>().empty());
+  CHECK(proven_space<thrust::permutation_iterator<host, thrust::counting_iterator<int>>>() == "host");
+  CHECK(proven_space<std::move_iterator<std::reverse_iterator<device>>>() == "device");
+  CHECK(proven_space<
+            thrust::zip_iterator<::cuda::std::tuple<int*, thrust::transform_iterator<negate_as<int>, list>>>>() ==
+        "host");
 }
 
 TEST_CASE("raw host pointers with an unknown function are refused, naming the fix, unless the GPU can read them") {
@@ -89,14 +90,14 @@ TEST_CASE("an iterator or a function object is known by its name, not by its for
   struct derived_zip : thrust::zip_iterator<::cuda::std::tuple<int*, int*>> {};
   STATIC_REQUIRE(!myscan::detail::is_valid<launch::members_t, derived_zip>);
 
-  STATIC_REQUIRE(launch::runs_on_both_sides<std::plus<int>>);
-  STATIC_REQUIRE(launch::runs_on_both_sides<std::negate<short>>);
-  STATIC_REQUIRE(launch::runs_on_both_sides<std::plus<grade<1>>>);
-  STATIC_REQUIRE(!launch::runs_on_both_sides<std::plus<grade<0>>>);
-  STATIC_REQUIRE(!launch::runs_on_both_sides<std::equal_to<grade<0>>>);
+  STATIC_REQUIRE(launch::is_host_device<std::plus<int>>);
+  STATIC_REQUIRE(launch::is_host_device<std::negate<short>>);
+  STATIC_REQUIRE(launch::is_host_device<std::plus<grade<1>>>);
+  STATIC_REQUIRE(!launch::is_host_device<std::plus<grade<0>>>);
+  STATIC_REQUIRE(!launch::is_host_device<std::equal_to<grade<0>>>);
 #if THRUST_VERSION < 300000
-  STATIC_REQUIRE(launch::runs_on_both_sides<thrust::equal_to<grade<0>>>);
-  STATIC_REQUIRE(!launch::runs_on_both_sides<thrust::equal_to<grade<1>>>);
+  STATIC_REQUIRE(launch::is_host_device<thrust::equal_to<grade<0>>>);
+  STATIC_REQUIRE(!launch::is_host_device<thrust::equal_to<grade<1>>>);
 #endif
 }
 
@@ -121,8 +122,8 @@ TEST_CASE("the views of libcu++ are scanned through pointers, with an offset and
   REQUIRE(data == ints{1, 9, 7, 4, 18, 13, 7});
 
   const ::cuda::restrict_mdspan<int, shape> restricted(data.data(), 2, 3);
-  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::front::tensor_view(view).origin())>);
-  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::front::tensor_view(restricted).origin())>);
+  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::api::tensor_view(view).origin())>);
+  STATIC_REQUIRE(std::is_pointer_v<decltype(myscan::detail::api::tensor_view(restricted).origin())>);
 }
 #endif
 

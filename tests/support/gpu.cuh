@@ -193,8 +193,8 @@ std::set<index_t> boundary_sizes(bool segmented = false) {
   const index_t short_tile = detail::device::shortened(shape).items();
   const index_t wave = tile * device_attribute(cudaDevAttrMultiProcessorCount) * 3;  // of whole tiles of numbers
   std::set<index_t> sizes{long_size<Acc>(segmented)};
-  for (const index_t edge : {index_t{1}, index_t{shape.run_items()}, index_t{shape.chunk_items()}, tile, 2 * tile,
-                             32 * tile, 33 * tile, 65 * tile, short_tile, 33 * short_tile, wave}) {
+  for (const index_t edge : {index_t{1}, index_t{shape.thread_items()}, index_t{shape.warp_tile_items()}, tile,
+                             2 * tile, 32 * tile, 33 * tile, 65 * tile, short_tile, 33 * short_tile, wave}) {
     sizes.insert({edge - 1, edge, edge + 1});
   }
   return sizes;

@@ -18,16 +18,16 @@ class DeviceScan {
   using equal_to = ::cuda::std::equal_to<>;
   using plus = ::cuda::std::plus<>;
   using none = detail::none;
-  using given = detail::front::given_storage;
-  using default_env = detail::front::default_environment;
+  using given = detail::api::given_storage;
+  using default_env = detail::api::default_environment;
   static constexpr auto inclusive = detail::scan_kind::inclusive;
   static constexpr auto exclusive = detail::scan_kind::exclusive;
 
   // The second argument of a call in two phases is an integer, and so is the last of one that is not in place.
   template <class Env, class Second, class Count>
-  using if_output = detail::front::if_environment<Env, !std::is_integral_v<Second> && std::is_integral_v<Count>>;
+  using if_output = detail::api::if_environment<Env, !std::is_integral_v<Second> && std::is_integral_v<Count>>;
   template <class Env, class Count>
-  using if_in_place = detail::front::if_environment<Env, std::is_integral_v<Count> && !std::is_integral_v<Env>>;
+  using if_in_place = detail::api::if_environment<Env, std::is_integral_v<Count> && !std::is_integral_v<Env>>;
 
  public:
   // In two phases.
@@ -114,7 +114,7 @@ class DeviceScan {
 
   template <class In, class Out, class Count, class Env = default_env, if_output<Env, Out, Count> = 0>
   [[nodiscard]] static cudaError_t InclusiveSum(In in, Out out, Count count, const Env& env = {}) {
-    return detail::front::cub_scan<inclusive>("myscan::DeviceScan::InclusiveSum", env, in, out, plus{}, none{}, count);
+    return detail::api::cub_scan<inclusive>("myscan::DeviceScan::InclusiveSum", env, in, out, plus{}, none{}, count);
   }
 
   template <class It, class Count, class Env = default_env, if_in_place<Env, Count> = 0>
@@ -124,7 +124,7 @@ class DeviceScan {
 
   template <class In, class Out, class Op, class Count, class Env = default_env, if_output<Env, Out, Count> = 0>
   [[nodiscard]] static cudaError_t InclusiveScan(In in, Out out, Op op, Count count, const Env& env = {}) {
-    return detail::front::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScan", env, in, out, op, none{}, count);
+    return detail::api::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScan", env, in, out, op, none{}, count);
   }
 
   template <class It, class Op, class Count, class Env = default_env, if_in_place<Env, Count> = 0>
@@ -136,13 +136,13 @@ class DeviceScan {
             if_output<Env, Out, Count> = 0>
   [[nodiscard]] static cudaError_t InclusiveScanInit(In in, Out out, Op op, Init init, Count count,
                                                      const Env& env = {}) {
-    return detail::front::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScanInit", env, in, out, op, init, count);
+    return detail::api::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScanInit", env, in, out, op, init, count);
   }
 
   template <class In, class Out, class Count, class Env = default_env, if_output<Env, Out, Count> = 0>
   [[nodiscard]] static cudaError_t ExclusiveSum(In in, Out out, Count count, const Env& env = {}) {
-    return detail::front::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveSum", env, in, out, plus{},
-                                              detail::value_t<In>{}, count);
+    return detail::api::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveSum", env, in, out, plus{},
+                                            detail::value_t<In>{}, count);
   }
 
   template <class It, class Count, class Env = default_env, if_in_place<Env, Count> = 0>
@@ -153,7 +153,7 @@ class DeviceScan {
   template <class In, class Out, class Op, class Init, class Count, class Env = default_env,
             if_output<Env, Out, Count> = 0>
   [[nodiscard]] static cudaError_t ExclusiveScan(In in, Out out, Op op, Init init, Count count, const Env& env = {}) {
-    return detail::front::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveScan", env, in, out, op, init, count);
+    return detail::api::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveScan", env, in, out, op, init, count);
   }
 
   template <class It, class Op, class Init, class Count, class Env = default_env, if_in_place<Env, Count> = 0>
@@ -165,33 +165,32 @@ class DeviceScan {
             class Env = default_env, if_output<Env, In, Count> = 0>
   [[nodiscard]] static cudaError_t InclusiveSumByKey(Keys keys, In in, Out out, Count count, Same same = Same(),
                                                      const Env& env = {}) {
-    return detail::front::cub_scan<inclusive>("myscan::DeviceScan::InclusiveSumByKey", env, in, out, plus{}, none{},
-                                              count, detail::key_segments<Keys, Same>(keys, same));
+    return detail::api::cub_scan<inclusive>("myscan::DeviceScan::InclusiveSumByKey", env, in, out, plus{}, none{},
+                                            count, detail::key_segments<Keys, Same>(keys, same));
   }
 
   template <class Keys, class In, class Out, class Op, class Same = equal_to, class Count = std::uint32_t,
             class Env = default_env, if_output<Env, In, Count> = 0>
   [[nodiscard]] static cudaError_t InclusiveScanByKey(Keys keys, In in, Out out, Op op, Count count, Same same = Same(),
                                                       const Env& env = {}) {
-    return detail::front::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScanByKey", env, in, out, op, none{}, count,
-                                              detail::key_segments<Keys, Same>(keys, same));
+    return detail::api::cub_scan<inclusive>("myscan::DeviceScan::InclusiveScanByKey", env, in, out, op, none{}, count,
+                                            detail::key_segments<Keys, Same>(keys, same));
   }
 
   template <class Keys, class In, class Out, class Same = equal_to, class Count = std::uint32_t,
             class Env = default_env, if_output<Env, In, Count> = 0>
   [[nodiscard]] static cudaError_t ExclusiveSumByKey(Keys keys, In in, Out out, Count count, Same same = Same(),
                                                      const Env& env = {}) {
-    return detail::front::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveSumByKey", env, in, out, plus{},
-                                              detail::value_t<In>{}, count,
-                                              detail::key_segments<Keys, Same>(keys, same));
+    return detail::api::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveSumByKey", env, in, out, plus{},
+                                            detail::value_t<In>{}, count, detail::key_segments<Keys, Same>(keys, same));
   }
 
   template <class Keys, class In, class Out, class Op, class Init, class Same = equal_to, class Count = std::uint32_t,
             class Env = default_env, if_output<Env, In, Count> = 0>
   [[nodiscard]] static cudaError_t ExclusiveScanByKey(Keys keys, In in, Out out, Op op, Init init, Count count,
                                                       Same same = Same(), const Env& env = {}) {
-    return detail::front::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveScanByKey", env, in, out, op, init, count,
-                                              detail::key_segments<Keys, Same>(keys, same));
+    return detail::api::cub_scan<exclusive>("myscan::DeviceScan::ExclusiveScanByKey", env, in, out, op, init, count,
+                                            detail::key_segments<Keys, Same>(keys, same));
   }
 };
 

@@ -20,24 +20,24 @@ namespace cuda_cub {
 
 // Thrust's own overloads take the policy's base class, so an exact match beats them.
 #  define MYSCAN_IF_REROUTED(name) \
-    ::myscan::detail::front::if_rerouted_t<::myscan::detail::front::overload_probe::own_##name, Policy, First, Args...>
+    ::myscan::detail::api::if_rerouted_t<::myscan::detail::api::overload_probe::own_##name, Policy, First, Args...>
 
 #  define MYSCAN_REROUTED_SCAN(name)                                                  \
     MYSCAN_ANY_SPACE                                                                  \
     template <class Policy, class First, class... Args, MYSCAN_IF_REROUTED(name) = 0> \
     MYSCAN_HOST_DEVICE auto name(Policy& policy, First&& first, Args... args) {       \
-      return ::myscan::detail::front::thrust_scans::name(policy, first, args...);     \
+      return ::myscan::detail::api::thrust_scans::name(policy, first, args...);       \
     }
 MYSCAN_FOR_EACH_THRUST_SCAN(MYSCAN_REROUTED_SCAN)
 #  undef MYSCAN_REROUTED_SCAN
 
-#  define MYSCAN_REROUTED_SELECTION(name)                                               \
-    MYSCAN_ANY_SPACE                                                                    \
-    template <class Policy, class First, class... Args, MYSCAN_IF_REROUTED(name) = 0,   \
-              class Algorithm = ::myscan::detail::front::thrust_selections::name,       \
-              ::myscan::detail::front::if_taken_t<Algorithm, First, Args...> = 0>       \
-    MYSCAN_HOST_DEVICE auto name(Policy& policy, First&& first, Args... args) {         \
-      return ::myscan::detail::front::run_selection<Algorithm>(policy, first, args...); \
+#  define MYSCAN_REROUTED_SELECTION(name)                                                 \
+    MYSCAN_ANY_SPACE                                                                      \
+    template <class Policy, class First, class... Args, MYSCAN_IF_REROUTED(name) = 0,     \
+              class Algorithm = ::myscan::detail::api::thrust_selections::name,           \
+              ::myscan::detail::api::if_taken_t<Algorithm, First, Args...> = 0>           \
+    MYSCAN_HOST_DEVICE auto name(Policy& policy, First&& first, Args... args) {           \
+      return ::myscan::detail::api::execute_selection<Algorithm>(policy, first, args...); \
     }
 MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_REROUTED_SELECTION)
 #  undef MYSCAN_REROUTED_SELECTION

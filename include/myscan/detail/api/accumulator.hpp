@@ -4,7 +4,7 @@
 #include <myscan/detail/backend/functions.hpp>
 #include <myscan/detail/model/option_list.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 template <class A, class B>
 using common_number_t = std::common_type_t<widened_t<A>, widened_t<B>>;
@@ -21,12 +21,12 @@ constexpr bool may_convert() {
   if constexpr (is_built_in_number<T> || !is_narrow_float<T>) {
     return is_built_in_number<T>;
   } else {
-    return can_ask<Op> ? !front::rejects<Op, float&, float&>() : cstd::is_convertible_v<float, T>;
+    return backend::can_ask<Op> ? !backend::rejects<Op, float&, float&>() : cstd::is_convertible_v<float, T>;
   }
 }
 
 template <class Op, class T>
-inline constexpr bool is_number_for = front::may_convert<Op, T>();
+inline constexpr bool is_number_for = api::may_convert<Op, T>();
 
 /// Whether `Wide` is a larger number of the same kind, with all the values of `Narrow`.
 template <class Op, class Narrow, class Wide>
@@ -56,11 +56,11 @@ MYSCAN_HOST_DEVICE constexpr auto with_init() {
 /// operator might change its meaning with the kind of number, so the output only widens it within its kind.
 template <class Op, class Value, class Init, class Output>
 MYSCAN_HOST_DEVICE constexpr auto accumulator_for() {
-  using base = typename decltype(front::with_init<Op, Value, Init>())::type;
+  using base = typename decltype(api::with_init<Op, Value, Init>())::type;
   if constexpr (is_addition<Op> && is_number<base>) {
     return type_is<common_number_t<base, cstd::conditional_t<is_number<Output>, Output, base>>>{};
   } else {
-    return type_is<cstd::conditional_t<front::extends<Op, base, Output>(), Output, base>>{};
+    return type_is<cstd::conditional_t<api::extends<Op, base, Output>(), Output, base>>{};
   }
 }
 
@@ -86,8 +86,8 @@ struct init_type<none> : type_is<void> {};
 /// `Named` is a `type_is` with the type that `myscan::accumulate_as` gave, or `none`.
 template <class In, class Out, class Op, class Init, class Totals, class Named = none>
 struct scan_accumulator {
-  using type = typename decltype(front::accumulator_for<Op, value_t<In>, typename init_type<Init>::type,
-                                                        output_t<Out, Totals>>())::type;
+  using type = typename decltype(api::accumulator_for<Op, value_t<In>, typename init_type<Init>::type,
+                                                      output_t<Out, Totals>>())::type;
 };
 
 template <class From, class To>

@@ -4,7 +4,7 @@
 #include <myscan/detail/backend/memory_space.hpp>
 #include <myscan/detail/base/tuning.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 template <class It>
 inline constexpr bool is_input = !is_given<It> || !cstd::is_void_v<value_t<It>>;
@@ -21,10 +21,11 @@ constexpr bool is_output() {
   }
 }
 
-/// Whether `Op` is sure not to join accumulators, nor to fold items into them.
+/// Whether `Op` is sure not to combine accumulators, nor to fold items into them.
 template <class Op, class Acc, class Value>
-constexpr bool cannot_join() {
-  return front::rejects<Op, Acc&, Acc&>() && front::rejects<Op, Acc&, Value&>() && front::rejects<Op, Value&, Acc&>();
+constexpr bool cannot_combine() {
+  return backend::rejects<Op, Acc&, Acc&>() && backend::rejects<Op, Acc&, Value&>() &&
+         backend::rejects<Op, Value&, Acc&>();
 }
 
 template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
@@ -32,15 +33,16 @@ template <class Mode, class In, class End, class Out, class Op, class Init, clas
 constexpr bool check_functions(
     type_is<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>> /*problem*/) {
   using item = value_t<In>;
-  using key = cstd::conditional_t<is_instance_of<key_segments, Segments>, value_t<iterator_in_t<Segments>>, none>;
-  if constexpr (front::rejects<Transform, const item&>() && front::rejects<Transform, item&>()) {
+  using key =
+      cstd::conditional_t<is_instance_of<key_segments, Segments>, value_t<backend::iterator_in_t<Segments>>, none>;
+  if constexpr (backend::rejects<Transform, const item&>() && backend::rejects<Transform, item&>()) {
     static_assert(refused<Transform>, "The transform must take one element of the input.");
-  } else if constexpr (front::cannot_join<Op, typename Mode::accumulator, typename Mode::value_type>()) {
-    static_assert(!launch::runs_on_both_sides<Op>,
+  } else if constexpr (api::cannot_combine<Op, typename Mode::accumulator, typename Mode::value_type>()) {
+    static_assert(!launch::is_host_device<Op>,
                   "The items' type lacks the operator that the scan needs, which by default is +. Define it, or pass a "
                   "function object: to myscan::scan, as myscan::op(f).");
-    static_assert(launch::runs_on_both_sides<Op>, "The operator must take two values of the accumulator's type.");
-  } else if constexpr (front::rejects<typename predicate_in<Segments>::type, key&, key&>()) {
+    static_assert(launch::is_host_device<Op>, "The operator must take two values of the accumulator's type.");
+  } else if constexpr (backend::rejects<typename backend::predicate_in<Segments>::type, key&, key&>()) {
     static_assert(refused<Segments>, "Keys need an operator==, or a predicate that takes two of them.");
   } else {
     return true;
@@ -58,14 +60,14 @@ constexpr bool check_for_gpu() {
 }
 
 template <class Problem>
-constexpr bool check_side() {
-  using proven = type_proofs<Problem>;
-  if constexpr (proven::host && proven::device) {
+constexpr bool check_backend() {
+  using spaces = backend::spaces_by_type<Problem>;
+  if constexpr (spaces::host && spaces::device) {
     static_assert(refused<Problem>,
                   "myscan cannot scan between a host container and device memory. Copy the data to one side first.");
-  } else if constexpr (proven::device && !MYSCAN_HAS_KERNELS) {
+  } else if constexpr (spaces::device && !MYSCAN_HAS_KERNELS) {
     static_assert(refused<Problem>, "A scan of device data must be compiled by nvcc.");
-  } else if constexpr (proven::host && proven::device_lambda) {
+  } else if constexpr (spaces::host && spaces::device_lambda) {
     static_assert(refused<Problem>,
                   "Host data is scanned on the host, which cannot call a __device__ lambda. Drop the annotation.");
   } else {
@@ -76,7 +78,7 @@ constexpr bool check_side() {
 
 /// Whether the types leave the GPU as a side.
 template <class Problem>
-inline constexpr bool may_use_gpu = MYSCAN_HAS_KERNELS && !type_proofs<Problem>::host;
+inline constexpr bool may_use_gpu = MYSCAN_HAS_KERNELS && !backend::spaces_by_type<Problem>::host;
 
 template <class... Outputs>
 constexpr bool check_not_null() {
@@ -88,7 +90,7 @@ constexpr bool check_not_null() {
 
 template <class Count>
 constexpr bool check_count() {
-  constexpr bool writable = front::is_output<Count, index_t>();
+  constexpr bool writable = api::is_output<Count, index_t>();
   static_assert(writable, "myscan::count_to takes an iterator that can be written through, such as &count.");
   return writable;
 }
@@ -99,34 +101,34 @@ constexpr bool check_problem() {
   using acc = typename Problem::mode::accumulator;
   if constexpr (!is_input<decltype(Problem::first)>) {
     static_assert(refused<Problem>, "The input must be given by iterators, such as v.begin() and v.end().");
-  } else if constexpr (!front::check_not_null<decltype(Problem::out)>()) {
+  } else if constexpr (!api::check_not_null<decltype(Problem::out)>()) {
     return false;
-  } else if constexpr (!front::is_output<decltype(Problem::out), acc>()) {
+  } else if constexpr (!api::is_output<decltype(Problem::out), acc>()) {
     static_assert(refused<Problem>, "The output must be an iterator that can be written through, not a const one.");
-  } else if constexpr (!front::is_output<decltype(Problem::totals), acc>()) {
+  } else if constexpr (!api::is_output<decltype(Problem::totals), acc>()) {
     static_assert(refused<Problem>,
                   "myscan::total_to takes an iterator that can be written through, such as &total or totals.begin().");
-  } else if constexpr (!front::check_count<typename count_in<decltype(Problem::segments)>::type>()) {
+  } else if constexpr (!api::check_count<typename count_in<decltype(Problem::segments)>::type>()) {
     return false;
-  } else if constexpr (!is_input<iterator_in_t<decltype(Problem::init)>>) {
+  } else if constexpr (!is_input<backend::iterator_in_t<decltype(Problem::init)>>) {
     static_assert(refused<Problem>,
                   "myscan::init_from takes an iterator, and so does init_each. For a value, use myscan::init.");
-  } else if constexpr (!is_input<iterator_in_t<decltype(Problem::segments)>>) {
+  } else if constexpr (!is_input<backend::iterator_in_t<decltype(Problem::segments)>>) {
     static_assert(refused<Problem>, "Keys and flags must be given by an iterator, such as keys.begin().");
-  } else if constexpr (!front::check_functions(type_is<Problem>{})) {
+  } else if constexpr (!api::check_functions(type_is<Problem>{})) {
     return false;
   } else if constexpr (OnlyGpu) {
-    if constexpr (type_proofs<Problem>::plain_lambda) {
+    if constexpr (backend::spaces_by_type<Problem>::plain_lambda) {
       static_assert(
           refused<Problem>,
           "A lambda on device data needs __host__ __device__ after its captures, and nvcc --extended-lambda.");
     } else {
-      return front::check_for_gpu<Problem>();
+      return api::check_for_gpu<Problem>();
     }
-  } else if constexpr (!front::check_side<Problem>()) {
+  } else if constexpr (!api::check_backend<Problem>()) {
     return false;
   } else if constexpr (may_use_gpu<Problem>) {
-    return front::check_for_gpu<Problem>();
+    return api::check_for_gpu<Problem>();
   } else {
     return true;
   }
@@ -134,6 +136,6 @@ constexpr bool check_problem() {
 }
 
 template <class Problem, bool OnlyGpu = false>
-inline constexpr bool is_sound = front::check_problem<Problem, OnlyGpu>();
+inline constexpr bool is_sound = api::check_problem<Problem, OnlyGpu>();
 
 MYSCAN_END_HOST_LAYER

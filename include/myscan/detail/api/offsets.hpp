@@ -9,13 +9,13 @@
 #include <myscan/detail/api/checks.hpp>
 #include <myscan/detail/backend/choice.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 /// Writes the total twice: as the last offset, and unnarrowed for the host to check.
 template <class Acc, class Out>
 struct offsets_total {
   Out last_offset;
-  total_slot<Acc> exact;
+  backend::total_slot<Acc> exact;
 
   MYSCAN_HOST_DEVICE offsets_total operator+(index_t /*zero*/) const { return *this; }
   MYSCAN_HOST_DEVICE offsets_total& operator[](index_t /*zero*/) { return *this; }
@@ -54,35 +54,34 @@ auto offsets_problem(In first, In last, Out out, Totals totals) {
 }
 
 /// Writes the offsets, and returns their total.
-template <class Acc, class Side, class In, class Out>
-Acc write_offsets(const Side& side, In first, In last, Out out) {
-  if constexpr (cstd::is_same_v<Side, host_side>) {
+template <class Acc, class Backend, class In, class Out>
+Acc write_offsets(const Backend& chosen, In first, In last, Out out) {
+  if constexpr (cstd::is_same_v<Backend, backend::host_backend>) {
     Acc total = 0;
-    Out end = side.run(front::offsets_problem<Acc>(first, last, out, &total));  // an inserter has no end beforehand
+    Out end = chosen.execute(api::offsets_problem<Acc>(first, last, out, &total));  // an inserter has no end beforehand
     *end = total;
     return total;
   } else {
 #if MYSCAN_HAS_KERNELS
     auto last_offset = launch::unwrap(out + detail::length_of(first, last));
-    return side.template fetch_total<Acc>([&](total_slot<Acc> exact, auto& /*memory*/) {
-      return front::offsets_problem<Acc>(first, last, out,
-                                         offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
+    return chosen.template fetch_total<Acc>([&](backend::total_slot<Acc> exact, auto& /*memory*/) {
+      return api::offsets_problem<Acc>(first, last, out, offsets_total<Acc, decltype(last_offset)>{last_offset, exact});
     });
 #endif
   }
 }
 
 template <class Policy, class In, class Out>
-auto run_offsets(Policy& policy, In first, In last, Out out) {
+auto execute_offsets(Policy& policy, In first, In last, Out out) {
   using offset = cstd::conditional_t<std::is_arithmetic_v<stored_t<Out>>, stored_t<Out>, std::int64_t>;
   using arithmetic = offsets_arithmetic<value_t<In>, offset>;
   using acc = typename arithmetic::accumulator;
 
   // One offset is written even for no counts, so the output stands in for the total's place.
-  auto p = front::offsets_problem<acc>(first, last, out, out);
+  auto p = api::offsets_problem<acc>(first, last, out, out);
   if constexpr (is_sound<decltype(p)>) {
-    return arithmetic::checked(front::on_side_of(
-        "myscan::offsets", policy, p, [&](auto side) { return front::write_offsets<acc>(side, first, last, out); }));
+    return arithmetic::checked(backend::with_backend_for(
+        "myscan::offsets", policy, p, [&](auto chosen) { return api::write_offsets<acc>(chosen, first, last, out); }));
   } else {
     return offset{};
   }

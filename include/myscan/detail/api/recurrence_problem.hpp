@@ -5,7 +5,7 @@
 #include <myscan/detail/api/scan_problem.hpp>
 #include <myscan/detail/model/iterators.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 /// The type that holds both a `State` and an `Other`. One that is neither a number nor complex changes nothing.
 template <class State, class Other>
@@ -23,7 +23,7 @@ template <class State, class... Others>
 struct common_state : type_is<State> {};
 template <class State, class Next, class... Others>
 struct common_state<State, Next, Others...>
-    : common_state<typename decltype(front::enlarged_by<State, Next>())::type, Others...> {};
+    : common_state<typename decltype(api::enlarged_by<State, Next>())::type, Others...> {};
 
 MYSCAN_ANY_SPACE
 template <class A, class B, class Out, class... Options>
@@ -35,11 +35,11 @@ MYSCAN_HOST_DEVICE auto recurrence_problem(A a_first, A a_last, B b_first, Out o
     using common = common_state<value_t<B>, value_t<A>, init, stored_t<Out>, output_t<Out, typename given::totals>>;
     using state =
         typename cstd::conditional_t<is_given<typename given::accumulator>, typename given::accumulator, common>::type;
-    return front::problem_with<linear_step<state>>(paired_iterator<A, B>(a_first, b_first),
-                                                   detail::length_of(a_first, a_last), out,
-                                                   compose_steps<state, given::way>{}, options...);
+    return api::problem_with<linear_step<state>>(paired_iterator<A, B>(a_first, b_first),
+                                                 detail::length_of(a_first, a_last), out,
+                                                 compose_steps<state, given::way>{}, options...);
   } else {
-    return front::scan_problem(0, index_t{0}, out);  // which is refused, as an input that is no iterator
+    return api::scan_problem(0, index_t{0}, out);  // which is refused, as an input that is no iterator
   }
 }
 

@@ -7,7 +7,7 @@
 #include <myscan/detail/api/start.hpp>
 #include <myscan/detail/model/identity.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 MYSCAN_HOST_DEVICE inline void require([[maybe_unused]] bool holds, [[maybe_unused]] const char* message) {
 #ifdef __CUDA_ARCH__
@@ -22,12 +22,12 @@ template <class In, class End, class Segments>
 MYSCAN_HOST_DEVICE void check_segments([[maybe_unused]] const In& first, [[maybe_unused]] const End& end,
                                        [[maybe_unused]] const Segments& segments) {
   if constexpr (is_instance_of<offset_segments, Segments>) {
-    front::require(segments.count >= 0, "myscan::by_offsets: m segments need m + 1 offsets");
+    api::require(segments.count >= 0, "myscan::by_offsets: m segments need m + 1 offsets");
   } else if constexpr (cstd::is_same_v<Segments, row_segments>) {
-    front::check_segments(first, end, column_segments{segments.length, 1});
+    api::check_segments(first, end, column_segments{segments.length, 1});
   } else if constexpr (cstd::is_same_v<Segments, column_segments>) {
-    front::require(segments.divides(detail::size_of(first, end)),
-                   "myscan::along: length times stride must be positive and divide the number of items");
+    api::require(segments.divides(detail::size_of(first, end)),
+                 "myscan::along: length times stride must be positive and divide the number of items");
   }
 }
 
@@ -83,14 +83,14 @@ MYSCAN_HOST_DEVICE auto problem_with(In first, End end, Out out, Op op, const Op
                 "myscan::reverse writes the totals of keys from the end, so they cannot go to an inserter.");
 
   if constexpr (inits_fit && !cstd::is_same_v<segments, axis_number>) {
-    const auto cuts = front::with_count(detail::find_option<role::segments>(none{}, options...),
-                                        detail::find_option<role::count>(none{}, options...));
-    front::check_segments(first, end, cuts);
+    const auto cuts = api::with_count(detail::find_option<role::segments>(none{}, options...),
+                                      detail::find_option<role::count>(none{}, options...));
+    api::check_segments(first, end, cuts);
     return detail::make_problem<scan_mode<value_t<In>, Acc, given::kind, given::way>>(
-        first, end, out, op, front::init_for<Acc, Op, given::kind>(detail::find_option<role::init>(none{}, options...)),
+        first, end, out, op, api::init_for<Acc, Op, given::kind>(detail::find_option<role::init>(none{}, options...)),
         cuts, detail::find_option<role::totals>(none{}, options...));
   } else {
-    return front::problem_with<Acc>(first, end, out, op);  // so that no second error follows
+    return api::problem_with<Acc>(first, end, out, op);  // so that no second error follows
   }
 }
 
@@ -102,7 +102,7 @@ MYSCAN_HOST_DEVICE auto scan_problem(In first, End end, Out out, const Options&.
                                         typename given::totals, typename given::accumulator>::type;
   // The layers below know the standard operators by libcu++'s names.
   auto op = launch::device_callable(detail::find_option<role::op>(cstd::plus<>{}, options...));
-  return front::problem_with<acc>(first, end, out, op, options...);
+  return api::problem_with<acc>(first, end, out, op, options...);
 }
 
 MYSCAN_END_HOST_LAYER

@@ -8,7 +8,7 @@
 
 #include <myscan/detail/model/problem.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 /// The value behind a reference that kernels can follow, or `T` itself.
 template <class T>

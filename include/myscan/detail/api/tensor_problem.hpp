@@ -5,7 +5,7 @@
 #include <myscan/detail/api/scan_problem.hpp>
 #include <myscan/detail/api/tensor_view.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 template <class In, class Out, class Segments>
 MYSCAN_HOST_DEVICE constexpr bool check_tensors() {
@@ -28,11 +28,11 @@ class tensor_shape {
   template <class In, class Out>
   MYSCAN_HOST_DEVICE tensor_shape(const tensor_view<In>& in, const tensor_view<Out>& out, axis_number axis)
       : axis_(axis.dimension) {
-    front::require(axis_ >= 0 && axis_ < Rank, "myscan::axis must be at least 0, and below the rank");
+    api::require(axis_ >= 0 && axis_ < Rank, "myscan::axis must be at least 0, and below the rank");
     index_t across = 1;  // the other dimensions together
     for (int i = 0; Rank > i; ++i) {
       const dimension own{i, out.extents[i], in.strides[i], out.strides[i]};
-      front::require(own.extent == in.extents[i], "myscan::scan: the input and the output must have the same extents");
+      api::require(own.extent == in.extents[i], "myscan::scan: the input and the output must have the same extents");
       int place = i;
       for (; place > 0 && inner_first_[place - 1].distance() > own.distance(); --place) {
         inner_first_[place] = inner_first_[place - 1];
@@ -48,7 +48,7 @@ class tensor_shape {
       columns_.stride *= own.extent;
     }
     for (const dimension& own : inner_first_) {
-      front::require(size == 0 || own.extent == 1 || own.out_stride != 0, "myscan::scan: the output has a stride of 0");
+      api::require(size == 0 || own.extent == 1 || own.out_stride != 0, "myscan::scan: the output has a stride of 0");
     }
   }
 
@@ -66,15 +66,15 @@ class tensor_shape {
   /// An option as `along` would have it. Totals and inits are in row-major order, which `Reorders` says that the
   /// output's might not be.
   MYSCAN_ANY_SPACE
-  template <bool Reorders, role Role, class Part>
-  MYSCAN_HOST_DEVICE auto translate(const option<Role, Part>& given) const {
+  template <bool Reorders, role Role, class Value>
+  MYSCAN_HOST_DEVICE auto translate(const option<Role, Value>& given) const {
     if constexpr (Role == role::segments) {
       return option<Role, column_segments>(columns_);
     } else if constexpr (Reorders && Role == role::totals) {
-      return option<Role, strided<Part>>(per_column(given.part));
-    } else if constexpr (Reorders && is_init_sequence<Part>) {
-      using reordered = init_sequence<strided<decltype(given.part.source)>>;
-      return option<Role, reordered>(reordered(per_column(given.part.source)));
+      return option<Role, strided<Value>>(per_column(given.value));
+    } else if constexpr (Reorders && is_init_sequence<Value>) {
+      using reordered = init_sequence<strided<decltype(given.value.source)>>;
+      return option<Role, reordered>(reordered(per_column(given.value.source)));
     } else {
       return given;
     }
@@ -134,15 +134,15 @@ MYSCAN_HOST_DEVICE auto tensor_problem(const In& in, const Out& out, const Optio
   const auto first = from.template origin<const typename In::element_type>();
   const auto target = to.origin();
   if constexpr (!has_strides<Out>) {
-    front::require(out.mapping().is_unique(), "myscan::scan: the output's layout gives several items one place");
+    api::require(out.mapping().is_unique(), "myscan::scan: the output's layout gives several items one place");
   }
   if constexpr (is_one_of<layout, cstd::layout_right, cstd::layout_left> &&
                 cstd::is_same_v<typename In::layout_type, layout> && cstd::is_pointer_v<decltype(first)> &&
                 cstd::is_pointer_v<decltype(target)>) {
-    return front::scan_problem(first, shape.size, target, shape.template translate<reorders>(options)...);
+    return api::scan_problem(first, shape.size, target, shape.template translate<reorders>(options)...);
   } else {
-    return front::scan_problem(shape.input(first), shape.size, shape.output(target),
-                               shape.template translate<reorders>(options)...);
+    return api::scan_problem(shape.input(first), shape.size, shape.output(target),
+                             shape.template translate<reorders>(options)...);
   }
 }
 

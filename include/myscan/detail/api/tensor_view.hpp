@@ -10,13 +10,13 @@
 #  include <cuda/mdspan>
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 template <class T>
-using tensor_parts_t = cstd::void_t<typename T::mapping_type, typename T::accessor_type>;
+using tensor_members_t = cstd::void_t<typename T::mapping_type, typename T::accessor_type>;
 
 template <class T>
-inline constexpr bool is_tensor = is_valid<tensor_parts_t, T> && !is_valid<category_t, T>;
+inline constexpr bool is_tensor = is_valid<tensor_members_t, T> && !is_valid<category_t, T>;
 
 /// Whether a pointer can stand in for an accessor. Any other may find its elements as it likes, whatever its types.
 template <class Accessor>
@@ -75,9 +75,9 @@ class tensor_view {
       if constexpr (has_strides<Tensor>) {
         if (size == 0) return;
         constexpr cstd::make_index_sequence<rank> all;
-        first_ = front::offset_after_step(tensor, rank, all);
+        first_ = api::offset_after_step(tensor, rank, all);
         for (std::size_t i = 0; i < rank; ++i) {
-          if (extents[i] > 1) strides[i] = front::offset_after_step(tensor, i, all) - first_;
+          if (extents[i] > 1) strides[i] = api::offset_after_step(tensor, i, all) - first_;
         }
       }
     }

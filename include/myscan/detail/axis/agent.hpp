@@ -1,17 +1,16 @@
-// The steps that take one tile of a scan along an axis from the input to the output. A patch moves between memory and
-// shared memory in the order of its addresses, which coalesces for any stride, and there each lane goes down a slab.
-// job/column_shapes.hpp has the words.
+// The steps that take one tile of a scan along an axis from the input to the output. A warp tile moves between memory
+// and shared memory in the order of its addresses, which coalesces for any stride, and there each lane goes down a
+// thread tile. job/column_shapes.hpp has the words.
 //
-// What lies above the slabs is up to the `Levels`, of which column_levels.hpp and row_levels.hpp each have one:
+// What lies above the thread tiles is up to the `Levels`, of which column_levels.hpp and row_levels.hpp each have one:
 //
-//   warps, limits, full_patch   the shapes of tiles and patches
-//   items                       how they lie in shared memory: see patch_items.hpp
-//   pieces                      the layout in whose pieces slabs can be read, or `none`
-//   memory                      their share of the stage, with `sums[part]` for the summaries of a patch's slabs
-//   tile                        their only member, a `patch_tile`
-//   scan_slabs                  a warp for each patch, once those are made
-//   exchange                    every warp, after a barrier
-//   prefix_of                   after another: what precedes a slab
+//   warps, limits, full_shape_of   the shapes of tiles and warp tiles
+//   items                       how they lie in shared memory: see capacity.hpp
+//   vectors                      the layout in whose vectors thread tiles can be read, or `none`
+//   memory                      their share of the stage, with `sums[part]` for the aggregates of a warp tile's thread
+//   tiles tile                        their only member, a `tile_view` scan_thread_tiles                  a warp for
+//   each warp tile, once those are made exchange                    every warp, after a barrier prefix_of after
+//   another: what precedes a thread tile
 #pragma once
 
 #include <myscan/detail/axis/staging.hpp>
@@ -19,26 +18,26 @@
 #include <myscan/detail/device/look_back/descriptors.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
-template <class Summary>
-struct patch_grid : tile_grid<Summary> {
-  column_tiles where;
+template <class Aggregate>
+struct grid : tile_grid<Aggregate> {
+  tiling where;
 };
 
 /// What a thread's `Levels` see of its tile.
 template <class Job, class Memory>
-struct patch_tile {
+struct tile_view {
   typename Job::op_type& op;
-  const patch_grid<typename Job::summary_type>& grid;
+  const grid<typename Job::aggregate_type>& grid;
   Memory& shared;
-  const patch* patches;
+  const warp_tile* warp_tiles;
   int lane;
 };
 
-/// Goes on with a left fold whose last `sum` is at `sums`, through the `count` summaries after it.
+/// Goes on with a left fold whose last `sum` is at `sums`, through the `count` aggregates after it.
 template <int Batch, class Held, class Op>
-MYSCAN_DEVICE Held extend_fold(Op& op, Held sum, words<Held>* sums, int pitch, int count) {
+MYSCAN_DEVICE Held continue_serially(Op& op, Held sum, words<Held>* sums, int pitch, int count) {
 #pragma unroll 1
   for (; count >= Batch; count -= Batch) {
     words<Held> own[Batch];  // the compiler cannot move a load above the store before it
@@ -46,62 +45,62 @@ MYSCAN_DEVICE Held extend_fold(Op& op, Held sum, words<Held>* sums, int pitch, i
     for (int i = 0; i < Batch; ++i) own[i] = sums[(i + 1) * pitch];
 #pragma unroll
     for (int i = 0; i < Batch; ++i) {
-      sum = device::join(op, sum, own[i].get());
+      sum = device::combine(op, sum, own[i].get());
       sums += pitch;
       *sums = words<Held>::of(sum);
     }
   }
-  if constexpr (Batch > 1) sum = device::extend_fold<1>(op, sum, sums, pitch, count);
+  if constexpr (Batch > 1) sum = axis::continue_serially<1>(op, sum, sums, pitch, count);
   return sum;
 }
 
-/// Replaces `count` summaries that lie `pitch` apart with their left folds, and returns the last.
+/// Replaces `count` aggregates that lie `pitch` apart with their left folds, and returns the last.
 template <class Held, class Op>
-MYSCAN_DEVICE Held fold_in_place(Op& op, words<Held>* sums, int pitch, int count) {
-  constexpr int batch = is_built_in_join<Held, Op> ? schedule::fold_batch : 1;
-  return device::extend_fold<batch>(op, sums->get(), sums, pitch, count - 1);
+MYSCAN_DEVICE Held scan_serially(Op& op, words<Held>* sums, int pitch, int count) {
+  constexpr int batch = is_built_in_op<Held, Op> ? schedule::serial_batch : 1;
+  return axis::continue_serially<batch>(op, sums->get(), sums, pitch, count - 1);
 }
 
-/// One warp's view of a patch, which is its part of a tile.
+/// One warp's view of a warp tile, which is its part of a tile.
 template <class Job, class Levels>
-class patch_worker {
+class agent {
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
 
   using items = typename Levels::items;
   using staged = typename items::staged;
   using result = typename items::result;
-  static constexpr int patch_items = Levels::limits().items;
+  static constexpr int capacity = Levels::limits().items;
 
-  /// Arrays that are scanned in reverse lie in a patch as they do in memory, so that they too move as bytes.
-  static constexpr bool mirrored = runs_backwards<decltype(Job::in)> && runs_backwards<decltype(Job::out)>;
-  using slabs = slab_scan<Job, items, patch_items, typename Levels::pieces, mirrored ? -1 : 1>;
+  /// Arrays that are scanned in reverse lie in a warp tile as they do in memory, so that they too move as bytes.
+  static constexpr bool mirrored = goes_backwards<decltype(Job::in)> && goes_backwards<decltype(Job::out)>;
+  using thread_tiles = thread_scan<Job, items, capacity, typename Levels::vectors, mirrored ? -1 : 1>;
 
  public:
   using job_type = Job;
-  using grid_type = patch_grid<typename Job::summary_type>;
+  using grid_type = grid<typename Job::aggregate_type>;
   using warp_state = none;
   using registers = none;
   static constexpr int parts = Levels::warps;
-  static constexpr int warp_bytes = items::planes * patch_items * sizeof(staged) + vector_bytes;
+  static constexpr int warp_bytes = items::planes * capacity * sizeof(staged) + max_vector_bytes;
   static constexpr int item_bytes = sizeof(staged) + sizeof(result);
   static constexpr bool parks = false;
   static constexpr bool prefetches = false;
 
   MYSCAN_HOST_DEVICE static constexpr int sm_warps(int /*shared_bytes*/) {
-    return schedule::patch_warps_per_sm(sizeof(acc));
+    return schedule::axis_warps_per_sm(sizeof(acc));
   }
 
   struct stage {
     typename Levels::memory levels;
-    patch patches[parts];
+    warp_tile warp_tiles[parts];
   };
 
-  MYSCAN_HOST_DEVICE static column_tiles tiles_for(column_segments shape, index_t size) {
-    const patch_staging staging{sizeof(staged), slabs::piece_items(), is_strided<decltype(Job::in)>};
-    return device::column_tiles_for(shape, size, Levels::limits(), Levels::full_patch(shape), parts, staging);
+  MYSCAN_HOST_DEVICE static tiling tiles_for(column_segments shape, index_t size) {
+    const staging_facts staging{sizeof(staged), thread_tiles::vector_items(), is_strided<decltype(Job::in)>};
+    return axis::tiling_for(shape, size, Levels::limits(), Levels::full_shape_of(shape), parts, staging);
   }
-  MYSCAN_HOST_DEVICE static index_t count_slots(const column_tiles& where) {
+  MYSCAN_HOST_DEVICE static index_t count_slots(const tiling& where) {
     return where.count_nodes() * Levels::limits().width;
   }
   MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& /*job*/, const grid_type& grid) {
@@ -110,7 +109,7 @@ class patch_worker {
   MYSCAN_DEVICE static void settle(Job& /*job*/, grid_type& /*grid*/) {}
 
   template <class Memory>
-  MYSCAN_DEVICE patch_worker(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
+  MYSCAN_DEVICE agent(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
       : job_(job),
         where_(grid.where),
         stage_(memory.stage),
@@ -118,86 +117,87 @@ class patch_worker {
         tile_(tile),
         part_(part),
         lane_(device::fresh_lane_index()),
-        levels_{{job.op, grid, stage_.levels, stage_.patches, lane_}} {}
+        levels_{{job.op, grid, stage_.levels, stage_.warp_tiles, lane_}} {}
 
   MYSCAN_DEVICE void load() {
-    patch own = where_.patch_of(tile_, part_);
+    warp_tile own = where_.warp_tile_of(tile_, part_);
     const line_set all = lines_of(own);
     const auto in = lowest_of(job_.in, own);
-    const bool in_pieces = where_.pieces == piecewise::all_items;
-    if (mirrored && in_pieces) own.skew = (-all.place_span() & (slabs::piece_items() - 1)) * sizeof(staged);
+    const bool in_vectors = where_.vectors == vectorized::all_items;
+    if (mirrored && in_vectors) own.skew = (-all.place_span() & (thread_tiles::vector_items() - 1)) * sizeof(staged);
     if constexpr (points_to<cstd::decay_t<decltype(in)>, staged> &&
                   (mirrored || cstd::is_pointer_v<decltype(Job::out)>) &&
-                  alignof(staged) >= alignof(packet<sizeof(staged)>)) {
-      // Unless slices must start at pieces, items can lie as they do in their vectors, which then move whole.
-      if (!in_pieces && (all.are_one() || where_.row_pitch > where_.width))
-        own.skew = static_cast<int>(device::address_of(in) % vector_bytes);
+                  alignof(staged) >= alignof(byte_vector<sizeof(staged)>)) {
+      // Unless slices must start at vectors, items can lie as they do in their vectors, which then move whole.
+      if (!in_vectors && (all.are_one() || where_.row_pitch > where_.width))
+        own.skew = static_cast<int>(device::address_of(in) % max_vector_bytes);
     }
-    if (lane_ == 0) stage_.patches[part_] = own;
-    if (own.slices > 0) items::template load<patch_items>(bytes_ + own.skew, in, all, lane_);
+    if (lane_ == 0) stage_.warp_tiles[part_] = own;
+    if (own.slices > 0) items::template load<capacity>(bytes_ + own.skew, in, all, lane_);
   }
 
   MYSCAN_DEVICE void prepare() {}
 
-  /// Summarises the slabs that others follow.
+  /// Summarises the thread tiles that others follow.
   MYSCAN_DEVICE void reduce() {
-    const patch own = stage_.patches[part_];
+    const warp_tile own = stage_.warp_tiles[part_];
     if (own.slices == 0) return;
-    const int followed = own.rows_on > own.rows ? where_.patch_slabs : where_.by_slab_rows.into(own.rows - 1);
+    const int followed = own.rows_on > own.rows ? where_.column_threads : where_.by_thread_rows.into(own.rows - 1);
     if (followed == 0) return;
-    for_each_slab(own, followed, [&](const slab& s) {
-      stage_.levels.sums[part_][s.number] = words<held_acc>::of(slabs_of(own).reduce(s.first, where_.slab_rows));
+    for_each_thread_tile(own, followed, [&](const thread_tile& s) {
+      stage_.levels.sums[part_][s.number] =
+          words<held_acc>::of(thread_scan_of(own).reduce(s.first, where_.thread_rows));
     });
     __syncwarp();
-    levels_.scan_slabs(part_, own, followed);
+    levels_.scan_thread_tiles(part_, own, followed);
   }
 
   MYSCAN_DEVICE void exchange(int /*warps*/) { levels_.exchange(part_); }
 
-  /// Scans the slabs, and stores the results.
+  /// Scans the thread tiles, and stores the results.
   MYSCAN_DEVICE void finish() {
-    const patch own = stage_.patches[part_];
+    const warp_tile own = stage_.warp_tiles[part_];
     if (own.slices == 0) return;
     const auto init_of = [&](int column) { return device::hold_init<acc>(job_.init, own.column + column); };
     const auto write_total = [&]([[maybe_unused]] int column, [[maybe_unused]] const held_acc& total) {
       if constexpr (Job::has_totals) device::write_at(job_.totals, own.column + column, device::object_in(total));
     };
-    if (where_.shape.length <= where_.slab_rows && slabs_of(own).are_short(own.rows)) {
+    if (where_.shape.length <= where_.thread_rows && thread_scan_of(own).are_short(own.rows)) {
       const auto first = [&](int i) { return i + where_.by_width.into(i) * (where_.slice_pitch - where_.width); };
-      slabs_of(own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
+      thread_scan_of(own).scan_short(own.slices * own.width, own.rows, lane_, first, init_of, write_total);
     } else {
-      for_each_slab(own, where_.patch_slabs, [&](const slab& s) {
-        const int rows_on = own.rows_on - s.place * where_.slab_rows;
+      for_each_thread_tile(own, where_.column_threads, [&](const thread_tile& s) {
+        const int rows_on = own.rows_on - s.place * where_.thread_rows;
         const int column = s.slice * where_.width + s.column;
-        const held_acc last = slabs_of(own).scan(s.first, detail::smaller(rows_on, where_.slab_rows),
-                                                 levels_.prefix_of(part_, own, s), init_of(column));
-        if (rows_on <= where_.slab_rows) write_total(column, last);
+        const held_acc last = thread_scan_of(own).scan(s.first, detail::smaller(rows_on, where_.thread_rows),
+                                                       levels_.prefix_of(part_, own, s), init_of(column));
+        if (rows_on <= where_.thread_rows) write_total(column, last);
       });
     }
     __syncwarp();
-    device::store_lines<patch_items>(lowest_of(job_.out, own), shared_items<result, 0>{bytes_ + own.skew},
-                                     lines_of(own), lane_);
+    device::store_lines<capacity>(lowest_of(job_.out, own), shared_items<result, 0>{bytes_ + own.skew}, lines_of(own),
+                                  lane_);
   }
 
  private:
-  /// Calls `f` for the first `count` slabs of each column.
+  /// Calls `f` for the first `count` thread tiles of each column.
   template <class F>
-  MYSCAN_DEVICE void for_each_slab(const patch& own, int count, F f) const {
+  MYSCAN_DEVICE void for_each_thread_tile(const warp_tile& own, int count, F f) const {
 #pragma unroll 1
     for (int i = lane_; i < own.slices * count * where_.width; i += warp_lanes) {
-      const slab s = where_.slab_of(i, own.slices);
-      if (s.column < own.width && s.place * where_.slab_rows < own.rows) f(s);
+      const thread_tile s = where_.thread_tile_of(i, own.slices);
+      if (s.column < own.width && s.place * where_.thread_rows < own.rows) f(s);
     }
   }
 
-  MYSCAN_DEVICE slabs slabs_of(const patch& own) const {
+  MYSCAN_DEVICE thread_tiles thread_scan_of(const warp_tile& own) const {
     const int first = mirrored ? lines_of(own).place_span() - 1 : 0;
-    return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, where_.pieces};
+    return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, where_.vectors};
   }
 
-  /// What moves the patch to or from the start of its place.
+  /// What moves the warp tile to or from the start of its place.
   template <class It>
-  MYSCAN_DEVICE auto lowest_of(It& it, const patch& own) const {
+  MYSCAN_DEVICE auto lowest_of(It& it, const warp_tile& own) const {
     if constexpr (mirrored) {
       return device::turned(it + (own.first + lines_of(own).span() - 1));
     } else {
@@ -205,14 +205,14 @@ class patch_worker {
     }
   }
 
-  MYSCAN_DEVICE line_set lines_of(const patch& own) const {
+  MYSCAN_DEVICE line_set lines_of(const warp_tile& own) const {
     if (where_.strips > 1) return {own.rows, own.width, where_.shape.stride, where_.row_pitch};
     const int slice_items = own.rows * own.width;
     return {own.slices, slice_items, slice_items, where_.slice_pitch};
   }
 
   Job& job_;
-  const column_tiles& where_;
+  const tiling& where_;
   stage& stage_;
   char* bytes_;
   unsigned tile_;
@@ -221,5 +221,5 @@ class patch_worker {
   Levels levels_;
 };
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

@@ -1,96 +1,99 @@
-// The levels of a scan along a strided axis: groups, bands, patches and slabs, each a left fold. See patch_worker.hpp.
+// The levels of a scan along a strided axis: groups, block tiles, warp tiles and thread tiles, each a left fold. See
+// agent.hpp.
 #pragma once
 
 #include <myscan/detail/axis/agent.hpp>
 #include <myscan/detail/axis/column_look_back.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
 template <class Acc>
 inline constexpr bool fits_columns = sizeof(Acc) <= order::largest_column_type && moves_as_bits<Acc>;
 
 template <class Job>
 struct column_levels {
-  using summary_type = typename Job::summary_type;
-  using sum = words<typename summary_type::value_type>;
+  using aggregate_type = typename Job::aggregate_type;
+  using sum = words<typename aggregate_type::value_type>;
   using items = column_items<Job>;
-  using pieces = none;
+  using vectors = none;
 
-  static constexpr int warps = order::tile_patches;
-  MYSCAN_HOST_DEVICE static constexpr patch_limits limits() {
-    return patch_limits::of(sizeof(typename Job::value_type), sizeof(typename Job::accumulator),
-                            is_instance_of<coefficients, typename Job::value_type> ? 2 : 1);
+  static constexpr int warps = order::axis_warps;
+  MYSCAN_HOST_DEVICE static constexpr tile_limits limits() {
+    return tile_limits::of(sizeof(typename Job::value_type), sizeof(typename Job::accumulator),
+                           is_instance_of<coefficients, typename Job::value_type> ? 2 : 1);
   }
-  MYSCAN_HOST_DEVICE static constexpr patch_shape full_patch(column_segments shape) {
-    return patch_shape::of(shape.stride, limits());
+  MYSCAN_HOST_DEVICE static constexpr full_shape full_shape_of(column_segments shape) {
+    return full_shape::of(shape.stride, limits());
   }
-  static constexpr int most_slabs = limits().slabs;
+  static constexpr int most_thread_tiles = limits().thread_tiles;
   static constexpr int widest = limits().width;
 
   struct memory {
-    // The prefix of each slab within its patch. That of a column's last becomes the patch's within its band.
-    sum sums[warps][most_slabs];
-    sum bands[widest];  // the earlier ones of the group
+    // The prefix of each thread tile within its warp tile. That of a column's last becomes the warp tile's within its
+    // block tile.
+    sum sums[warps][most_thread_tiles];
+    sum block_tiles[widest];  // the earlier ones of the group
     sum groups[widest];
   };
 
-  patch_tile<Job, memory> tile;
+  tile_view<Job, memory> tile;
 
-  MYSCAN_DEVICE void scan_slabs(int part, const patch& own, int followed) const {
-    const column_tiles& where = tile.grid.where;
+  MYSCAN_DEVICE void scan_thread_tiles(int part, const warp_tile& own, int followed) const {
+    const tiling& where = tile.grid.where;
     for (int i = tile.lane; followed > 1 && i < own.slices * where.width; i += warp_lanes) {
       const int slice = where.by_width.into(i);
       const int column = i - slice * where.width;
       if (column >= own.width) continue;
-      device::fold_in_place(tile.op, &tile.shared.sums[part][slice * where.patch_slabs * where.width + column],
-                            where.width, followed);
+      axis::scan_serially(tile.op, &tile.shared.sums[part][slice * where.column_threads * where.width + column],
+                          where.width, followed);
     }
   }
 
   MYSCAN_DEVICE void exchange(int warp) const {
-    if (tile.grid.where.band_patches == 1) return;
-    if (warp == 0) scan_patches();
-    if (warp == 1) looking_back().fold_bands(tile.op, tile.shared.bands);
-    if (warp == 2) looking_back().fold_groups(tile.op, tile.shared.groups);
+    if (tile.grid.where.tile_warps == 1) return;
+    if (warp == 0) scan_warp_tiles();
+    if (warp == 1) looking_back().reduce_block_tiles(tile.op, tile.shared.block_tiles);
+    if (warp == 2) looking_back().reduce_groups(tile.op, tile.shared.groups);
   }
 
-  MYSCAN_DEVICE prefix_t<Job> prefix_of(int part, const patch& own, const slab& s) const {
+  MYSCAN_DEVICE prefix_t<Job> prefix_of(int part, const warp_tile& own, const thread_tile& s) const {
     prefix_t<Job> before;
-    const auto append = [&](const sum& level) { before.append(tile.op, summary_type{level.get()}); };
-    if (own.band >= order::group_bands) append(tile.shared.groups[s.column]);
-    if (own.band % order::group_bands > 0) append(tile.shared.bands[s.column]);
-    if (own.place > 0) append(sum_of_patch(part - 1, s.column));
+    const auto append = [&](const sum& level) { before.append(tile.op, aggregate_type{level.get()}); };
+    if (own.block_tile >= order::group_block_tiles) append(tile.shared.groups[s.column]);
+    if (own.block_tile % order::group_block_tiles > 0) append(tile.shared.block_tiles[s.column]);
+    if (own.place > 0) append(sum_of_warp_tile(part - 1, s.column));
     if (s.place > 0) append(tile.shared.sums[part][s.number - tile.grid.where.width]);
     return before;
   }
 
  private:
-  MYSCAN_DEVICE column_look_back<summary_type, widest> looking_back() const {
-    return {tile.grid.board, tile.grid.where, tile.patches[0], tile.lane};
+  MYSCAN_DEVICE column_look_back<aggregate_type, widest> looking_back() const {
+    return {tile.grid.board, tile.grid.where, tile.warp_tiles[0], tile.lane};
   }
 
-  MYSCAN_DEVICE sum& sum_of_patch(int part, int column) const {
-    return tile.shared.sums[part][(tile.grid.where.patch_slabs - 1) * tile.grid.where.width + column];
+  MYSCAN_DEVICE sum& sum_of_warp_tile(int part, int column) const {
+    return tile.shared.sums[part][(tile.grid.where.column_threads - 1) * tile.grid.where.width + column];
   }
 
-  /// Scans the summaries of the patches that others follow, and publishes the band's if another band does.
-  MYSCAN_DEVICE void scan_patches() const {
+  /// Scans the aggregates of the warp tiles that others follow, and publishes the block tile's if another block tile
+  /// does.
+  MYSCAN_DEVICE void scan_warp_tiles() const {
 #pragma unroll 1
-    for (int part = 0; part + tile.grid.where.band_patches <= warps; part += tile.grid.where.band_patches) {
-      const patch own = tile.patches[part];
-      const int followed = (own.rows_on - 1) / tile.grid.where.patch_rows();
+    for (int part = 0; part + tile.grid.where.tile_warps <= warps; part += tile.grid.where.tile_warps) {
+      const warp_tile own = tile.warp_tiles[part];
+      const int followed = (own.rows_on - 1) / tile.grid.where.warp_rows();
       if (own.slices == 0 || followed == 0) continue;
       for (int column = tile.lane; column < own.width; column += warp_lanes) {
-        const auto total = device::fold_in_place(tile.op, &sum_of_patch(part, column), most_slabs, followed);
-        if (followed == warps) looking_back().publish_band(column, total);
+        const auto total = axis::scan_serially(tile.op, &sum_of_warp_tile(part, column), most_thread_tiles, followed);
+        if (followed == warps) looking_back().publish_block_tile(column, total);
       }
     }
   }
 };
 
 template <class Job, tuned_for /*Goal*/>
-using column_worker = patch_worker<Job, column_levels<Job>>;
+using column_agent = agent<Job, column_levels<Job>>;
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

@@ -1,53 +1,56 @@
-// How a band learns what the rows above it reduce to, for each of its columns.
+// How a block tile learns what the rows above it reduce to, for each of its columns.
 //
-// The order of operations is a left fold over the bands of each group, and one over the groups. As in look_back.hpp,
-// the band after a group closes it, and the fold over groups starts from the nearest prefix that is published. A
-// group's first band is a prefix within its group, so the same fold serves both levels.
+// The order of operations is a left fold over the block tiles of each group, and one over the groups. As in
+// look_back.hpp, the block tile after a group closes it, and the fold over groups starts from the nearest prefix that
+// is published. A group's first block tile is a prefix within its group, so the same fold serves both levels.
 #pragma once
 
 #include <myscan/detail/axis/shape.hpp>
 #include <myscan/detail/device/look_back/descriptors.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
-/// The steps of one band, each for a warp of its own. A *node* is a band or a group, and has `Widest` slots.
-template <class Summary, int Widest>
+/// The steps of one block tile, each for a warp of its own. A *node* is a block tile or a group, and has `Widest`
+/// slots.
+template <class Aggregate, int Widest>
 class column_look_back {
-  using value_type = typename Summary::value_type;
-  using board_type = summary_board<Summary>;
-  static constexpr int window = order::group_bands;
+  using value_type = typename Aggregate::value_type;
+  using board_type = descriptor_array<Aggregate>;
+  static constexpr int window = order::group_block_tiles;
   static constexpr int value_words = words<value_type>::count;
 
  public:
-  MYSCAN_DEVICE column_look_back(const board_type& board, const column_tiles& where, const patch& own, int lane)
+  MYSCAN_DEVICE column_look_back(const board_type& board, const tiling& where, const warp_tile& own, int lane)
       : board_(board),
         first_slot_(own.strip * where.nodes() * Widest),
-        last_group_(where.group_node(own.band / window) - 1),
-        band_(own.band),
+        last_group_(where.group_node(own.block_tile / window) - 1),
+        block_tile_(own.block_tile),
         width_(own.width),
         lane_(lane) {}
 
-  MYSCAN_DEVICE void publish_band(int column, const value_type& total) const {
-    publish(band_, column, total, band_ % window == 0);
+  MYSCAN_DEVICE void publish_block_tile(int column, const value_type& total) const {
+    publish(block_tile_, column, total, block_tile_ % window == 0);
   }
 
-  /// Sets `sums` to the earlier bands of the group. A group's first band has none, and closes the group before it.
+  /// Sets `sums` to the earlier block tiles of the group. A group's first block tile has none, and closes the group
+  /// before it.
   template <class Op>
-  MYSCAN_DEVICE void fold_bands(Op& op, words<value_type>* sums) const {
-    if (band_ == 0) return;
-    fold(op, band_ - 1, static_cast<int>((band_ - 1) % window) + 1, [&](int column, const value_type& sum) {
-      if (band_ % window == 0) publish(last_group_, column, sum, band_ == window);
-      sums[column] = words<value_type>::of(sum);
-    });
+  MYSCAN_DEVICE void reduce_block_tiles(Op& op, words<value_type>* sums) const {
+    if (block_tile_ == 0) return;
+    reduce(op, block_tile_ - 1, static_cast<int>((block_tile_ - 1) % window) + 1,
+           [&](int column, const value_type& sum) {
+             if (block_tile_ % window == 0) publish(last_group_, column, sum, block_tile_ == window);
+             sums[column] = words<value_type>::of(sum);
+           });
   }
 
   /// The same for the earlier groups.
   template <class Op>
-  MYSCAN_DEVICE void fold_groups(Op& op, words<value_type>* sums) const {
-    if (band_ < window) return;
-    fold(op, last_group_, static_cast<int>(band_ / window), [&](int column, const value_type& sum) {
-      if (band_ % window == 0) publish(last_group_, column, sum, true);
+  MYSCAN_DEVICE void reduce_groups(Op& op, words<value_type>* sums) const {
+    if (block_tile_ < window) return;
+    reduce(op, last_group_, static_cast<int>(block_tile_ / window), [&](int column, const value_type& sum) {
+      if (block_tile_ % window == 0) publish(last_group_, column, sum, true);
       sums[column] = words<value_type>::of(sum);
     });
   }
@@ -56,13 +59,13 @@ class column_look_back {
   MYSCAN_DEVICE index_t slot_of(index_t node, int column) const { return first_slot_ + node * Widest + column; }
 
   MYSCAN_DEVICE void publish(index_t node, int column, const value_type& value, bool is_prefix) const {
-    board_.publish(slot_of(node, column), {value}, is_prefix ? slot_state::prefix : slot_state::part);
+    board_.publish(slot_of(node, column), {value}, is_prefix ? tile_status::inclusive : tile_status::partial);
   }
 
   /// Calls `use(column, sum)`, in one lane for each column, with the fold from the nearest prefix among the `count`
   /// nodes up to `last`. A lane polls one word of one column, so a whole window fits its registers, whatever the type.
   template <class Op, class Use>
-  MYSCAN_DEVICE void fold(Op& op, index_t last, int count, Use use) const {
+  MYSCAN_DEVICE void reduce(Op& op, index_t last, int count, Use use) const {
     constexpr int together = warp_lanes / value_words;
     const int first_lane = detail::smaller(lane_ / value_words, together - 1) * value_words;
 #pragma unroll 1
@@ -72,7 +75,7 @@ class column_look_back {
       const int start = await(seen, slot_of(last, detail::smaller(column, width_ - 1)), count, first_lane);
 
       value_type sum = device::placeholder<value_type>();
-      [[maybe_unused]] constexpr int copies = is_built_in_join<value_type, Op> ? window : 1;
+      [[maybe_unused]] constexpr int copies = is_built_in_op<value_type, Op> ? window : 1;
 #pragma unroll copies
       for (int back = window - 1; back >= 0; --back) {
         words<value_type> node;
@@ -82,7 +85,7 @@ class column_look_back {
         }
 #pragma unroll
         for (int i = window - 1; i > 0; --i) seen[i] = seen[i - 1];  // a loop cannot index registers
-        sum = device::join_if(back < start, op, sum, node.get());
+        sum = device::combine_if(back < start, op, sum, node.get());
       }
       if (lane_ == first_lane && column < width_) use(column, sum);
     }
@@ -95,7 +98,7 @@ class column_look_back {
     for (;; __nanosleep(schedule::poll_pause_ns)) {
 #pragma unroll
       for (int back = 0; back < window; ++back) {
-        if (back < count && !(waits && board_.state_of(snapshots[back]) != slot_state::pending)) {
+        if (back < count && !(waits && board_.state_of(snapshots[back]) != tile_status::invalid)) {
           snapshots[back] = board_.template peek<1>(slot - index_t{back} * Widest, lane_ % value_words);
         }
       }
@@ -104,9 +107,9 @@ class column_look_back {
 #pragma unroll
       for (int back = window - 1; back >= 0; --back) {
         seen[back] = snapshots[back].value.word[0];
-        const slot_state state = board_.state_of(snapshots[back]);
-        if (state == slot_state::part) continue;
-        waits = state == slot_state::pending;
+        const tile_status state = board_.state_of(snapshots[back]);
+        if (state == tile_status::partial) continue;
+        waits = state == tile_status::invalid;
         start = waits ? -1 : back;
       }
       const bool words_agree = value_words == 1 || start == __shfl_sync(all_lanes, start, first_lane);
@@ -116,11 +119,11 @@ class column_look_back {
 
   const board_type& board_;
   index_t first_slot_;
-  index_t last_group_;  // the node of the one before this band's
-  unsigned band_;
+  index_t last_group_;  // the node of the one before this block tile's
+  unsigned block_tile_;
   int width_;
   int lane_;
 };
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

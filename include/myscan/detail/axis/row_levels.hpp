@@ -1,102 +1,105 @@
-// The levels of short rows. A row is a column with a stride of 1 whose slabs are the runs of a plain scan,
-// and its runs and chunks are joined as run_scan.hpp joins them, so it gets the bits that it would get alone. See
-// patch_worker.hpp.
+// The levels of short rows. A row is a column with a stride of 1 whose thread tiles are the runs of a plain scan,
+// and its runs and warp tiles are combined as tile_scan.hpp combines them, so it gets the bits that it would get alone.
+// See agent.hpp.
 #pragma once
 
 #include <myscan/detail/axis/agent.hpp>
 #include <myscan/detail/scan/layout.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
 template <class Job>
 struct row_levels {
   using layout = tile_layout<Job, tuned_for::throughput>;
-  using summary_type = typename Job::summary_type;
-  using held_acc = typename summary_type::value_type;
+  using aggregate_type = typename Job::aggregate_type;
+  using held_acc = typename aggregate_type::value_type;
   using sum = words<held_acc>;
   using items = whole_items<Job>;
-  using pieces = cstd::conditional_t<(layout::piece_items > 1), layout, none>;
+  using vectors = cstd::conditional_t<(layout::vector_items > 1), layout, none>;
 
-  static constexpr int warps = detail::smaller(int{layout::chunks}, int{order::tile_patches});
-  static constexpr int patch_chunks = layout::chunks / warps;
+  static constexpr int warps = detail::smaller(int{layout::warp_tiles}, int{order::axis_warps});
+  static constexpr int parts_per_warp = layout::warp_tiles / warps;
   static constexpr int item_bytes = sizeof(typename items::staged);
-  static constexpr int chunked_items = patch_chunks * layout::chunk_items;
+  static constexpr int chunked_items = parts_per_warp * layout::warp_tile_items;
 
-  /// Where memory allows, a patch has room for more items, and for the runs that short rows leave part empty.
-  static constexpr bool roomy = sizeof(held_acc) <= 8 && chunked_items * item_bytes <= schedule::row_patch_bytes;
-  static constexpr int most_slabs = patch_chunks * warp_lanes * (roomy ? 2 : 1);
+  /// Where memory allows, a warp tile has room for more items, and for the runs that short rows leave part empty.
+  static constexpr bool roomy = sizeof(held_acc) <= 8 && chunked_items * item_bytes <= schedule::row_tile_bytes;
+  static constexpr int most_thread_tiles = parts_per_warp * warp_lanes * (roomy ? 2 : 1);
 
-  MYSCAN_HOST_DEVICE static constexpr patch_limits limits() {
-    return {item_bytes, roomy ? schedule::row_patch_bytes / item_bytes / warp_lanes * warp_lanes : chunked_items,
-            most_slabs, 1};
+  MYSCAN_HOST_DEVICE static constexpr tile_limits limits() {
+    return {item_bytes, roomy ? schedule::row_tile_bytes / item_bytes / warp_lanes * warp_lanes : chunked_items,
+            most_thread_tiles, 1};
   }
 
-  /// A row that does not fit a patch is cut between chunks. Integers are exact in any order, and take longer runs.
-  MYSCAN_HOST_DEVICE static constexpr patch_shape full_patch(column_segments shape) {
+  /// A row that does not fit a warp tile is cut between warp tiles. Integers are exact in any order, and take longer
+  /// runs.
+  MYSCAN_HOST_DEVICE static constexpr full_shape full_shape_of(column_segments shape) {
     if constexpr (cstd::is_integral_v<typename Job::accumulator>) {
       const auto length = static_cast<int>(shape.length);
-      const patch_shape once = patch_shape::of_one_round(length, limits(), layout::piece_items);
-      const bool fits = detail::smaller(length, once.slabs * once.slab_rows) <= limits().items;
-      if (fits && once.slab_rows > layout::run_items) return once;
+      const full_shape once = full_shape::of_one_round(length, limits(), layout::vector_items);
+      const bool fits = detail::smaller(length, once.thread_tiles * once.thread_rows) <= limits().items;
+      if (fits && once.thread_rows > layout::thread_items) return once;
     }
-    const bool fits = shape.length <= detail::smaller(limits().items, most_slabs * layout::run_items);
-    return {1, fits ? most_slabs : patch_chunks * warp_lanes, layout::run_items};
+    const bool fits = shape.length <= detail::smaller(limits().items, most_thread_tiles * layout::thread_items);
+    return {1, fits ? most_thread_tiles : parts_per_warp * warp_lanes, layout::thread_items};
   }
 
   struct memory {
-    sum sums[warps][most_slabs];  // the prefix of each run within its chunk
-    // That of each chunk within its row. A row of several patches goes on into the next one's.
-    sum chunks[warps * most_slabs / warp_lanes];
+    sum sums[warps][most_thread_tiles];  // the prefix of each run within its warp tile
+    // That of each warp tile within its row. A row of several warp tiles goes on into the next one's.
+    sum warp_tiles[warps * most_thread_tiles / warp_lanes];
   };
 
-  patch_tile<Job, memory> tile;
+  tile_view<Job, memory> tile;
 
-  MYSCAN_DEVICE void scan_slabs(int part, const patch& own, int followed) const {
-    const int runs = tile.grid.where.patch_slabs;
-    scan_by_32(tile.shared.sums[part], own.slices, runs, followed);
+  MYSCAN_DEVICE void scan_thread_tiles(int part, const warp_tile& own, int followed) const {
+    const int threads = tile.grid.where.column_threads;
+    scan_by_32(tile.shared.sums[part], own.slices, threads, followed);
     const int full = followed / warp_lanes;
     if (tile.lane < own.slices * full) {
       const int row = tile.lane / full;
-      const int chunk = tile.lane - row * full;
-      chunks_of(part, own, row)[first_chunk(own) + chunk] =
-          tile.shared.sums[part][row * runs + chunk * warp_lanes + warp_lanes - 1];
+      const int warp_tile = tile.lane - row * full;
+      warp_tiles_of(part, own, row)[first_warp_tile(own) + warp_tile] =
+          tile.shared.sums[part][row * threads + warp_tile * warp_lanes + warp_lanes - 1];
     }
   }
 
   MYSCAN_DEVICE void exchange(int warp) const {
-    const patch own = tile.patches[warp];
-    if (own.slices == 0 || own.place > 0 || followed_chunks() <= 1) return;
-    scan_by_32(chunks_of(warp, own, 0), own.slices, followed_chunks(), followed_chunks());
+    const warp_tile own = tile.warp_tiles[warp];
+    if (own.slices == 0 || own.place > 0 || followed_warp_tiles() <= 1) return;
+    scan_by_32(warp_tiles_of(warp, own, 0), own.slices, followed_warp_tiles(), followed_warp_tiles());
   }
 
-  MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const patch& own, const slab& s) const {
+  MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const warp_tile& own, const thread_tile& s) const {
     prefix_t<Job, 2> before;
-    const int chunk = first_chunk(own) + s.place / warp_lanes;
-    if (chunk > 0) before.append(tile.op, summary_type{chunks_of(part, own, s.slice)[chunk - 1].get()});
-    if (s.place % warp_lanes > 0) before.append(tile.op, summary_type{tile.shared.sums[part][s.number - 1].get()});
+    const int warp_tile = first_warp_tile(own) + s.place / warp_lanes;
+    if (warp_tile > 0) before.append(tile.op, aggregate_type{warp_tiles_of(part, own, s.slice)[warp_tile - 1].get()});
+    if (s.place % warp_lanes > 0) before.append(tile.op, aggregate_type{tile.shared.sums[part][s.number - 1].get()});
     return before;
   }
 
  private:
-  MYSCAN_DEVICE int followed_chunks() const {
-    return tile.grid.where.by_slab_rows.into(static_cast<int>(tile.grid.where.shape.length - 1)) / warp_lanes;
+  MYSCAN_DEVICE int followed_warp_tiles() const {
+    return tile.grid.where.by_thread_rows.into(static_cast<int>(tile.grid.where.shape.length - 1)) / warp_lanes;
   }
 
-  MYSCAN_DEVICE int first_chunk(const patch& own) const { return own.place * tile.grid.where.patch_slabs / warp_lanes; }
-
-  MYSCAN_DEVICE sum* chunks_of(int part, const patch& own, int row) const {
-    return tile.shared.chunks + (part - own.place) * (most_slabs / warp_lanes) + row * followed_chunks();
+  MYSCAN_DEVICE int first_warp_tile(const warp_tile& own) const {
+    return own.place * tile.grid.where.column_threads / warp_lanes;
   }
 
-  /// Scans the first `count` summaries of each of some rows, which start `pitch` apart, 32 at a time.
+  MYSCAN_DEVICE sum* warp_tiles_of(int part, const warp_tile& own, int row) const {
+    return tile.shared.warp_tiles + (part - own.place) * (most_thread_tiles / warp_lanes) + row * followed_warp_tiles();
+  }
+
+  /// Scans the first `count` aggregates of each of some rows, which start `pitch` apart, 32 at a time.
   MYSCAN_DEVICE void scan_by_32(sum* sums, int rows, int pitch, int count) const {
     if constexpr (Job::nested) {
-      const int folds = detail::ceil_div(count, int{warp_lanes});
-      for (int i = tile.lane; count > 1 && i < rows * folds; i += warp_lanes) {
-        const int row = i / folds;
-        const int first = (i - row * folds) * warp_lanes;
-        device::fold_in_place(tile.op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
+      const int scans = detail::ceil_div(count, int{warp_lanes});
+      for (int i = tile.lane; count > 1 && i < rows * scans; i += warp_lanes) {
+        const int row = i / scans;
+        const int first = (i - row * scans) * warp_lanes;
+        axis::scan_serially(tile.op, sums + row * pitch + first, 1, detail::smaller(count - first, int{warp_lanes}));
       }
     } else {
 #pragma unroll 1
@@ -111,7 +114,7 @@ struct row_levels {
           const bool valid = own < together && row < rows;
           sum& slot = sums[valid ? row * pitch + first + place : 0];
           const held_acc prefix = device::scan_lanes<warp_lanes, tuned_for::throughput>(
-                                      tile.op, summary_type{(valid ? slot : sum{}).get()}, place, valid)
+                                      tile.op, aggregate_type{(valid ? slot : sum{}).get()}, place, valid)
                                       .value;
           if (valid) slot = sum::of(prefix);
         }
@@ -122,7 +125,7 @@ struct row_levels {
 };
 
 template <class Job, tuned_for /*Goal*/>
-using row_worker = patch_worker<Job, row_levels<Job>>;
+using row_agent = agent<Job, row_levels<Job>>;
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

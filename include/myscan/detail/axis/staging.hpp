@@ -1,11 +1,11 @@
-// How the items of a patch, and then its results, lie in shared memory. A *place* is that of one `staged` item.
+// How the items of a warp tile, and then its results, lie in shared memory. A *place* is that of one `staged` item.
 #pragma once
 
 #include <myscan/detail/device/io/line_items.hpp>
 #include <myscan/detail/scan/results.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
 /// The input and then the output in their own types if these have one size, and else accumulators.
 template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
@@ -13,7 +13,7 @@ struct whole_items {
   using staged = cstd::conditional_t<
       moves_as_bits<Value> && sizeof(Value) == sizeof(result_type<Job>) && sizeof(Value) <= sizeof(Acc), Value, Acc>;
   using result = staged_result_t<Job, staged>;
-  using bits = packet<sizeof(staged)>;
+  using bits = byte_vector<sizeof(staged)>;
   static constexpr int planes = 1;
 
   template <int Capacity, class In>
@@ -36,8 +36,8 @@ struct planar_items {
   using staged = decltype(Value::a);
   using result = staged;
   struct bits {
-    packet<sizeof(staged)> a;
-    packet<sizeof(staged)> b;
+    byte_vector<sizeof(staged)> a;
+    byte_vector<sizeof(staged)> b;
   };
   static constexpr int planes = 2;
 
@@ -51,7 +51,7 @@ struct planar_items {
   }
   template <int Capacity>
   MYSCAN_DEVICE static bits fetch(const char* place) {
-    const auto* const item = reinterpret_cast<const packet<sizeof(staged)>*>(place);
+    const auto* const item = reinterpret_cast<const byte_vector<sizeof(staged)>*>(place);
     return {item[0], item[Capacity]};
   }
   MYSCAN_DEVICE static Acc item_in(const bits& fetched) {
@@ -73,5 +73,5 @@ using column_items = cstd::conditional_t<has_planes<decltype(Job::in), decltype(
                                              sizeof(typename Job::value_type) <= sizeof(typename Job::accumulator),
                                          planar_items<Job>, whole_items<Job>>;
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

@@ -5,51 +5,51 @@
 #include <myscan/detail/scan/thread_scan.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail::device::axis {
 
-/// With `Pieces`, columns are rows, which may be read in the pieces of that layout.
+/// With `Vectors`, columns are rows, which may be read in the vectors of that layout.
 /// With a `Step` of -1, items lie backwards from the first.
-template <class Job, class Items, int Capacity, class Pieces, int Step>
-class slab_scan {
+template <class Job, class Items, int Capacity, class Vectors, int Step>
+class thread_scan {
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
   using staged = typename Items::staged;
   using result = typename Items::result;
   using unit = typename Items::bits;
-  struct run_layout : Pieces {
+  struct thread_layout : Vectors {
     static constexpr int step = Step;
   };
   static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
 
  public:
-  MYSCAN_HOST_DEVICE static constexpr int piece_items() {
-    if constexpr (is_given<Pieces>) {
-      return Pieces::piece_items;
+  MYSCAN_HOST_DEVICE static constexpr int vector_items() {
+    if constexpr (is_given<Vectors>) {
+      return Vectors::vector_items;
     } else {
       return 1;
     }
   }
 
-  MYSCAN_DEVICE slab_scan(Job& job, char* items, int row_pitch, piecewise pieces)
+  MYSCAN_DEVICE thread_scan(Job& job, char* items, int row_pitch, vectorized vectors)
       : job_(job),
         items_(items),
-        row_bytes_(Step * (is_given<Pieces> ? 1 : row_pitch) * int{sizeof(staged)}),
-        pieces_(is_given<Pieces> ? pieces : piecewise::no_items) {}
+        row_bytes_(Step * (is_given<Vectors> ? 1 : row_pitch) * int{sizeof(staged)}),
+        vectors_(is_given<Vectors> ? vectors : vectorized::no_items) {}
 
   MYSCAN_DEVICE bool are_short(int rows) const {
-    return pieces_ == piecewise::no_items && rows <= schedule::short_column_rows;
+    return vectors_ == vectorized::no_items && rows <= schedule::short_column_rows;
   }
 
   /// Reduces the `rows` from item `first` down.
   MYSCAN_DEVICE held_acc reduce(int first, int rows) {
     held_acc sum = device::placeholder<held_acc>();
-    if constexpr (is_given<Pieces>) {
-      if (pieces_ == piecewise::all_items && rows == Pieces::run_items) {
-        return device::reduce_run<run_layout, false>(from(first), 0, 0, job_.op);
+    if constexpr (is_given<Vectors>) {
+      if (vectors_ == vectorized::all_items && rows == Vectors::thread_items) {
+        return device::reduce_thread_items<thread_layout, false>(from(first), 0, 0, job_.op);
       }
     }
     const auto add = [&](int row, int i, const held_acc& item) {
-      sum = device::join_if(i > 0 || row > 0, job_.op, sum, item);
+      sum = device::combine_if(i > 0 || row > 0, job_.op, sum, item);
       device::cut_chain<typename Job::op_type>(i, sum);
     };
     const auto singly = [&](int row, int count, const unit* items, char* /*top*/) {
@@ -68,7 +68,7 @@ class slab_scan {
     auto sum = device::sum_after<Job>(before, job_.op, init, 0);
     const auto singly = [&](int row, int count, const unit* items, char* top) {
       const auto item =
-          device::take_piece<largest_batch>(sum, job_.op, row, count, [&](int i) { return as_accumulator(items[i]); });
+          device::take_vector<largest_batch>(sum, job_.op, row, count, [&](int i) { return as_accumulator(items[i]); });
 #pragma unroll
       for (int i = 0; i < largest_batch; ++i) {
         if (i < count) write(top + i * row_bytes_, sum.add(job_.op, i, item(i)));
@@ -79,9 +79,9 @@ class slab_scan {
     return sum.value;
   }
 
-  /// A whole warp scans `count` columns that are one slab of a few `rows`, with the results that `scan` would give.
-  /// Finding such a column costs more than scanning it, so a lane goes down several together. Column i starts at item
-  /// `first(i)` and from `init_of(i)`, and `end(i, total)` follows it.
+  /// A whole warp scans `count` columns that are one thread tile of a few `rows`, with the results that `scan` would
+  /// give. Finding such a column costs more than scanning it, so a lane goes down several together. Column i starts at
+  /// item `first(i)` and from `init_of(i)`, and `end(i, total)` follows it.
   template <class First, class InitOf, class End>
   MYSCAN_DEVICE void scan_short(int count, int rows, int lane, First first, InitOf init_of, End end) {
     constexpr int together = narrow ? schedule::short_column_batch : 1;
@@ -98,7 +98,7 @@ class slab_scan {
         places[i] = place_of(first(column + i * warp_lanes));
       }
       const auto result_of = [&](int i, const held_acc& sum) {
-        return init_encloses ? device::join(job_.op, inits[i].get(), sum) : sum;
+        return init_encloses ? device::combine(job_.op, inits[i].get(), sum) : sum;
       };
 
       const auto scan_row = [&](bool is_first) {
@@ -110,8 +110,8 @@ class slab_scan {
 #pragma unroll
         for (int i = 0; i < together; ++i) {
           const held_acc before = (is_first ? inits[i] : sums[i]).get();
-          const bool joins = exists(i) && (!is_first || (Job::has_init && !init_encloses));
-          const held_acc sum = device::join_if(joins, job_.op, before, items[i].get());
+          const bool combines = exists(i) && (!is_first || (Job::has_init && !init_encloses));
+          const held_acc sum = device::combine_if(combines, job_.op, before, items[i].get());
           sums[i] = words<held_acc>::of(sum);
           if (exists(i))
             write(places[i], Job::exclusive && is_first ? before : result_of(i, Job::exclusive ? before : sum));
@@ -130,41 +130,41 @@ class slab_scan {
 
  private:
   // Runs of whole vectors start in every fourth bank, so their items would collide if they were read singly.
-  static constexpr bool reads_inner_pieces = is_given<Pieces> && piece_items() * sizeof(staged) == vector_bytes;
-  static constexpr int batch = narrow ? schedule::slab_batch : 1;
-  static constexpr int largest_batch = reads_inner_pieces ? detail::larger(piece_items() - 1, int{batch}) : batch;
+  static constexpr bool reads_inner_vectors = is_given<Vectors> && vector_items() * sizeof(staged) == max_vector_bytes;
+  static constexpr int batch = narrow ? schedule::column_batch : 1;
+  static constexpr int largest_batch = reads_inner_vectors ? detail::larger(vector_items() - 1, int{batch}) : batch;
 
   MYSCAN_DEVICE char* place_of(int item) const { return items_ + Step * item * int{sizeof(staged)}; }
 
   MYSCAN_DEVICE shared_items<staged, 0> from(int first) const {
-    return {place_of(Step > 0 ? first : first + piece_items() - 1)};
+    return {place_of(Step > 0 ? first : first + vector_items() - 1)};
   }
 
   MYSCAN_DEVICE static held_acc as_accumulator(unit item) { return device::hold(Items::item_in(item)); }
   MYSCAN_DEVICE static void write(char* place, const held_acc& sum) {
-    using bits = packet<sizeof(result)>;
+    using bits = byte_vector<sizeof(result)>;
     *reinterpret_cast<bits*>(place) =
         device::extract<bits>(words<result>::of(Items::result_of(device::object_in(sum))));
   }
 
-  /// Calls `each(row, i, item)` for the items that lie in pieces from some `row` on, as `for_each_item` does with
+  /// Calls `each(row, i, item)` for the items that lie in vectors from some `row` on, as `for_each_item` does with
   /// `sum`, and `singly(row, count, items, top)` for each batch of the others, once all of it is loaded.
   template <class Sum, class Singly, class Each>
   MYSCAN_DEVICE void go_down(int first, int rows, [[maybe_unused]] Sum&& sum, Singly singly,
                              [[maybe_unused]] Each each) const {
     int row = 0;
-    if constexpr (is_given<Pieces>) {
-      if (pieces_ == piecewise::all_items) return visit_pieces(first, 0, rows, sum, each);
+    if constexpr (is_given<Vectors>) {
+      if (vectors_ == vectorized::all_items) return visit_vectors(first, 0, rows, sum, each);
     }
-    if constexpr (reads_inner_pieces) {
-      if (pieces_ == piecewise::inner_items) {
+    if constexpr (reads_inner_vectors) {
+      if (vectors_ == vectorized::inner_items) {
         const auto address = static_cast<unsigned>(__cvta_generic_to_shared(place_of(first)));
-        row = detail::smaller(rows, device::items_before_piece(address, sizeof(staged), piece_items(), Step));
-        if (row > 0) visit<piece_items() - 1>(place_of(first), 0, row, singly);
-        const int count = (rows - row) & -piece_items();
-        if (count > 0) visit_pieces(first, row, count, sum, each);
+        row = detail::smaller(rows, axis::items_before_vector(address, sizeof(staged), vector_items(), Step));
+        if (row > 0) visit<vector_items() - 1>(place_of(first), 0, row, singly);
+        const int count = (rows - row) & -vector_items();
+        if (count > 0) visit_vectors(first, row, count, sum, each);
         row += count;
-        if (row < rows) visit<piece_items() - 1>(place_of(first + row), row, rows - row, singly);
+        if (row < rows) visit<vector_items() - 1>(place_of(first + row), row, rows - row, singly);
         return;
       }
     }
@@ -175,9 +175,9 @@ class slab_scan {
   }
 
   template <class Sum, class F>
-  MYSCAN_DEVICE void visit_pieces(int first, int row, int count, Sum& sum, F& f) const {
+  MYSCAN_DEVICE void visit_vectors(int first, int row, int count, Sum& sum, F& f) const {
     const auto items = from(first + row);
-    device::for_each_item<run_layout, run_loop::rolled>(
+    device::for_each_item<thread_layout, item_loop::rolled>(
         items, 0, count, shared_items<result, 0>{items.bytes}, sum, job_.op,
         [&](int i, const held_acc& item) { return f(row, i, item); }, row);
   }
@@ -195,8 +195,8 @@ class slab_scan {
   Job& job_;
   char* items_;
   int row_bytes_;
-  piecewise pieces_;
+  vectorized vectors_;
 };
 
-}  // namespace detail::device
+}  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

@@ -13,7 +13,7 @@
 #  include <myscan/detail/backend/gpu.hpp>
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 #if MYSCAN_CUDA_SYSTEM
 
@@ -29,21 +29,21 @@ inline void throw_on_error(CUresult code, const char* step) {
 /// The host, once the stream's earlier work is done, which may still be writing or reading the data. Nothing suggests
 /// such work if the data is all in host containers that are not pinned, and the policy names no stream.
 template <class Problem, class Policy>
-host_side host_after_stream(Policy& policy, const address_proofs& found) {
+host_backend host_after_stream(Policy& policy, const spaces_by_address& found) {
   if (found.device) {
     throw std::invalid_argument(
         MYSCAN_HAS_KERNELS
             ? "myscan cannot scan between a host container and device memory. Copy the data to one side first"
             : "myscan was given device memory in a file that nvcc did not compile");
   }
-  const bool only_containers = type_proofs<Problem>::host && !found.pageable && !found.shared;
-  if (found.cu == nullptr || (only_containers && !front::names_stream(policy))) return {};
-  cudaStream_t stream = front::stream_of(policy);
+  const bool only_containers = spaces_by_type<Problem>::host && !found.pageable && !found.shared;
+  if (found.cu == nullptr || (only_containers && !backend::names_stream(policy))) return {};
+  cudaStream_t stream = backend::stream_of(policy);
   if (!runtime::is_capturing(found.cu, stream)) {
-    front::throw_on_error(runtime::wait_for(*found.cu, stream), "wait for the stream before a scan on the host");
+    backend::throw_on_error(runtime::wait_for(*found.cu, stream), "wait for the stream before a scan on the host");
   } else if (found.shared) {
-    front::throw_on_error(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
-                          "capture a scan on the host. Pass raw pointers to pinned memory, and the GPU scans it");
+    backend::throw_on_error(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+                            "capture a scan on the host. Pass raw pointers to pinned memory, and the GPU scans it");
   }
   return {};
 }
@@ -67,8 +67,8 @@ inline bool gpu_reads_pageable() {
 refuse_plain_lambda();
 
 /// For ordinary host memory in a problem that the host does not run.
-inline void require_gpu_reads_pageable(const address_proofs& found) {
-  if (front::gpu_reads_pageable()) return;
+inline void require_gpu_reads_pageable(const spaces_by_address& found) {
+  if (backend::gpu_reads_pageable()) return;
   throw std::invalid_argument(
       found.device ? "myscan was given both device memory and ordinary host memory. Copy the data to one side, or "
                      "allocate the host part with cudaMallocHost"
@@ -80,29 +80,30 @@ inline void require_gpu_reads_pageable(const address_proofs& found) {
 
 /// Returns `f(side)`. `f` is generic, so that a side which the types rule out is not compiled.
 template <class Policy, class Problem, class F>
-auto on_side_of([[maybe_unused]] const char* name, [[maybe_unused]] Policy& policy, [[maybe_unused]] const Problem& p,
-                F f) {
+auto with_backend_for([[maybe_unused]] const char* name, [[maybe_unused]] Policy& policy,
+                      [[maybe_unused]] const Problem& p, F f) {
 #if MYSCAN_HAS_KERNELS
-  const address_proofs found(p);
-  if constexpr (type_proofs<Problem>::host) {
-    return f(front::host_after_stream<Problem>(policy, found));
-  } else if constexpr (type_proofs<Problem>::plain_lambda) {
-    front::refuse_plain_lambda();
-    return f(host_side{});
+  const spaces_by_address found(p);
+  if constexpr (spaces_by_type<Problem>::host) {
+    return f(backend::host_after_stream<Problem>(policy, found));
+  } else if constexpr (spaces_by_type<Problem>::plain_lambda) {
+    backend::refuse_plain_lambda();
+    return f(host_backend{});
   } else {
-    if (found.pageable && !runtime::is_capturing(found.cu, front::stream_of(policy))) {
-      if constexpr (type_proofs<Problem>::either_side) {
-        const bool suits_gpu = found.cu != nullptr && !type_proofs<Problem>::host_items && front::gpu_reads_pageable();
-        if (!found.device && !suits_gpu) return f(front::host_after_stream<Problem>(policy, found));
+    if (found.pageable && !runtime::is_capturing(found.cu, backend::stream_of(policy))) {
+      if constexpr (spaces_by_type<Problem>::either_backend) {
+        const bool suits_gpu =
+            found.cu != nullptr && !spaces_by_type<Problem>::host_items && backend::gpu_reads_pageable();
+        if (!found.device && !suits_gpu) return f(backend::host_after_stream<Problem>(policy, found));
       }
-      front::require_gpu_reads_pageable(found);
+      backend::require_gpu_reads_pageable(found);
     }
-    return f(gpu_side<Policy>(name, policy));
+    return f(gpu_backend<Policy>(name, policy));
   }
 #elif MYSCAN_CUDA_SYSTEM
-  return f(front::host_after_stream<Problem>(policy, address_proofs(p)));
+  return f(backend::host_after_stream<Problem>(policy, spaces_by_address(p)));
 #else
-  return f(host_side{});
+  return f(host_backend{});
 #endif
 }
 

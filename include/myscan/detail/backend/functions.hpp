@@ -6,7 +6,7 @@
 
 #include <myscan/detail/launch/equivalents.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 template <class F>
 inline constexpr bool is_device_lambda =
@@ -40,7 +40,7 @@ constexpr bool is_plain_lambda() {
 }
 
 template <class T>
-inline constexpr bool has_plain_lambda = cstd::is_class_v<T> && front::is_plain_lambda<T>();
+inline constexpr bool has_plain_lambda = cstd::is_class_v<T> && backend::is_plain_lambda<T>();
 template <template <class...> class Template, class... Args>
 inline constexpr bool has_plain_lambda<Template<Args...>> = (has_plain_lambda<Args> || ...);
 
@@ -49,7 +49,7 @@ inline constexpr bool has_plain_lambda<Template<Args...>> = (has_plain_lambda<Ar
 template <class F>
 inline constexpr bool can_ask =
     is_given<F> && !has_device_lambda<F> &&
-    (launch::runs_on_both_sides<F> || !cstd::is_class_v<F> || is_valid<launch::call_operator_t, F>);
+    (launch::is_host_device<F> || !cstd::is_class_v<F> || is_valid<launch::call_operator_t, F>);
 
 /// Whether `F` is sure not to take these arguments.
 template <class F, class... Args>
@@ -64,7 +64,7 @@ constexpr bool rejects() {
 /// The decayed result of a call, or else `Fallback`, so that a later check can name the mistake. Not available for a
 /// `__device__` lambda that does not state its return type.
 template <class Fallback, class F, class... Args>
-using result_or_t = cstd::decay_t<typename cstd::conditional_t<front::rejects<F, Args...>(), type_is<Fallback>,
+using result_or_t = cstd::decay_t<typename cstd::conditional_t<backend::rejects<F, Args...>(), type_is<Fallback>,
                                                                cstd::invoke_result<F&, Args...>>::type>;
 
 template <class Op, class Left, class Right>
@@ -72,6 +72,6 @@ using op_result_t = result_or_t<Left, Op, Left&, Right&>;
 
 template <class F, class Item>
 using transform_result_t =
-    result_or_t<Item, F, cstd::conditional_t<front::rejects<F, const Item&>(), Item&, const Item&>>;
+    result_or_t<Item, F, cstd::conditional_t<backend::rejects<F, const Item&>(), Item&, const Item&>>;
 
 MYSCAN_END_HOST_LAYER

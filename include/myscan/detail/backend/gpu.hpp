@@ -8,7 +8,7 @@
 #include <myscan/detail/select/dispatch.hpp>
 #include <myscan/detail/select/overlap.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 /// Scratch memory from a policy's allocator.
 template <class Policy>
@@ -41,14 +41,14 @@ class allocated_scratch {
 };
 
 template <class Policy>
-class gpu_side {
+class gpu_backend {
  public:
   /// `name` is what profilers show.
-  gpu_side(const char* name, Policy& policy) : name_(name), policy_(policy) {}
+  gpu_backend(const char* name, Policy& policy) : name_(name), policy_(policy) {}
 
   /// Returns the end of the output.
   template <class Problem>
-  auto run(const Problem& p) const {
+  auto execute(const Problem& p) const {
     if (!p.is_empty() || p.has_empty_totals() || writes_count<decltype(p.segments)>) {
       submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, p); });
     } else if (policy_waits()) {
@@ -58,8 +58,8 @@ class gpu_side {
   }
 
   template <class Selection, class Count>
-  void run(const Selection& s, Count count) const {
-    const auto apart = front::outputs_lie_apart(s);
+  void execute(const Selection& s, Count count) const {
+    const auto apart = launch::outputs_lie_apart(s);
     submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, apart); });
   }
 
@@ -78,7 +78,7 @@ class gpu_side {
       wait_without_work();
       return 0;
     }
-    const auto apart = front::outputs_lie_apart(s);
+    const auto apart = launch::outputs_lie_apart(s);
     return fetch<index_t>("count", "Its form with myscan::count_to", [&](launch::queue& q, total_slot<index_t> slot) {
       launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), apart);
     });
@@ -91,19 +91,19 @@ class gpu_side {
   /// leaves a capture intact.
   void wait_without_work() const {
     const runtime::driver* const cu = runtime::driver::if_started();
-    if (cu == nullptr || runtime::is_capturing(cu, front::stream_of(policy_))) return;
+    if (cu == nullptr || runtime::is_capturing(cu, backend::stream_of(policy_))) return;
     runtime::status result;
     if constexpr (has_own_synchronize<Policy>) {
       synchronize(result);
     } else {
-      result.check("synchronize", runtime::wait_for(*cu, front::stream_of(policy_)));
+      result.check("synchronize", runtime::wait_for(*cu, backend::stream_of(policy_)));
     }
     runtime::throw_on_error(result);
   }
 
   template <class T, class Work>
   [[nodiscard]] T fetch(const char* what, const char* remedy, const Work& work) const {
-    if (runtime::is_capturing(runtime::driver::if_started(), front::stream_of(policy_))) {
+    if (runtime::is_capturing(runtime::driver::if_started(), backend::stream_of(policy_))) {
       throw thrust::system_error(
           cudaErrorStreamCaptureUnsupported, thrust::cuda_category(),
           std::string(name_) + " waits for a " + what + ", so it cannot be captured. " + remedy + " can");
@@ -112,7 +112,7 @@ class gpu_side {
     submit(true, [&](launch::queue& q) { work(q, total_slot<T>{q.open(box)}); });
     if constexpr (has_own_synchronize<Policy>) {
       // It is the user's to say what that waits for.
-      runtime::throw_on_error({cudaStreamSynchronize(front::stream_of(policy_)), "synchronize"});
+      runtime::throw_on_error({cudaStreamSynchronize(backend::stream_of(policy_)), "synchronize"});
     }
     return box.collect().get();
   }
@@ -135,7 +135,7 @@ class gpu_side {
       q.yields = yields<Policy>;
       work(q);
     };
-    runtime::throw_on_error(launch::submit(name_, front::stream_of(policy_), provide, as_asked));
+    runtime::throw_on_error(launch::submit(name_, backend::stream_of(policy_), provide, as_asked));
   }
 
   void synchronize(runtime::status& result) const {
@@ -144,7 +144,7 @@ class gpu_side {
       result.check("synchronize", thrust::cuda_cub::synchronize(policy_));
     } else {
       // Thrust's default would report and clear an error that the caller left pending.
-      result.check("synchronize", cudaStreamSynchronize(front::stream_of(policy_)));
+      result.check("synchronize", cudaStreamSynchronize(backend::stream_of(policy_)));
     }
   }
 

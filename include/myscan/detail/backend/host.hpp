@@ -1,4 +1,4 @@
-// Runs problems on the host. gpu_side.hpp has the same interface.
+// Runs problems on the host. gpu_backend.hpp has the same interface.
 #pragma once
 
 #include <stdexcept>
@@ -6,7 +6,7 @@
 #include <myscan/detail/backend/total_slot.hpp>
 #include <myscan/detail/model/sequential.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 /// Throws unless the `count + 1` offsets ascend within [0, size].
 template <class Offsets>
@@ -24,23 +24,23 @@ void check_offsets(offset_segments<Offsets> segments, index_t size) {
   }
 }
 
-struct host_side {
+struct host_backend {
   template <class Problem>
-  auto run(Problem p) const {
-    if constexpr (is_instance_of<offset_segments, decltype(p.segments)>) front::check_offsets(p.segments, p.size());
-    return sequential::run(p);
+  auto execute(Problem p) const {
+    if constexpr (is_instance_of<offset_segments, decltype(p.segments)>) backend::check_offsets(p.segments, p.size());
+    return sequential::execute(p);
   }
 
   /// A member, so that it is compiled only where this side may run.
   template <class Algorithm, class... Args>
-  auto run_thrusts(const Args&... args) const {
+  auto execute_thrusts(const Args&... args) const {
     return Algorithm::sequential(args...);
   }
 
   template <class T, class ProblemFor>
   [[nodiscard]] T fetch_total(const ProblemFor& problem_for) const {
     bytes_of<T> total{};
-    run(problem_for(total_slot<T>{&total}, *this));
+    execute(problem_for(total_slot<T>{&total}, *this));
     return total.get();
   }
 

@@ -17,7 +17,7 @@ void enqueue_job(queue& q, const Job& job) {
   } else if constexpr (Job::batched) {
     launch::enqueue_batch(q, job);
   } else {
-    launch::enqueue_tiles<device::scan_worker>(q, job);
+    launch::enqueue_tiles<device::scan_agent>(q, job);
   }
 }
 
@@ -26,7 +26,7 @@ void enqueue_job(queue& q, const Job& job) {
 template <class Acc, class In>
 using rows_of =
     cstd::conditional_t<cstd::is_integral_v<Acc> && !is_instance_of<strided_iterator, In> && sizeof(Acc) != 1,
-                        device::row_ends, device::row_batch>;
+                        device::by_length, device::batch_of_rows>;
 
 template <class Mode, class In, class Transform>
 auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform) {
@@ -60,15 +60,15 @@ auto lower_init(const Problem& p) {
 }
 
 /// Marks the ends of `size` items' segments in a bitmap, and writes how many there are to `count`.
-template <class Ends>
-device::bit_ends count_ends(queue& q, Ends ends, index_t size, index_t* count) {
+template <class Segments>
+device::by_bitmap count_ends(queue& q, Segments ends, index_t size, index_t* count) {
   const thrust::counting_iterator<unsigned> items(0);
-  const device::counted_ends<Ends, none> marks{ends, {}};
-  if constexpr (cstd::is_same_v<Ends, device::bit_ends>) {
+  const device::counted_segments<Segments, none> marks{ends, {}};
+  if constexpr (cstd::is_same_v<Segments, device::by_bitmap>) {
     launch::enqueue_selection<unsigned>(q, items, size, marks, none{}, none{}, count);
     return ends;
   } else {
-    const device::bit_ends bits = launch::take_bits(q, size);
+    const device::by_bitmap bits = launch::take_bits(q, size);
     launch::enqueue_selection<unsigned>(q, items, size, marks, none{}, bits, count);
     return bits;
   }
@@ -103,7 +103,7 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
       if (size == 0) return launch::enqueue_zero(q, count);
       auto first_total = launch::unwrap(p.totals);
       const auto scan_with = [&](auto ends, auto found) {
-        const device::counted_ends<decltype(ends), decltype(count)> counted{ends, count};
+        const device::counted_segments<decltype(ends), decltype(count)> counted{ends, count};
         launch::enqueue_job(q, launch::make_job<mode>(in, out, size, op, init, counted, found));
       };
       if constexpr (mode::reverse && is_given<decltype(totals)>) {
@@ -129,14 +129,14 @@ void enqueue_from(queue& q, const Problem& p, Init init) {
     auto ends = launch::lower_input<mode>(p.segments.ends, 0, none{});
     auto targets = launch::lower_input<mode>(p.segments.targets, 0, none{});
     using lowered = listed_segments<typename segments::offset, decltype(begins), decltype(ends), decltype(targets)>;
-    launch::enqueue_listed(q, job_with(device::listed_ends{}), lowered{begins, ends, targets, p.segments.count});
+    launch::enqueue_listed(q, job_with(device::by_list{}), lowered{begins, ends, targets, p.segments.count});
   } else if constexpr (cstd::is_same_v<segments, row_segments>) {
     launch::enqueue_job(q, job_with(rows{p.segments.length}));
-  } else if constexpr (device::fits_columns<acc>) {
+  } else if constexpr (device::axis::fits_columns<acc>) {
     if (p.segments.stride == 1) {
       launch::enqueue_job(q, job_with(rows{p.segments.length}));
     } else {
-      launch::enqueue_patches<device::column_worker>(q, job_with(none{}), p.segments);
+      launch::enqueue_axis<device::axis::column_agent>(q, job_with(none{}), p.segments);
     }
   } else {
     const device::transposed_view<decltype(in)> rows_in{in, p.segments};
@@ -153,7 +153,7 @@ void enqueue(queue& q, const problem<Mode, In, End, Out, Op, Init, Segments, Tot
   // Results may replace an init in memory. Tiles read it once, before any result; other kernels need a copy.
   constexpr bool has_one_first_tile =
       !cstd::is_same_v<Segments, column_segments> &&
-      (!cstd::is_same_v<Segments, row_segments> || cstd::is_same_v<rows_of<acc, In>, device::row_ends>);
+      (!cstd::is_same_v<Segments, row_segments> || cstd::is_same_v<rows_of<acc, In>, device::by_length>);
   constexpr bool only_tiles_read_init = device::fits_tiles<acc> && has_one_first_tile &&
                                         !is_instance_of<listed_segments, Segments> &&
                                         !(is_instance_of<offset_segments, Segments> && is_given<Totals>);

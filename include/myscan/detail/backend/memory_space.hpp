@@ -11,7 +11,7 @@
 #  include <myscan/detail/runtime/queries.hpp>
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 // The iterator and the function, if any, in each optional part of a problem.
 
@@ -37,7 +37,7 @@ Offsets iterator_in(const offset_segments<Offsets>& segments) {
 }
 
 template <class Part>
-using iterator_in_t = decltype(front::iterator_in(cstd::declval<Part>()));
+using iterator_in_t = decltype(backend::iterator_in(cstd::declval<Part>()));
 
 template <class Segments>
 struct predicate_in : type_is<none> {};
@@ -46,19 +46,19 @@ struct predicate_in<key_segments<Keys, Predicate, Count>> : type_is<Predicate> {
 
 /// Thrust's host tag is no proof: raw pointers to device memory carry it too.
 template <class It>
-struct proves_host : cstd::bool_constant<cannot_jump<It>::value || launch::is_host_container_iterator<It>()> {};
+struct is_host_iterator : cstd::bool_constant<cannot_jump<It>::value || launch::is_host_container_iterator<It>()> {};
 
 template <class It, class = void>
-struct proves_device : cstd::false_type {};
+struct has_device_tag : cstd::false_type {};
 #if MYSCAN_CUDA_SYSTEM
 template <class It>
-struct proves_device<It, cstd::void_t<category_t<It>, typename thrust::iterator_system<It>::type>>
+struct has_device_tag<It, cstd::void_t<category_t<It>, typename thrust::iterator_system<It>::type>>
     : cstd::is_same<typename thrust::iterator_system<It>::type, thrust::device_system_tag> {};
 #endif
 
 // A class, because it is passed as a template of one argument.
 template <class It>
-struct is_device_iterator : proves_device<It> {};
+struct is_device_iterator : has_device_tag<It> {};
 
 /// Whether all of an iterator's memory has an address that can be checked, and it calls no function of the user's.
 template <class It>
@@ -66,15 +66,15 @@ constexpr bool is_transparent();
 
 template <class... Its>
 constexpr bool all_transparent(type_is<cstd::tuple<Its...>> /*members*/) {
-  return (front::is_transparent<Its>() && ...);
+  return (backend::is_transparent<Its>() && ...);
 }
 
 template <class It>
 constexpr bool is_transparent() {
   if constexpr (launch::is_reverse_iterator<It>) {
-    return front::is_transparent<base_t<It>>();
+    return backend::is_transparent<base_t<It>>();
   } else if constexpr (is_valid<launch::members_t, It>) {
-    return front::all_transparent(type_is<launch::members_t<It>>{});
+    return backend::all_transparent(type_is<launch::members_t<It>>{});
   } else {
     return !is_given<It> || launch::is_generator<It> || launch::is_contiguous<It>;
   }
@@ -85,44 +85,44 @@ template <class T>
 using from_std_t = decltype(throw_with_nested(cstd::declval<T*>()));
 
 template <class Iterators, class... Functions>
-struct proofs_of;
+struct spaces_of;
 
 template <class... Its, class... Functions>
-struct proofs_of<cstd::tuple<Its...>, Functions...> {
-  static constexpr bool host = (walks<proves_host, Its>::value || ...);
+struct spaces_of<cstd::tuple<Its...>, Functions...> {
+  static constexpr bool host = (walks<is_host_iterator, Its>::value || ...);
   static constexpr bool device = (walks<is_device_iterator, Its>::value || ...);
   static constexpr bool device_lambda = has_device_lambda<cstd::tuple<Its..., Functions...>>;
   static constexpr bool plain_lambda = has_plain_lambda<cstd::tuple<Its..., Functions...>>;
 
   /// Whether the host can run the problem if the addresses turn out to be its own.
-  static constexpr bool either_side =
-      !device && (front::is_transparent<Its>() && ...) && (launch::runs_on_both_sides<Functions> && ...);
+  static constexpr bool either_backend =
+      !device && (backend::is_transparent<Its>() && ...) && (launch::is_host_device<Functions> && ...);
 
   /// Whether it has items such as `std::complex`, whose operators nvcc silently leaves out of a kernel.
   static constexpr bool host_items = (is_valid<from_std_t, value_t<Its>> || ...);
 };
 
 template <class Problem, class Count = none>
-struct type_proofs;
+struct spaces_by_type;
 
 template <class Mode, class In, class End, class Out, class Op, class Init, class Segments, class Totals,
           class Transform>
-struct type_proofs<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>>
-    : proofs_of<
+struct spaces_by_type<problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>>
+    : spaces_of<
           cstd::tuple<In, Out, iterator_in_t<Init>, iterator_in_t<Segments>, Totals, typename count_in<Segments>::type>,
           Op, typename predicate_in<Segments>::type, Transform> {};
 
 template <class In, class Rule, class Out, class Second, class Values, class Op, class Count>
-struct type_proofs<selection<In, Rule, Out, Second, Values, Op>, Count>
-    : proofs_of<cstd::tuple<In, decltype(Rule::stencil), Out, Second, Values, Count>, decltype(Rule::test), Op> {};
+struct spaces_by_type<selection<In, Rule, Out, Second, Values, Op>, Count>
+    : spaces_of<cstd::tuple<In, decltype(Rule::stencil), Out, Second, Values, Count>, decltype(Rule::test), Op> {};
 
 template <class Selection, class Count>
-struct type_proofs<counted<Selection, Count>> : type_proofs<Selection, Count> {};
+struct spaces_by_type<counted<Selection, Count>> : spaces_by_type<Selection, Count> {};
 
 #if MYSCAN_CUDA_SYSTEM
 
 /// The kinds of memory in which a problem's iterators start. Only an address that the scan is sure to use counts.
-class address_proofs {
+class spaces_by_address {
  public:
   const runtime::driver* cu = runtime::driver::if_started();
   bool pageable = false;  // behind a pointer, rather than a host container's iterator
@@ -130,22 +130,22 @@ class address_proofs {
   bool shared = false;
 
   template <class Problem>
-  explicit address_proofs(const Problem& p) {
+  explicit spaces_by_address(const Problem& p) {
     const bool filled = !p.is_empty();
     if (filled) {
       visit(p.first);
       visit(p.out);
     }
-    if (filled || is_instance_of<offset_segments, decltype(p.segments)>) visit(front::iterator_in(p.segments));
+    if (filled || is_instance_of<offset_segments, decltype(p.segments)>) visit(backend::iterator_in(p.segments));
     if (filled || p.has_empty_totals()) {
-      visit(front::iterator_in(p.init));
+      visit(backend::iterator_in(p.init));
       visit(p.totals);
     }
     if constexpr (writes_count<decltype(p.segments)>) visit(p.segments.count);
   }
 
   template <class In, class Rule, class... Parts>
-  explicit address_proofs(const selection<In, Rule, Parts...>& s) {
+  explicit spaces_by_address(const selection<In, Rule, Parts...>& s) {
     if (s.is_empty()) return;
     visit(s.first);
     visit(s.rule.stencil);
@@ -158,7 +158,7 @@ class address_proofs {
   }
 
   template <class Selection, class Count>
-  explicit address_proofs(const counted<Selection, Count>& p) : address_proofs(p.what) {
+  explicit spaces_by_address(const counted<Selection, Count>& p) : spaces_by_address(p.what) {
     visit(p.count);
   }
 
@@ -167,7 +167,7 @@ class address_proofs {
   void visit([[maybe_unused]] const It& it) {
     if constexpr (!is_given<It>) {
       return;
-    } else if constexpr (proves_device<It>::value) {
+    } else if constexpr (has_device_tag<It>::value) {
       device = true;
     } else if constexpr (launch::is_contiguous<It>) {
       const volatile void* address = nullptr;
@@ -177,7 +177,7 @@ class address_proofs {
         address = thrust::try_unwrap_contiguous_iterator(it);
       }
       const runtime::memory_kind kind = runtime::kind_of_memory(cu, const_cast<const void*>(address));
-      pageable |= kind == runtime::memory_kind::pageable && !proves_host<It>::value;
+      pageable |= kind == runtime::memory_kind::pageable && !is_host_iterator<It>::value;
       device |= kind == runtime::memory_kind::device;
       shared |= kind == runtime::memory_kind::shared;
     } else if constexpr (launch::is_reverse_iterator<It> && is_random_access<It>) {

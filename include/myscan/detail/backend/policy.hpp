@@ -12,7 +12,7 @@
 #  include <myscan/detail/runtime/queries.hpp>
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 /// The policy as its most derived type, which is where Thrust's hooks are attached. Hooks take it as mutable.
 MYSCAN_ANY_SPACE

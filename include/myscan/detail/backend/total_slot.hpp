@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(backend)
 
 /// The bytes of a `T`, which need not be default constructible.
 template <class T>

@@ -53,12 +53,13 @@ template <class T>
 using widened_t = cstd::conditional_t<is_narrow_float<T>, float, T>;
 
 template <class T, class Component = typename T::value_type>
-using complex_part_t = cstd::enable_if_t<cstd::is_floating_point_v<Component> && sizeof(T) == 2 * sizeof(Component),
-                                         decltype(cstd::declval<const T&>().imag(), Component{})>;
+using complex_component_t =
+    cstd::enable_if_t<cstd::is_floating_point_v<Component> && sizeof(T) == 2 * sizeof(Component),
+                      decltype(cstd::declval<const T&>().imag(), Component{})>;
 
 /// That of `std`, libcu++, Thrust or a framework: a real part, and then an imaginary one.
 template <class T>
-inline constexpr bool is_complex = is_valid<complex_part_t, T>;
+inline constexpr bool is_complex = is_valid<complex_component_t, T>;
 
 /// A `Wide` whose type names `Narrow`, so that a call with it finds the functions which are declared beside `Narrow`.
 template <class Narrow, class Wide>

@@ -6,7 +6,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Where some lines of consecutive items lie, if they are `even`: each in one piece, and all equally far apart.
+/// Where some lines of consecutive items lie, if they are `even`: each in one vector, and all equally far apart.
 struct line_spacing {
   bool even;
   index_t first;

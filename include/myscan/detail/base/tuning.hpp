@@ -16,32 +16,32 @@ enum class tuned_for { latency, throughput };
 namespace order {
 
 // Tiles, chosen with the `type` and `layout` benchmarks.
-inline constexpr int tile_bytes = 28 * 1024;    // of input, roughly
-inline constexpr int tile_warps = 8;            // half as many where a tile has fewer chunks than that
-inline constexpr int widening_rounds = 2;       // more would delay small scans
-inline constexpr int segmented_run_items = 28;  // a run's tail bits fit a word
-inline constexpr int largest_widened_type = 8;  // larger accumulators are staged in place of a narrower input
+inline constexpr int tile_bytes = 28 * 1024;       // of input, roughly
+inline constexpr int tile_warps = 8;               // half as many where a tile has fewer warp tiles than that
+inline constexpr int widening_rounds = 2;          // more would delay small scans
+inline constexpr int segmented_thread_items = 28;  // a run's tail bits fit a word
+inline constexpr int largest_widened_type = 8;     // larger accumulators are staged in place of a narrower input
 
 /// The most bytes of accumulators in a run. Longer runs of large types spend less of their time in warp scans.
-MYSCAN_HOST_DEVICE constexpr int run_bytes(int accumulator_bytes) { return accumulator_bytes < 16 ? 112 : 256; }
+MYSCAN_HOST_DEVICE constexpr int thread_bytes(int accumulator_bytes) { return accumulator_bytes < 16 ? 112 : 256; }
 
 // Tiles of large types, chosen with the `large` benchmarks.
 inline constexpr int largest_medium_type = 64;
 inline constexpr int largest_tiled_type = 256;  // larger accumulators go to the three-pass engine
 inline constexpr int large_tile_bytes = 54 * 1024;
-inline constexpr int large_run_items = 3;
+inline constexpr int large_thread_items = 3;
 
 /// As many as leave a thread the registers for three accumulators.
 MYSCAN_HOST_DEVICE constexpr int large_tile_warps(int accumulator_bytes) { return accumulator_bytes <= 128 ? 4 : 2; }
 
 // Columns, chosen with the `columns` benchmarks.
-inline constexpr int tile_patches = 4;
+inline constexpr int axis_warps = 4;
 inline constexpr int sector_bytes = 32;
 inline constexpr int line_bytes = 128;  // across a strip, where rows are made of whole sectors
 inline constexpr int narrowest_strip = 8;
 inline constexpr int widest_strip = 64;
 inline constexpr int enough_busy_lanes = 25;
-inline constexpr int group_bands = 12;
+inline constexpr int group_block_tiles = 12;
 inline constexpr int largest_column_type = 32;  // larger accumulators are scanned as rows of a transposed view
 
 // The three-pass engine, chosen with the `object` benchmarks.
@@ -49,7 +49,7 @@ MYSCAN_HOST_DEVICE constexpr bool stays_on_chip(int bytes, int alignment) { retu
 MYSCAN_HOST_DEVICE constexpr int object_threads(int bytes) { return bytes <= 64 ? 128 : 32; }
 
 /// An odd number avoids bank conflicts. Threads whose variables lie in scratch memory must be few.
-MYSCAN_HOST_DEVICE constexpr int object_run_items(int bytes, int alignment) {
+MYSCAN_HOST_DEVICE constexpr int object_thread_items(int bytes, int alignment) {
   return order::stays_on_chip(bytes, alignment) ? (detail::clamped(128 / bytes, 1, 15) - 1) | 1 : 32;
 }
 
@@ -59,10 +59,10 @@ MYSCAN_HOST_DEVICE constexpr int object_run_items(int bytes, int alignment) {
 namespace schedule {
 
 // Steps of a tile, chosen with the `type`, `layout` and `key` benchmarks.
-inline constexpr int short_run_items = 32;
-inline constexpr int shortened_run_pieces = 3;    // of longer runs of integers, for short inputs
-inline constexpr int largest_unrolled_type = 16;  // warp scans of larger ones are loops
-inline constexpr int few_chunks = 8;              // up to this many totals take a shorter warp scan
+inline constexpr int few_thread_items = 32;
+inline constexpr int shortened_thread_vectors = 3;  // of longer runs of integers, for short inputs
+inline constexpr int largest_unrolled_type = 16;    // warp scans of larger ones are loops
+inline constexpr int few_warp_tiles = 8;            // up to this many totals take a shorter warp scan
 inline constexpr int largest_prefetched_type = 64;
 inline constexpr int unprefetched_share = 4;        // one item in so many, the first, is left to its load
 inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
@@ -82,7 +82,7 @@ inline constexpr int group_lines = 8;   // over which neighbouring groups are sp
 inline constexpr int group_lag = 2;     // a tile polls in earnest only once no more groups than these are missing
 inline constexpr int lag_pause_ns = 400;
 inline constexpr int poll_pause_ns = 100;
-inline constexpr int most_polled_words = 8;  // of a larger summary, the rest is read once the first word is there
+inline constexpr int most_polled_words = 8;  // of a larger aggregate, the rest is read once the first word is there
 
 // Sharing the GPU, chosen with the `sharing` benchmarks.
 inline constexpr int shared_bytes_per_sm = 100 * 1024;  // as in most of CUB's scans, to fit beside the same kernels
@@ -115,33 +115,33 @@ MYSCAN_HOST_DEVICE constexpr int reduction_warps_per_sm(int parts, int shared_by
              : 20;
 }
 
-// Patches, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
-MYSCAN_HOST_DEVICE constexpr int patch_warps_per_sm(int accumulator_bytes) {
+// Warp tiles, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
+MYSCAN_HOST_DEVICE constexpr int axis_warps_per_sm(int accumulator_bytes) {
   return accumulator_bytes <= order::largest_column_type ? 20 : 16;
 }
 inline constexpr int line_batch = 7;           // units of lines that a lane moves together
 inline constexpr int item_batch = 28;          // items of lines that it moves together, through an iterator
-inline constexpr int slab_batch = 7;           // rows that it scans together
-inline constexpr int fold_batch = 10;          // summaries that it folds together
-inline constexpr int row_patch_bytes = 8192;   // so that rows whose length is a power of two fill it
+inline constexpr int column_batch = 7;         // rows that it scans together
+inline constexpr int serial_batch = 10;        // aggregates that it folds together
+inline constexpr int row_tile_bytes = 8192;    // so that rows whose length is a power of two fill it
 inline constexpr int long_line_bytes = 256;    // such lines are laid out so that they can move as vectors
 inline constexpr int lone_line_bytes = 512;    // if they cannot, such ones move one by one, as shifted words
 inline constexpr int ragged_line_vectors = 4;  // lines of so many move as vectors between their ends
-inline constexpr int ragged_row_items = 64;    // longer rows that are not made of pieces are still read in them
+inline constexpr int ragged_row_items = 64;    // longer rows that are not made of vectors are still read in them
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
 
 // Keys, chosen with the `key` and `select` benchmarks.
 inline constexpr int largest_narrow_key = 8;
 inline constexpr int narrow_key_loads = 3;  // of its members, at most
-inline constexpr int key_mark_threads = 128;
-MYSCAN_HOST_DEVICE constexpr int key_mark_rows(int key_bytes) { return detail::clamped(128 / key_bytes, 1, 4); }
+inline constexpr int key_flag_threads = 128;
+MYSCAN_HOST_DEVICE constexpr int key_flag_rows(int key_bytes) { return detail::clamped(128 / key_bytes, 1, 4); }
 
 // Offsets, chosen with the `segments` and `totals` benchmarks.
-inline constexpr int mark_threads = 256;
-inline constexpr int marks_per_thread = 4;
+inline constexpr int offset_threads = 256;
+inline constexpr int offsets_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
-inline constexpr int crowd = 4096;      // segments, above which a chunk does not walk through its own
+inline constexpr int crowd = 4096;      // segments, above which a warp tile does not walk through its own
 
 // Selections and reductions by key, chosen with the `select` benchmarks.
 inline constexpr int few_rows = 5;         // of 32 items, which are stored where they fall

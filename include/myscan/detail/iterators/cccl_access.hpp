@@ -11,7 +11,7 @@ namespace detail::device {
 
 /// That of an adaptor which steps with its `base()`.
 template <class It, class Function = none>
-struct base_footprint : adapted_footprint<base_t<It>, Function> {
+struct base_access : adapted_access<base_t<It>, Function> {
   template <class F>
   MYSCAN_DEVICE static void visit(const It& it, index_t first, int count, F f) {
     device::for_each_array(it.base(), first, count, f);
@@ -19,10 +19,10 @@ struct base_footprint : adapted_footprint<base_t<It>, Function> {
 };
 
 template <class It>
-struct footprint<thrust::detail::normal_iterator<It>> : base_footprint<thrust::detail::normal_iterator<It>> {};
+struct iterator_access<thrust::detail::normal_iterator<It>> : base_access<thrust::detail::normal_iterator<It>> {};
 
 template <class T>
-struct footprint<thrust::device_ptr<T>> : adapted_footprint<T*> {
+struct iterator_access<thrust::device_ptr<T>> : adapted_access<T*> {
   template <class F>
   MYSCAN_DEVICE static void visit(const thrust::device_ptr<T>& it, index_t first, int count, F f) {
     device::for_each_array(it.get(), first, count, f);
@@ -30,27 +30,28 @@ struct footprint<thrust::device_ptr<T>> : adapted_footprint<T*> {
 };
 
 template <class... Args>
-struct footprint<thrust::counting_iterator<Args...>> : empty_footprint {};
+struct iterator_access<thrust::counting_iterator<Args...>> : no_access {};
 template <class It>
-struct footprint<It, cstd::enable_if_t<launch::is_constant_iterator<It>>> : empty_footprint {};
+struct iterator_access<It, cstd::enable_if_t<launch::is_constant_iterator<It>>> : no_access {};
 template <class System>
-struct footprint<thrust::discard_iterator<System>> : empty_footprint {};
+struct iterator_access<thrust::discard_iterator<System>> : no_access {};
 
 template <class F, class... Rest>
-struct footprint<thrust::transform_iterator<F, Rest...>> : base_footprint<thrust::transform_iterator<F, Rest...>, F> {};
+struct iterator_access<thrust::transform_iterator<F, Rest...>>
+    : base_access<thrust::transform_iterator<F, Rest...>, F> {};
 
 template <class F, class It>
-struct footprint<thrust::transform_output_iterator<F, It>>
-    : base_footprint<thrust::transform_output_iterator<F, It>, F> {};
+struct iterator_access<thrust::transform_output_iterator<F, It>>
+    : base_access<thrust::transform_output_iterator<F, It>, F> {};
 
 /// Its base is the indices.
 template <class Table, class Indices>
-struct footprint<thrust::permutation_iterator<Table, Indices>>
-    : base_footprint<thrust::permutation_iterator<Table, Indices>> {};
+struct iterator_access<thrust::permutation_iterator<Table, Indices>>
+    : base_access<thrust::permutation_iterator<Table, Indices>> {};
 
 template <class... Members>
-struct footprint<thrust::zip_iterator<cstd::tuple<Members...>>> {
-  static constexpr bool calls = (footprint<Members>::calls || ...);
+struct iterator_access<thrust::zip_iterator<cstd::tuple<Members...>>> {
+  static constexpr bool calls = (iterator_access<Members>::calls || ...);
 
   template <class F>
   MYSCAN_DEVICE static void visit(const thrust::zip_iterator<cstd::tuple<Members...>>& it, index_t first, int count,

@@ -11,7 +11,7 @@ namespace detail::device {
 
 /// launch/footprints.hpp adds Thrust's adaptors.
 template <class It, class = void>
-struct footprint {
+struct iterator_access {
   static constexpr bool calls = true;  // whether it may call a function of the user's
 
   /// Calls `f(lowest, item_bytes)` for each array that the iterator goes through in order, with the lowest address of
@@ -22,11 +22,11 @@ struct footprint {
 
 template <class It, class F>
 MYSCAN_DEVICE void for_each_array(const It& it, index_t first, int count, F f) {
-  footprint<It>::visit(it, first, count, f);
+  iterator_access<It>::visit(it, first, count, f);
 }
 
 template <class T>
-struct footprint<T*> {
+struct iterator_access<T*> {
   static constexpr bool calls = false;
 
   template <class F>
@@ -36,12 +36,12 @@ struct footprint<T*> {
 };
 
 template <class Base, class Function = none>
-struct adapted_footprint {
-  static constexpr bool calls = footprint<Base>::calls || !is_standard_function<Function>;
+struct adapted_access {
+  static constexpr bool calls = iterator_access<Base>::calls || !is_standard_function<Function>;
 };
 
 template <class Item, class Result, class It, class Transform>
-struct footprint<transformed_view<Item, Result, It, Transform>> : adapted_footprint<It, Transform> {
+struct iterator_access<transformed_view<Item, Result, It, Transform>> : adapted_access<It, Transform> {
   template <class F>
   MYSCAN_DEVICE static void visit(const transformed_view<Item, Result, It, Transform>& it, index_t first, int count,
                                   F f) {
@@ -50,7 +50,7 @@ struct footprint<transformed_view<Item, Result, It, Transform>> : adapted_footpr
 };
 
 template <class It>
-struct footprint<reversed_view<It>> : adapted_footprint<It> {
+struct iterator_access<reversed_view<It>> : adapted_access<It> {
   template <class F>
   MYSCAN_DEVICE static void visit(const reversed_view<It>& it, index_t first, int count, F f) {
     device::for_each_array(it.origin, 1 - first - count, count, f);
@@ -58,8 +58,8 @@ struct footprint<reversed_view<It>> : adapted_footprint<It> {
 };
 
 template <class Item, class A, class B>
-struct footprint<paired_view<Item, A, B>> {
-  static constexpr bool calls = footprint<A>::calls || footprint<B>::calls;
+struct iterator_access<paired_view<Item, A, B>> {
+  static constexpr bool calls = iterator_access<A>::calls || iterator_access<B>::calls;
 
   template <class F>
   MYSCAN_DEVICE static void visit(const paired_view<Item, A, B>& it, index_t first, int count, F f) {
@@ -68,7 +68,7 @@ struct footprint<paired_view<Item, A, B>> {
   }
 };
 
-struct empty_footprint {
+struct no_access {
   static constexpr bool calls = false;
 
   template <class It, class F>
@@ -76,14 +76,14 @@ struct empty_footprint {
 };
 
 template <>
-struct footprint<none> : empty_footprint {};
+struct iterator_access<none> : no_access {};
 
 template <class A, class B>
-struct footprint<parted_view<A, B>> : footprint<paired_view<void, A, B>> {};
+struct iterator_access<split_view<A, B>> : iterator_access<paired_view<void, A, B>> {};
 
 /// Its lines move through their own pointers wherever they can.
 template <class It, class Map>
-struct footprint<strided_view<It, Map>> : empty_footprint {};
+struct iterator_access<strided_view<It, Map>> : no_access {};
 
 /// Asks the L2 cache for `count` items from `first` on. Called by so many `Lanes`.
 template <int Lanes = warp_lanes, class It>

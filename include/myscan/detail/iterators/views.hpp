@@ -67,12 +67,12 @@ struct keyed_value {
 
 /// Writes the two parts of each `keyed_value` to outputs of their own.
 template <class Keys, class Values>
-struct parted_view {
+struct split_view {
   Keys keys;
   Values values;
 
   struct place {
-    parted_view& view;
+    split_view& view;
     index_t i;
 
     template <class Key, class Value>
@@ -82,7 +82,7 @@ struct parted_view {
     }
   };
 
-  MYSCAN_DEVICE parted_view<jump_t<Keys>, jump_t<Values>> operator+(index_t count) {
+  MYSCAN_DEVICE split_view<jump_t<Keys>, jump_t<Values>> operator+(index_t count) {
     return {keys + count, values + count};
   }
   MYSCAN_DEVICE place operator[](index_t i) { return {*this, i}; }
@@ -99,11 +99,11 @@ struct counted_back_view {
 
 /// Whether a view goes through arrays in reverse. `turned` then goes forward from its first item.
 template <class It>
-inline constexpr bool runs_backwards = false;
+inline constexpr bool goes_backwards = false;
 template <class T>
-inline constexpr bool runs_backwards<reversed_view<T*>> = true;
+inline constexpr bool goes_backwards<reversed_view<T*>> = true;
 template <class Item, class A, class B>
-inline constexpr bool runs_backwards<paired_view<Item, A, B>> = runs_backwards<A> && runs_backwards<B>;
+inline constexpr bool goes_backwards<paired_view<Item, A, B>> = goes_backwards<A> && goes_backwards<B>;
 
 template <class T>
 MYSCAN_DEVICE T* turned(reversed_view<T*> it) {

@@ -61,7 +61,7 @@ using equivalent_t = typename equivalent<F>::type;
 
 /// No trait tells a `__device__` function object from one that the host can call, so only these are known to be both.
 template <class F>
-inline constexpr bool runs_on_both_sides = is_valid<equivalent_t, F> || is_instance_of<equals, F>;
+inline constexpr bool is_host_device = is_valid<equivalent_t, F> || is_instance_of<equals, F>;
 
 /// `f`, or its equivalent if it has one.
 MYSCAN_ANY_SPACE

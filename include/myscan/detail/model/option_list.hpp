@@ -9,19 +9,19 @@ namespace detail {
 
 enum class role { exclusive, reverse, op, init, totals, count, segments, accumulator, valid_items, head_flags };
 
-template <role Role, class Part>
+template <role Role, class Value>
 struct option {
-  Part part;
+  Value value;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE constexpr option(const Part& part) : part(part) {}  // NOLINT(google-explicit-constructor)
+  MYSCAN_HOST_DEVICE constexpr option(const Value& value) : value(value) {}  // NOLINT(google-explicit-constructor)
   MYSCAN_COPIED_IN_ANY_SPACE(option);
 };
 
 template <role Role, class T>
 inline constexpr bool has_role = false;
-template <role Role, class Part>
-inline constexpr bool has_role<Role, option<Role, Part>> = true;
+template <role Role, class Value>
+inline constexpr bool has_role<Role, option<Role, Value>> = true;
 
 template <role Role, class... Options>
 inline constexpr int count_role = (0 + ... + (has_role<Role, Options> ? 1 : 0));
@@ -32,7 +32,7 @@ template <role Role, class First, class... Rest>
 inline constexpr bool ends_with_role<Role, First, Rest...> =
     sizeof...(Rest) == 0 ? has_role<Role, First> : ends_with_role<Role, Rest...>;
 
-/// The part in the option with this role, or else `fallback`.
+/// The value in the option with this role, or else `fallback`.
 MYSCAN_ANY_SPACE
 template <role Role, class Fallback>
 MYSCAN_HOST_DEVICE Fallback find_option(const Fallback& fallback) {
@@ -44,7 +44,7 @@ template <role Role, class Fallback, class First, class... Rest>
 MYSCAN_HOST_DEVICE auto find_option([[maybe_unused]] const Fallback& fallback, [[maybe_unused]] const First& first,
                                     [[maybe_unused]] const Rest&... rest) {
   if constexpr (has_role<Role, First>) {
-    return first.part;
+    return first.value;
   } else {
     return detail::find_option<Role>(fallback, rest...);
   }

@@ -12,7 +12,7 @@ namespace detail {
 /// Stands in for the user's complex type, whose members may be the host's alone, and whose arithmetic the compiler
 /// would fuse in some places and not in others.
 template <class Component>
-struct complex_parts {
+struct complex_number {
   Component re;
   Component im;
 };
@@ -20,13 +20,13 @@ struct complex_parts {
 template <class T, class = void>
 struct computed_as : type_is<widened_t<T>> {};
 template <class T>
-struct computed_as<T, cstd::enable_if_t<is_complex<T>>> : type_is<complex_parts<typename T::value_type>> {};
+struct computed_as<T, cstd::enable_if_t<is_complex<T>>> : type_is<complex_number<typename T::value_type>> {};
 
 template <class Number, class From>
 MYSCAN_HOST_DEVICE Number to_computed(const From& from) {
   if constexpr (wraps_result<From>) {
     return detail::to_computed<Number>(from.result());
-  } else if constexpr (!is_instance_of<complex_parts, Number>) {
+  } else if constexpr (!is_instance_of<complex_number, Number>) {
     return static_cast<Number>(detail::castable<Number>(from));
   } else if constexpr (is_complex<From>) {
     using component = decltype(Number::re);
@@ -46,7 +46,7 @@ MYSCAN_HOST_DEVICE T multiply_add(const T& x, const T& y, const Addend&... z) {
 #else
   constexpr bool fuses = false;
 #endif
-  if constexpr (is_instance_of<complex_parts, T>) {
+  if constexpr (is_instance_of<complex_number, T>) {
     return {detail::multiply_add(x.re, y.re, detail::multiply_add(-x.im, y.im, z.re...)),
             detail::multiply_add(x.re, y.im, detail::multiply_add(x.im, y.re, z.im...))};
   } else if constexpr (fuses) {

@@ -134,7 +134,7 @@ class engine {
   using problem_type = problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>;
 
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static Out run(problem_type& p) {
+  MYSCAN_HOST_DEVICE static Out execute(problem_type& p) {
     const common_start init = read_common_start(p);  // once, since a result may overwrite it
     if constexpr (cstd::is_same_v<Segments, column_segments>) {
       return scan_columns(p, init);
@@ -346,8 +346,8 @@ class engine {
 /// Solves the problem in the calling thread, and returns the end of the output.
 MYSCAN_ANY_SPACE
 template <class... Parts>
-MYSCAN_HOST_DEVICE auto run(problem<Parts...>& p) {
-  return engine<Parts...>::run(p);
+MYSCAN_HOST_DEVICE auto execute(problem<Parts...>& p) {
+  return engine<Parts...>::execute(p);
 }
 
 }  // namespace detail::sequential

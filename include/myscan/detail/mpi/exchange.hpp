@@ -69,29 +69,29 @@ class communicator {
   int size_ = 0;
 };
 
-/// The summaries of the ranks that have items, in rank order.
-template <class Summary>
+/// The aggregates of the ranks that have items, in rank order.
+template <class Aggregate>
 struct gathered {
-  std::vector<Summary> summaries;
+  std::vector<Aggregate> aggregates;
   std::size_t own = 0;  // how many of them are from lower ranks
 };
 
 /// Shares what `summarize` returns: an optional that is empty if the rank is. If it throws on any rank, this throws on
 /// all.
-template <class Summary, class Summarize>
-gathered<Summary> exchange(const communicator& ranks, Summarize summarize) {
+template <class Aggregate, class Summarize>
+gathered<Aggregate> exchange(const communicator& ranks, Summarize summarize) {
   enum class outcome : int { no_items, summarized, failed };
   struct message {
     outcome state;
-    front::bytes_of<Summary> summary;
+    backend::bytes_of<Aggregate> aggregate;
   };
 
   std::vector<message> all(ranks.size());
   message own{};
   std::exception_ptr failure;
   try {
-    if (const auto summary = summarize()) {
-      own.summary.set(*summary);
+    if (const auto aggregate = summarize()) {
+      own.aggregate.set(*aggregate);
       own.state = outcome::summarized;
     }
   } catch (...) {
@@ -101,11 +101,11 @@ gathered<Summary> exchange(const communicator& ranks, Summarize summarize) {
   ranks.gather_all(own, all);
   if (failure) std::rethrow_exception(failure);
 
-  gathered<Summary> result;
+  gathered<Aggregate> result;
   for (int rank = 0; rank < ranks.size(); ++rank) {
     if (all[rank].state == outcome::failed) throw error(MPI_ERR_OTHER, "rank " + std::to_string(rank) + " failed");
-    if (rank == ranks.rank()) result.own = result.summaries.size();
-    if (all[rank].state == outcome::summarized) result.summaries.push_back(all[rank].summary.get());
+    if (rank == ranks.rank()) result.own = result.aggregates.size();
+    if (all[rank].state == outcome::summarized) result.aggregates.push_back(all[rank].aggregate.get());
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// What a rank tells the others about a part with keys, and how two such summaries join.
+// What a rank tells the others about a part with keys, and how two such aggregates combine.
 #pragma once
 
 #include <cuda/std/tuple>
@@ -9,7 +9,7 @@ MYSCAN_BEGIN_HOST_LAYER(mpi)
 
 /// Summarises a range with keys. "First" and "last" segment are meant in the direction of the scan.
 template <class Key, class Acc>
-struct keyed_summary {
+struct keyed_aggregate {
   index_t lead;  // the length of the first segment
   Key left_key;
   Key right_key;
@@ -23,7 +23,7 @@ template <class Key, class Acc>
 struct summarize_item {
   MYSCAN_ANY_SPACE
   template <class Pair>
-  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(const Pair& item) const {
+  MYSCAN_HOST_DEVICE keyed_aggregate<Key, Acc> operator()(const Pair& item) const {
     return {1, cstd::get<0>(item), cstd::get<0>(item), static_cast<Acc>(detail::castable<Acc>(cstd::get<1>(item))),
             false};
   }
@@ -33,22 +33,23 @@ struct summarize_item {
 struct count_key {
   MYSCAN_ANY_SPACE
   template <class Key>
-  MYSCAN_HOST_DEVICE keyed_summary<Key, index_t> operator()(const Key& key) const {
+  MYSCAN_HOST_DEVICE keyed_aggregate<Key, index_t> operator()(const Key& key) const {
     return {1, key, key, 1, false};
   }
 };
 
 template <bool Reverse, class Op, class Predicate>
-struct join_keyed {
+struct combine_keyed {
   Op op;
   Predicate same;
 
   MYSCAN_ANY_SPACE
   template <class Key, class Acc>
-  MYSCAN_HOST_DEVICE keyed_summary<Key, Acc> operator()(keyed_summary<Key, Acc> left, keyed_summary<Key, Acc> right) {
+  MYSCAN_HOST_DEVICE keyed_aggregate<Key, Acc> operator()(keyed_aggregate<Key, Acc> left,
+                                                          keyed_aggregate<Key, Acc> right) {
     const auto joined = static_cast<bool>(same(left.right_key, right.left_key));
-    const keyed_summary<Key, Acc> earlier = Reverse ? right : left;
-    const keyed_summary<Key, Acc> later = Reverse ? left : right;
+    const keyed_aggregate<Key, Acc> earlier = Reverse ? right : left;
+    const keyed_aggregate<Key, Acc> later = Reverse ? left : right;
     return {earlier.lead + (joined && !earlier.cut ? later.lead : 0), left.left_key, right.right_key,
             joined && !later.cut ? static_cast<Acc>(op(left.value, right.value)) : later.value,
             left.cut || right.cut || !joined};
@@ -56,8 +57,8 @@ struct join_keyed {
 };
 
 template <class Acc, class Segments>
-struct rank_summary : type_is<Acc> {};
+struct rank_aggregate : type_is<Acc> {};
 template <class Acc, class Keys, class Predicate>
-struct rank_summary<Acc, key_segments<Keys, Predicate>> : type_is<keyed_summary<value_t<Keys>, Acc>> {};
+struct rank_aggregate<Acc, key_segments<Keys, Predicate>> : type_is<keyed_aggregate<value_t<Keys>, Acc>> {};
 
 MYSCAN_END_HOST_LAYER

@@ -11,7 +11,7 @@ MYSCAN_BEGIN_HOST_LAYER(launch)
 template <class Job>
 class pass_launcher {
   using acc = typename Job::accumulator;
-  using block_type = device::three_pass::block_slots<acc>;
+  using block_type = device::objects::block_slots<acc>;
 
  public:
   pass_launcher(queue& q, index_t most_threads) : q_(q) {
@@ -32,44 +32,44 @@ class pass_launcher {
 
 template <class Job>
 void enqueue_three_passes(queue& q, const Job& job) {
-  namespace pass = device::three_pass;
+  namespace objects = device::objects;
   using acc = typename Job::accumulator;
-  using shape = pass::shape<acc>;
+  using shape = objects::shape<acc>;
   const index_t rows = job.size / job.row_length();
-  const index_t runs = detail::ceil_div<index_t>(job.row_length(), shape::run_items);
-  const index_t tiles = detail::ceil_div<index_t>(runs, shape::threads);
-  const pass::level<shape::threads> lowest{rows, tiles - 1};
-  const pass::summaries<acc> all{lowest, q.scratch.take_plain<acc>(lowest.total()),
-                                 q.scratch.take_plain<unsigned>(lowest.total())};
+  const index_t thread_count = detail::ceil_div<index_t>(job.row_length(), shape::thread_items);
+  const index_t tiles = detail::ceil_div<index_t>(thread_count, shape::threads);
+  const objects::level<shape::threads> lowest{rows, tiles - 1};
+  const objects::aggregates<acc> all{lowest, q.scratch.take_plain<acc>(lowest.total()),
+                                     q.scratch.take_plain<unsigned>(lowest.total())};
   auto* const tails = q.scratch.take_plain<unsigned>(Job::segmented ? tiles * shape::threads : 0);
-  auto* const earlier = q.scratch.take_plain<index_t>(Job::counts ? runs : 0);
-  const pass_launcher<Job> launch_pass(q, rows * shape::threads_for(runs));
+  auto* const earlier = q.scratch.take_plain<index_t>(Job::counts ? thread_count : 0);
+  const pass_launcher<Job> launch_pass(q, rows * shape::threads_for(thread_count));
 
-  launch_pass((Job::segmented ? tiles : rows * lowest.count) * shape::threads, pass::reduce_items<Job>, job, tails,
+  launch_pass((Job::segmented ? tiles : rows * lowest.count) * shape::threads, objects::reduce_items<Job>, job, tails,
               all);
-  for (pass::summaries<acc> rest = all; rest.lowest.count > 1; rest.lowest = rest.lowest.above()) {
-    launch_pass(rows * shape::threads_for(rest.lowest.count), pass::scan_groups<acc, typename Job::op_type>, job.op,
+  for (objects::aggregates<acc> rest = all; rest.lowest.count > 1; rest.lowest = rest.lowest.above()) {
+    launch_pass(rows * shape::threads_for(rest.lowest.count), objects::scan_groups<acc, typename Job::op_type>, job.op,
                 rest);
   }
   if constexpr (Job::counts) {
-    const device::transformed_view<unsigned, index_t, const unsigned*, pass::count_tails> ending{tails, {}};
-    launch::enqueue_tiles<device::scan_worker>(
+    const device::transformed_view<unsigned, index_t, const unsigned*, objects::count_tails> ending{tails, {}};
+    launch::enqueue_tiles<device::scan_agent>(
         q, launch::make_job<scan_mode<index_t, index_t, scan_kind::exclusive>>(
-               ending, earlier, runs, cstd::plus<>{}, init_value<index_t>(0), none{}, job.ends.count));
+               ending, earlier, thread_count, cstd::plus<>{}, init_value<index_t>(0), none{}, job.ends.count));
   }
-  launch_pass(rows * shape::threads_for(runs), pass::scan_items<Job>, job, tails, earlier, all);
+  launch_pass(rows * shape::threads_for(thread_count), objects::scan_items<Job>, job, tails, earlier, all);
   if constexpr (!cstd::is_trivially_destructible_v<acc>) {
-    q.launch_over(lowest.total(), shape::threads, pass::destroy_summaries<acc>, all, lowest.total());
+    q.launch_over(lowest.total(), shape::threads, objects::destroy_aggregates<acc>, all, lowest.total());
   }
 }
 
 template <class Job, class Segments>
 void enqueue_whole_segments(queue& q, const Job& job, const Segments& segments) {
   using acc = typename Job::accumulator;
-  constexpr int threads = device::three_pass::shape<acc>::threads;
+  constexpr int threads = device::objects::shape<acc>::threads;
   constexpr int most_blocks = device::objects::stays_on_chip<acc> ? INT_MAX : schedule::most_spare_threads / threads;
   const index_t all_threads = detail::smaller<index_t>(segments.count, most_blocks) * threads;
-  pass_launcher<Job>(q, all_threads)(all_threads, device::three_pass::scan_segments<Job, Segments>, job, segments);
+  pass_launcher<Job>(q, all_threads)(all_threads, device::objects::scan_segments<Job, Segments>, job, segments);
 }
 
 MYSCAN_END_HOST_LAYER

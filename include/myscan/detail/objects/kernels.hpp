@@ -1,5 +1,5 @@
 // The three-pass engine, for accumulators that move only by their own copy operations or are very large: reduce the
-// tiles, scan their summaries level by level, and scan the tiles. No block waits for another.
+// tiles, scan their aggregates level by level, and scan the tiles. No block waits for another.
 #pragma once
 
 #include <myscan/detail/objects/thread_scan.hpp>
@@ -7,11 +7,11 @@
 #include <myscan/detail/segments/keys.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device::three_pass {
+namespace detail::device::objects {
 
 /// What the passes leave each other in scratch memory.
 template <class Acc>
-struct summaries {
+struct aggregates {
   level<shape<Acc>::threads> lowest;
   Acc* values;
   unsigned* flags;
@@ -42,25 +42,25 @@ struct thread_place {
 
 /// Saves the tails as well, since the last pass may overwrite the keys. For them, the last tile has a block too.
 template <class Job, class Acc = typename Job::accumulator>
-__global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, summaries<Acc> all,
+__global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, aggregates<Acc> all,
                              block_slots<Acc> block) {
   if (block.is_idle()) return;
-  constexpr int run_items = shape<Acc>::run_items;
+  constexpr int thread_items = shape<Acc>::thread_items;
   const thread_place<Acc> thread(all.lowest.rows, detail::larger<index_t>(all.lowest.count, 1) * block.threads);
-  const index_t first = thread.in_row * run_items;
+  const index_t first = thread.in_row * thread_items;
   job.settle();
   unsigned tails = 0;
   if constexpr (Job::segmented) {
     const int lane = thread.in_block % warp_lanes;
-    const index_t chunk = first - lane * run_items;
-    if (chunk < job.size) tails = job.ends.template run_tails<run_items>(chunk, job.size, lane);
+    const index_t warp_tile = first - lane * thread_items;
+    if (warp_tile < job.size) tails = job.ends.template tail_flags<thread_items>(warp_tile, job.size, lane);
     saved_tails[thread.in_row] = tails;
   }
   if (thread.tile >= all.lowest.count) return;
 
   auto op = job.op;
   const index_t position = job.position_of(thread.row * job.row_length() + first);
-  const run<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
+  const thread_scan<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
   own.reduce(block[thread.in_block]);
   block.template scan<true>(op, block.threads);
   if (thread.is_last()) all[all.lowest.at(thread.row, thread.tile)].construct(block[thread.in_block]);
@@ -74,16 +74,16 @@ struct count_tails {
 
 /// Scans each group of the lowest level in place, and copies the totals of the full ones up.
 template <class Acc, class Op>
-__global__ void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> block) {
+__global__ void scan_groups(Op op, aggregates<Acc> all, block_slots<Acc> block) {
   if (block.is_idle()) return;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::threads_for(all.lowest.count));
-  const bool has_summary = thread.in_row < all.lowest.count;
+  const bool has_aggregate = thread.in_row < all.lowest.count;
   const slot<Acc> own = block[thread.in_block];
   const slot<Acc> kept = all[all.lowest.at(thread.row, thread.in_row)];
   *own.flags = vacant;
-  if (has_summary) own.construct(kept);
+  if (has_aggregate) own.construct(kept);
   block.scan(op, thread.width);
-  if (!has_summary) return;
+  if (!has_aggregate) return;
   kept.destroy();
   kept.construct(own);
   if (thread.width == block.threads && thread.is_last()) {
@@ -95,16 +95,16 @@ __global__ void scan_groups(Op op, summaries<Acc> all, block_slots<Acc> block) {
 /// If the job counts its segments, `earlier` has how many end before each run.
 template <class Job, class Acc = typename Job::accumulator>
 __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]] const index_t* earlier,
-                           summaries<Acc> all, block_slots<Acc> block) {
+                           aggregates<Acc> all, block_slots<Acc> block) {
   if (block.is_idle()) return;
-  constexpr int run_items = shape<Acc>::run_items;
+  constexpr int thread_items = shape<Acc>::thread_items;
   const thread_place<Acc> thread(all.lowest.rows, shape<Acc>::row_threads(job.row_length()));
-  const index_t first = thread.in_row * run_items;
+  const index_t first = thread.in_row * thread_items;
   job.settle();
   auto op = job.op;
   const index_t position = job.position_of(thread.row * job.row_length() + first);
   const unsigned tails = Job::segmented ? saved_tails[thread.in_row] : 0;
-  const run<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
+  const thread_scan<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
 
   // A thread's slot is to hold what precedes its run, so the last one brings the earlier tiles to the first slot.
   if (!thread.is_last()) {
@@ -123,9 +123,9 @@ __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]
     if constexpr (Job::counts) {
       return earlier[thread.in_row] + __popc(tails & ((1U << i) - 1));
     } else if constexpr (Job::numbers_segments) {
-      constexpr int chunk_items = shape<Acc>::chunk_items;
-      return job.ends.segment_of(first + i,
-                                 job.ends.template ending_in<chunk_items>(first - first % chunk_items, chunk_items));
+      constexpr int warp_tile_items = shape<Acc>::warp_tile_items;
+      return job.ends.segment_of(
+          first + i, job.ends.template ending_in<warp_tile_items>(first - first % warp_tile_items, warp_tile_items));
     } else {
       return thread.row;
     }
@@ -134,10 +134,10 @@ __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]
 }
 
 template <class Acc>
-__global__ void destroy_summaries(summaries<Acc> all, index_t count) {
+__global__ void destroy_aggregates(aggregates<Acc> all, index_t count) {
   const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < count) all[i].destroy();
 }
 
-}  // namespace detail::device::three_pass
+}  // namespace detail::device::objects
 MYSCAN_END_NAMESPACE

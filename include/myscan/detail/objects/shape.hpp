@@ -1,4 +1,4 @@
-// How the three-pass engine cuts up an input, and the trees that join its runs and tiles. Free of CUDA, so that the
+// How the three-pass engine cuts up an input, and the trees that combine its runs and tiles. Free of CUDA, so that the
 // host can test it.
 #pragma once
 
@@ -7,22 +7,22 @@
 #include <myscan/detail/base/tuning.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device::three_pass {
+namespace detail::device::objects {
 
-/// A block takes a tile, which has a run for each thread, or a group of as many summaries.
+/// A block takes a tile, which has a run for each thread, or a group of as many aggregates.
 template <class Acc>
 struct shape {
   static constexpr int threads = order::object_threads(sizeof(Acc));
-  static constexpr int run_items = order::object_run_items(sizeof(Acc), alignof(Acc));
-  static constexpr int chunk_items = warp_lanes * run_items;
-  static constexpr int tile_items = threads * run_items;
+  static constexpr int thread_items = order::object_thread_items(sizeof(Acc), alignof(Acc));
+  static constexpr int warp_tile_items = warp_lanes * thread_items;
+  static constexpr int tile_items = threads * thread_items;
 
-  /// The threads for a row of `count` runs or summaries: whole blocks, or a power of two that shares one.
+  /// The threads for a row of `count` runs or aggregates: whole blocks, or a power of two that shares one.
   MYSCAN_HOST_DEVICE static constexpr index_t threads_for(index_t count) {
     return count < threads ? cstd::bit_ceil(static_cast<unsigned>(count)) : detail::round_up<index_t>(count, threads);
   }
   MYSCAN_HOST_DEVICE static constexpr index_t row_threads(index_t items) {
-    return threads_for(detail::ceil_div<index_t>(items, run_items));
+    return threads_for(detail::ceil_div<index_t>(items, thread_items));
   }
 };
 
@@ -41,20 +41,20 @@ struct tree_step {
   MYSCAN_HOST_DEVICE constexpr int source(int target) const { return (target & -half) - 1; }
 };
 
-/// The summaries of all tiles but each row's last. Above them lie those of their full groups, and so on.
+/// The aggregates of all tiles but each row's last. Above them lie those of their full groups, and so on.
 template <int Group>
 struct level {
   index_t rows;
   index_t count;      // in each row
-  index_t first = 0;  // of this level, among the summaries of all
+  index_t first = 0;  // of this level, among the aggregates of all
 
   MYSCAN_HOST_DEVICE constexpr index_t at(index_t row, index_t i) const { return first + row * count + i; }
   MYSCAN_HOST_DEVICE constexpr level above() const { return {rows, count / Group, first + rows * count}; }
 
-  /// How many summaries all levels have.
+  /// How many aggregates all levels have.
   MYSCAN_HOST_DEVICE constexpr index_t total() const { return count == 0 ? first : above().total(); }
 
-  /// Once each group holds its own prefixes: calls `f` with the summaries that precede a tile, the nearest first.
+  /// Once each group holds its own prefixes: calls `f` with the aggregates that precede a tile, the nearest first.
   template <class F>
   MYSCAN_HOST_DEVICE constexpr void for_each_before(index_t row, index_t tile, F f) const {
     for (level own = *this; tile > 0; own = own.above(), tile /= Group) {
@@ -63,5 +63,5 @@ struct level {
   }
 };
 
-}  // namespace detail::device::three_pass
+}  // namespace detail::device::objects
 MYSCAN_END_NAMESPACE

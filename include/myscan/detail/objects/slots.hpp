@@ -1,4 +1,4 @@
-// Summaries whose values move only by their own copy operations, and their scan across a block.
+// Aggregates whose values move only by their own copy operations, and their scan across a block.
 #pragma once
 
 #include <myscan/detail/device/primitives/segment_flags.hpp>
@@ -7,19 +7,19 @@
 #include <myscan/detail/objects/values.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device::three_pass {
+namespace detail::device::objects {
 
-/// The flags of a summary that has no object. They keep it from the operator, and no scan clears them.
-inline constexpr unsigned vacant = 2 * summary_flag::mask + 1;
+/// The flags of an aggregate that has no object. They keep it from the operator, and no scan clears them.
+inline constexpr unsigned vacant = 2 * segment_flag::mask + 1;
 
-/// A summary in memory.
+/// An aggregate in memory.
 template <class Acc>
 struct slot {
   Acc* value;
   unsigned* flags;
 
   MYSCAN_DEVICE bool is_vacant() const { return *flags == vacant; }
-  MYSCAN_DEVICE bool is_open() const { return (*flags & summary_flag::closed) == 0; }
+  MYSCAN_DEVICE bool is_open() const { return (*flags & segment_flag::closed) == 0; }
 
   MYSCAN_DEVICE void construct(slot other) const {
     *flags = *other.flags;
@@ -32,9 +32,9 @@ struct slot {
 
   template <class Op>
   MYSCAN_DEVICE void prepend(Op& op, slot earlier, objects::spare_memory<Acc> spare) const {
-    if (device::values_join(*earlier.flags, *flags)) {
+    if (device::values_combine(*earlier.flags, *flags)) {
       objects::variable<Acc> left(spare, 0, [&](Acc* place) { objects::construct(place, *earlier.value); });
-      objects::join_into(*value, op, *left, *value);
+      objects::combine_into(*value, op, *left, *value);
     }
     *flags = device::combine_flags(*earlier.flags, *flags);
   }
@@ -47,7 +47,7 @@ struct block_slots {
   static constexpr int unit = detail::larger<int>(alignof(Acc), 4);
   static constexpr int stride = (detail::ceil_div<int>(sizeof(Acc), unit) | 1) * unit;  // odd, against bank conflicts
   static constexpr bool on_chip = objects::stays_on_chip<Acc>;
-  static constexpr bool staged = on_chip && shape<Acc>::run_items > 1;  // so that a warp's accesses coalesce
+  static constexpr bool staged = on_chip && shape<Acc>::thread_items > 1;  // so that a warp's accesses coalesce
 
   struct alignas(128) memory {
     char values[on_chip ? threads + (staged ? shape<Acc>::tile_items : 0) : 1][on_chip ? stride : 1];
@@ -81,5 +81,5 @@ struct block_slots {
   }
 };
 
-}  // namespace detail::device::three_pass
+}  // namespace detail::device::objects
 MYSCAN_END_NAMESPACE

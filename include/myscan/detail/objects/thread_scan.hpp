@@ -5,33 +5,35 @@
 #include <myscan/detail/objects/slots.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device::three_pass {
+namespace detail::device::objects {
 
 /// Whole warps must construct and scan their runs together.
 template <class Job>
-class run {
+class thread_scan {
   using acc = typename Job::accumulator;
   using op_type = typename Job::op_type;
   using in_type = decltype(cstd::declval<Job&>().in + index_t{});
   using out_type = decltype(cstd::declval<Job&>().out + index_t{});
   using block_type = block_slots<acc>;
-  static constexpr int run_items = shape<acc>::run_items;
+  static constexpr int thread_items = shape<acc>::thread_items;
 
   // Items that are not staged could reach the operator in registers, where the compiler would fuse its arithmetic with
   // an iterator's. The bits would then depend on the kind of iterator.
-  static constexpr bool plain_input = !footprint<in_type>::calls && cstd::is_same_v<typename Job::value_type, acc>;
-  static constexpr bool plain_output = !footprint<out_type>::calls;
+  static constexpr bool plain_input =
+      !iterator_access<in_type>::calls && cstd::is_same_v<typename Job::value_type, acc>;
+  static constexpr bool plain_output = !iterator_access<out_type>::calls;
 
  public:
   /// The run starts at `first` in the job's input, `rest` items before an end that `width` neighbouring threads share.
   /// Bit i of `tails` says that its item i ends a segment.
-  MYSCAN_DEVICE run(Job& job, op_type& op, block_type block, index_t first, index_t rest, int width, unsigned tails)
+  MYSCAN_DEVICE thread_scan(Job& job, op_type& op, block_type block, index_t first, index_t rest, int width,
+                            unsigned tails)
       : job_(job),
         op_(op),
         spare_(block.spare),
         first_(first),
         rest_(rest),
-        count_(detail::items_within(rest, 0, run_items)),
+        count_(detail::items_within(rest, 0, thread_items)),
         lanes_(detail::smaller(width, warp_lanes)),
         tails_(tails) {
     for_each_staged(job_.in, first_, [](acc* item, in_type& in, int i) {
@@ -39,19 +41,19 @@ class run {
     });
   }
 
-  MYSCAN_DEVICE ~run() {
+  MYSCAN_DEVICE ~thread_scan() {
     for_each_staged(job_.in, first_, [](acc* item, in_type& /*in*/, int /*i*/) { item->~acc(); });
   }
-  run(const run&) = delete;
-  run& operator=(const run&) = delete;
+  thread_scan(const thread_scan&) = delete;
+  thread_scan& operator=(const thread_scan&) = delete;
 
   /// Fills a slot. A short run precedes nothing, and leaves it vacant.
   MYSCAN_DEVICE void reduce(slot<acc> target) const {
-    *target.flags = count_ == run_items ? device::flags_of_run(tails_, run_items) : vacant;
-    if (count_ < run_items) return;
+    *target.flags = count_ == thread_items ? device::flags_of_items(tails_, thread_items) : vacant;
+    if (count_ < thread_items) return;
     objects::variable<acc> sum(spare_, 0, [&](acc* place) { construct_item(place, 0); });
 #pragma unroll 1
-    for (int i = 1; i < run_items; ++i) {
+    for (int i = 1; i < thread_items; ++i) {
       objects::variable<acc> item(spare_, 1, [&](acc* place) { construct_item(place, i); });
       extend(*sum, *item, !device::is_head<Job::segmented>(tails_, i));
     }
@@ -66,7 +68,9 @@ class run {
   }
 
  private:
-  MYSCAN_DEVICE static acc* own_item(int i) { return block_type::item(static_cast<int>(threadIdx.x) * run_items + i); }
+  MYSCAN_DEVICE static acc* own_item(int i) {
+    return block_type::item(static_cast<int>(threadIdx.x) * thread_items + i);
+  }
 
   /// Neighbouring lanes take neighbouring items of their runs: calls `f(item, it, i)`, where `it[i]` is its place.
   template <class It, class F>
@@ -74,8 +78,8 @@ class run {
                                      [[maybe_unused]] F f) const {
     if constexpr (block_type::staged) {
       const int lane = static_cast<int>(threadIdx.x) & (lanes_ - 1);
-      const int back = lane * run_items;
-      const int count = detail::items_within(rest_, -back, lanes_ * run_items);
+      const int back = lane * thread_items;
+      const int count = detail::items_within(rest_, -back, lanes_ * thread_items);
       auto it = all + (count > 0 ? first - back : 0);
       __syncwarp();
 #pragma unroll schedule::object_batch
@@ -104,9 +108,9 @@ class run {
   }
 
   /// Extends `sum` by the adjacent `next`, unless a segment boundary lies between them.
-  MYSCAN_DEVICE void extend(acc& sum, acc& next, bool joins) const {
-    if (joins) {
-      objects::join_into(sum, op_, sum, next);
+  MYSCAN_DEVICE void extend(acc& sum, acc& next, bool combines) const {
+    if (combines) {
+      objects::combine_into(sum, op_, sum, next);
     } else {
       objects::assign(sum, next);
     }
@@ -129,7 +133,7 @@ class run {
       }
     });
     acc& sum = *running;
-    if (Job::has_init && open) objects::join_into(sum, op_, sum, *before.value);
+    if (Job::has_init && open) objects::combine_into(sum, op_, sum, *before.value);
 
 #pragma unroll 1
     for (int i = 0; i < count_; ++i) {
@@ -161,5 +165,5 @@ class run {
   unsigned tails_;
 };
 
-}  // namespace detail::device::three_pass
+}  // namespace detail::device::objects
 MYSCAN_END_NAMESPACE

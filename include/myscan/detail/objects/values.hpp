@@ -34,7 +34,7 @@ inline constexpr bool copied_in_a_loop = is_plain_data<T> && !stays_on_chip<T>;
 
 template <class T>
 __device__ __noinline__ void copy_in_a_loop(T* target, const T& value) {
-  using unit = packet<detail::smaller<int>(alignof(T), 16)>;
+  using unit = byte_vector<detail::smaller<int>(alignof(T), 16)>;
 #pragma unroll 8
   for (int i = 0; i < static_cast<int>(sizeof(T) / sizeof(unit)); ++i) {
     reinterpret_cast<unit*>(target)[i] = reinterpret_cast<const unit*>(__builtin_addressof(value))[i];
@@ -61,7 +61,7 @@ MYSCAN_DEVICE void assign(T& target, const T& value) {
 
 /// The operator may change its operands, so nothing may read them afterwards. `result` is one of them.
 template <class T, class Op>
-MYSCAN_DEVICE void join_into(T& result, Op& op, T& left, T& right) {
+MYSCAN_DEVICE void combine_into(T& result, Op& op, T& left, T& right) {
   objects::call<stays_on_chip<T>>([&] { result = static_cast<T>(op(left, right)); });
 }
 

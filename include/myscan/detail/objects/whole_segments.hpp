@@ -6,23 +6,23 @@
 #include <myscan/detail/scan/job.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device::three_pass {
+namespace detail::device::objects {
 
 /// A block takes a whole segment, tile after tile, and its last thread carries each tile's total to the next.
 template <class Job, class Segments, class Acc = typename Job::accumulator>
 __global__ void scan_segments(Job job, Segments segments, block_slots<Acc> block) {
   if (block.is_idle()) return;
-  constexpr int run_items = shape<Acc>::run_items;
+  constexpr int thread_items = shape<Acc>::thread_items;
   constexpr int last = block.threads - 1;
   const auto thread = static_cast<int>(threadIdx.x);
   auto op = job.op;
   for (index_t s = blockIdx.x; s < segments.count; s += gridDim.x) {
     const listed_segment segment = segments.at(s);
     const auto width = static_cast<int>(detail::smaller<index_t>(shape<Acc>::row_threads(segment.length), last + 1));
-    for (index_t tile = 0; tile < segment.length; tile += last * run_items) {
-      const index_t first = tile + thread * run_items;
-      const index_t end = detail::smaller(tile + last * run_items, segment.length);
-      const run<Job> own(job, op, block, segment.source + first, end - first, block.threads, 0);
+    for (index_t tile = 0; tile < segment.length; tile += last * thread_items) {
+      const index_t first = tile + thread * thread_items;
+      const index_t end = detail::smaller(tile + last * thread_items, segment.length);
+      const thread_scan<Job> own(job, op, block, segment.source + first, end - first, block.threads, 0);
       if (thread == 0 && tile == 0) *block[0].flags = vacant;
       if (thread < last) own.reduce(block[thread + 1]);
       block.scan(op, width);
@@ -38,5 +38,5 @@ __global__ void scan_segments(Job job, Segments segments, block_slots<Acc> block
   }
 }
 
-}  // namespace detail::device::three_pass
+}  // namespace detail::device::objects
 MYSCAN_END_NAMESPACE

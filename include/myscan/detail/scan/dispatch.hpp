@@ -14,40 +14,40 @@
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
-auto make_job(In in, Out out, index_t size, Op op, Init init, Ends ends, Totals totals) {
-  return device::job<Mode, In, Out, Op, Init, Ends, Totals>{in, out, size, op, init, ends, totals};
+template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals>
+auto make_job(In in, Out out, index_t size, Op op, Init init, Segments ends, Totals totals) {
+  return device::job<Mode, In, Out, Op, Init, Segments, Totals>{in, out, size, op, init, ends, totals};
 }
 
-template <class Summary>
-device::summary_board<Summary> take_board(queue& q, index_t slot_count) {
-  using board = device::summary_board<Summary>;
+template <class Aggregate>
+device::descriptor_array<Aggregate> take_descriptors(queue& q, index_t slot_count) {
+  using board = device::descriptor_array<Aggregate>;
   return {q.scratch.take_tagged<typename board::word>(slot_count * board::slot_words), slot_count, q.scratch.epoch()};
 }
 
 /// A single tile needs no memory, and nor do tiles with no slots, which are independent.
-template <class Summary>
-device::tile_grid<Summary> take_grid(queue& q, index_t tiles, index_t slot_count) {
+template <class Aggregate>
+device::tile_grid<Aggregate> take_grid(queue& q, index_t tiles, index_t slot_count) {
   q.require_countable(tiles);
-  device::tile_grid<Summary> grid{static_cast<unsigned>(tiles), {}, {}};
+  device::tile_grid<Aggregate> grid{static_cast<unsigned>(tiles), {}, {}};
   if (tiles == 1 || slot_count == 0) return grid;
   grid.tickets = {q.scratch.take_counter()};
-  grid.board = launch::take_board<Summary>(q, slot_count);
+  grid.board = launch::take_descriptors<Aggregate>(q, slot_count);
   return grid;
 }
 
-template <class Worker>
-block_fit load_tiles(queue& q, int warps = Worker::parts) {
-  using memory = device::tile_memory<Worker>;
+template <class Agent>
+block_fit load_tiles(queue& q, int warps = Agent::parts) {
+  using memory = device::tile_memory<Agent>;
   static_assert(memory::bytes_for() <= limits::smallest_shared_memory);
-  return q.load(device::tile_kernel<Worker>, {warps * warp_lanes, memory::bytes_for(warps)});
+  return q.load(device::tile_kernel<Agent>, {warps * warp_lanes, memory::bytes_for(warps)});
 }
 
-/// The `grid` is that of the worker for latency, whose tiles may be shortened.
-template <template <class, tuned_for> class Worker, class Job>
-void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::latency>::grid_type grid) {
-  using quick = Worker<Job, tuned_for::latency>;
-  using steady = Worker<Job, tuned_for::throughput>;
+/// The `grid` is that of the agent for latency, whose tiles may be shortened.
+template <template <class, tuned_for> class Agent, class Job>
+void launch_tiles(queue& q, const Job& job, typename Agent<Job, tuned_for::latency>::grid_type grid) {
+  using quick = Agent<Job, tuned_for::latency>;
+  using steady = Agent<Job, tuned_for::throughput>;
   constexpr bool shortens = quick::warp_bytes < steady::warp_bytes && !Job::listed;
   job_needs needs{};
   needs.tiles = steady::count_tiles(job, grid);
@@ -73,17 +73,17 @@ void launch_tiles(queue& q, const Job& job, typename Worker<Job, tuned_for::late
   q.launch(chosen.blocks, chosen.shape, device::tile_kernel<steady>, job, grid, chosen.pace);
 }
 
-template <template <class, tuned_for> class Worker, class Job>
+template <template <class, tuned_for> class Agent, class Job>
 void enqueue_tiles(queue& q, const Job& job) {
-  using summary = device::counted_summary_t<Job>;
-  const index_t tiles = Worker<Job, tuned_for::latency>::count_tiles(job, {});
-  const device::board_layout<index_t> layout(tiles);
-  launch::launch_tiles<Worker>(q, job, launch::take_grid<summary>(q, tiles, layout.slot_count()));
+  using aggregate = device::counted_aggregate_t<Job>;
+  const index_t tiles = Agent<Job, tuned_for::latency>::count_tiles(job, {});
+  const device::flat_slots<index_t> layout(tiles);
+  launch::launch_tiles<Agent>(q, job, launch::take_grid<aggregate>(q, tiles, layout.slot_count()));
 }
 
 template <class Item, class In, class Marks, class Out, class Second, class Count>
 void enqueue_selection(queue& q, In in, index_t size, Marks marks, Out out, Second second, Count count) {
-  launch::enqueue_tiles<device::select_worker>(
+  launch::enqueue_tiles<device::select_agent>(
       q, device::selection_job<Item, In, Out, Second, Marks, Count>{{in, out, size, {}, {}, marks, count}, second});
 }
 
@@ -103,28 +103,28 @@ void enqueue_zero(queue& q, Count count) {
   launch::enqueue_empty_totals<index_t, cstd::plus<>>(q, count, none{}, 1);
 }
 
-template <template <class, tuned_for> class Worker, class Job>
-void enqueue_patches(queue& q, const Job& job, column_segments shape) {
-  using worker = Worker<Job, tuned_for::latency>;
-  const device::column_tiles where = worker::tiles_for(shape, job.size);
-  q.require_countable(where.count_bands());
-  launch::launch_tiles<Worker>(
-      q, job, {launch::take_grid<typename Job::summary_type>(q, where.count(), worker::count_slots(where)), where});
+template <template <class, tuned_for> class Agent, class Job>
+void enqueue_axis(queue& q, const Job& job, column_segments shape) {
+  using agent = Agent<Job, tuned_for::latency>;
+  const device::axis::tiling where = agent::tiles_for(shape, job.size);
+  q.require_countable(where.count_block_tiles());
+  launch::launch_tiles<Agent>(
+      q, job, {launch::take_grid<typename Job::aggregate_type>(q, where.count(), agent::count_slots(where)), where});
 }
 
 /// Rows of up to half a tile share tiles, and each longer one has its own.
 template <class Job>
 void enqueue_batch(queue& q, Job job) {
-  constexpr int tile_items = device::scan_worker<Job, tuned_for::latency>::tile_items;
+  constexpr int tile_items = device::scan_agent<Job, tuned_for::latency>::tile_items;
   const index_t length = job.ends.length;
-  if (length <= tile_items / 2) return launch::enqueue_patches<device::row_worker>(q, job, {length, 1});
+  if (length <= tile_items / 2) return launch::enqueue_axis<device::axis::row_agent>(q, job, {length, 1});
   const index_t rows = job.size / length;
   const auto tiles = detail::ceil_div<index_t>(length, tile_items);
-  const device::board_layout<index_t> layout(tiles);
+  const device::flat_slots<index_t> layout(tiles);
   job.ends.tiles = static_cast<unsigned>(tiles);
   job.ends.slot_count = tiles <= warp_lanes ? tiles : layout.slot_count();  // a single group is never closed
-  launch::launch_tiles<device::scan_worker>(
-      q, job, launch::take_grid<typename Job::summary_type>(q, rows * tiles, rows * job.ends.slot_count));
+  launch::launch_tiles<device::scan_agent>(
+      q, job, launch::take_grid<typename Job::aggregate_type>(q, rows * tiles, rows * job.ends.slot_count));
 }
 
 /// Ends the life of objects that kernels have constructed in scratch memory.
@@ -135,20 +135,20 @@ void destroy([[maybe_unused]] queue& q, [[maybe_unused]] T* objects, [[maybe_unu
   }
 }
 
-inline device::bit_ends take_bits(queue& q, index_t size) {
-  return {q.scratch.take_plain<unsigned>(device::mark_words(size))};
+inline device::by_bitmap take_bits(queue& q, index_t size) {
+  return {q.scratch.take_plain<unsigned>(device::bitmap_words(size))};
 }
 
 /// The ends of the segments of `size` keys, for which it may enqueue a kernel.
 template <class Key, class Keys, class Predicate>
 auto find_ends([[maybe_unused]] queue& q, Keys keys, Predicate same, [[maybe_unused]] index_t size) {
-  const device::key_ends<Key, Keys, Predicate> compared{keys, same};
+  const device::by_keys<Key, Keys, Predicate> compared{keys, same};
   if constexpr (device::is_narrow_key<Key>) {
     return compared;
   } else {
-    using shape = device::key_marks_shape<Key>;
-    const device::bit_ends bits = launch::take_bits(q, size);
-    const auto kernel = device::key_marks_kernel<Key, Keys, Predicate>;
+    using shape = device::key_flags_shape<Key>;
+    const device::by_bitmap bits = launch::take_bits(q, size);
+    const auto kernel = device::key_flags_kernel<Key, Keys, Predicate>;
     const block_shape blocks = q.load(kernel, {shape::threads, sizeof(typename shape::memory)}).shape;
     q.launch(detail::ceil_div<index_t>(size, shape::block_items), blocks, kernel, compared, size, bits.marks);
     return bits;
@@ -157,7 +157,7 @@ auto find_ends([[maybe_unused]] queue& q, Keys keys, Predicate same, [[maybe_unu
 
 /// Scratch memory for the segment ends of a job, which `enqueue_marks` then fills in.
 template <class OrderedOffsets>
-device::marked_ends<OrderedOffsets> take_marks(queue& q, OrderedOffsets offsets) {
+device::by_offsets<OrderedOffsets> take_marks(queue& q, OrderedOffsets offsets) {
   return {launch::take_bits(q, offsets.size), offsets, nullptr};
 }
 
@@ -166,22 +166,22 @@ template <class Job>
 void enqueue_marks(queue& q, Job& job) {
   using acc = typename Job::accumulator;
   constexpr bool walks = device::fits_tiles<acc>;
-  constexpr int chunk_items = [] {
+  constexpr int warp_tile_items = [] {
     if constexpr (walks) {
-      return device::tile_layout<Job, tuned_for::throughput>::chunk_items;
+      return device::tile_layout<Job, tuned_for::throughput>::warp_tile_items;
     } else {
-      return device::three_pass::shape<acc>::chunk_items;
+      return device::objects::shape<acc>::warp_tile_items;
     }
   }();
   auto& ends = job.ends;
-  const index_t hints = Job::numbers_segments ? detail::ceil_div<index_t>(job.size, chunk_items) + 1 : 0;
+  const index_t hints = Job::numbers_segments ? detail::ceil_div<index_t>(job.size, warp_tile_items) + 1 : 0;
   ends.hints = q.scratch.take_plain<index_t>(hints);
-  const index_t vectors = device::mark_words(job.size) / 4;
+  const index_t vectors = device::bitmap_words(job.size) / 4;
   q.launch_over(detail::larger(vectors, hints), schedule::clear_threads,
-                device::prepare_marks_kernel<decltype(job.ends)>, ends, vectors, hints, chunk_items);
-  q.launch_over(detail::ceil_div<index_t>(ends.offsets.count, schedule::marks_per_thread), schedule::mark_threads,
-                device::mark_kernel<acc, typename Job::op_type, chunk_items, walks, decltype(job.ends),
-                                    decltype(job.init), decltype(job.totals)>,
+                device::prepare_offsets_kernel<decltype(job.ends)>, ends, vectors, hints, warp_tile_items);
+  q.launch_over(detail::ceil_div<index_t>(ends.offsets.count, schedule::offsets_per_thread), schedule::offset_threads,
+                device::offset_flags_kernel<acc, typename Job::op_type, warp_tile_items, walks, decltype(job.ends),
+                                            decltype(job.init), decltype(job.totals)>,
                 ends, job.init, job.totals);
 }
 

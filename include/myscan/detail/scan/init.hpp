@@ -7,15 +7,15 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 template <class Job>
-class run_inits {
+class thread_inits {
   using acc = typename Job::accumulator;
 
  public:
   held<acc> value;  // for the next item
 
-  /// The run starts at item `first`, in a chunk where the `range` of segments end. `common` is the init of them all,
-  /// unless each has its own.
-  MYSCAN_DEVICE run_inits(Job& job, const held<acc>& common, index_t first, segment_range range)
+  /// The run starts at item `first`, in a warp tile where the `range` of segments end. `common` is the init of them
+  /// all, unless each has its own.
+  MYSCAN_DEVICE thread_inits(Job& job, const held<acc>& common, index_t first, segment_range range)
       : value(common), job_(job), first_(first), range_(range) {
     if constexpr (Job::has_segment_inits) enter(job.ends.segment_of(first, range));
   }

@@ -7,17 +7,18 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-template <class Mode, class In, class Out, class Op, class Init, class Ends, class Totals>
+template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals>
 struct job {
   using value_type = typename Mode::value_type;
   using accumulator = typename Mode::accumulator;
   using op_type = Op;
   static constexpr bool exclusive = Mode::exclusive;
-  static constexpr bool batched = cstd::is_same_v<Ends, row_batch>;
-  static constexpr bool segmented = is_given<Ends> && !batched;
-  static constexpr bool sliced = is_instance_of<marked_ends, Ends>;
-  static constexpr bool listed = cstd::is_same_v<Ends, listed_ends>;
-  static constexpr bool counts = is_instance_of<counted_ends, Ends>;  // its segments, or the items that it selects
+  static constexpr bool batched = cstd::is_same_v<Segments, batch_of_rows>;
+  static constexpr bool segmented = is_given<Segments> && !batched;
+  static constexpr bool sliced = is_instance_of<by_offsets, Segments>;
+  static constexpr bool listed = cstd::is_same_v<Segments, by_list>;
+  static constexpr bool counts =
+      is_instance_of<counted_segments, Segments>;  // its segments, or the items that it selects
   static constexpr bool selects = false;
   static constexpr bool sized_on_device = sliced || listed;
   static constexpr bool has_init = is_given<Init>;
@@ -27,7 +28,7 @@ struct job {
   static constexpr bool has_segment_inits = is_init_sequence<Init> && segmented;
   static constexpr bool numbers_segments = (has_segment_totals && !counts) || has_segment_inits;
   static constexpr bool nested = nests<Op, accumulator>;
-  using summary_type = summary<held<accumulator>, segmented>;
+  using aggregate_type = aggregate<held<accumulator>, segmented>;
   using count_type = int;  // of the marks in a tile
 
   In in;
@@ -35,7 +36,7 @@ struct job {
   index_t size;
   Op op;
   Init init;
-  Ends ends;  // see segment_ends.hpp
+  Segments ends;  // see segment_ends.hpp
   Totals totals;
 
   /// Learns the true size, which may be less than the host's. A kernel calls this first.

@@ -29,7 +29,7 @@ template <class Job, tuned_for Goal>
 struct tile_layout {
   using value = typename Job::value_type;
   using acc = typename Job::accumulator;
-  using summary_type = typename Job::summary_type;
+  using aggregate_type = typename Job::aggregate_type;
 
   /// What waits in shared memory: the input as it is, if that takes no more room than accumulators would.
   using staged = cstd::conditional_t<moves_as_bits<value> && sizeof(value) <= sizeof(acc) &&
@@ -58,18 +58,18 @@ struct tile_layout {
   MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
     return shortened ? device::shortened(whole_shape()) : whole_shape();
   }
-  static constexpr int piece_items = shape().piece_items;
-  static constexpr int run_pieces = shape().run_pieces;
-  static constexpr int run_items = shape().run_items();
-  static constexpr int chunk_items = shape().chunk_items();
+  static constexpr int vector_items = shape().vector_items;
+  static constexpr int thread_vectors = shape().thread_vectors;
+  static constexpr int thread_items = shape().thread_items();
+  static constexpr int warp_tile_items = shape().warp_tile_items();
   static constexpr int parts = shape().warps;
   static constexpr int rounds = shape().rounds;
-  static constexpr int chunks = shape().chunks();
+  static constexpr int warp_tiles = shape().warp_tiles();
   static constexpr int items = shape().items();
   static constexpr bool large = sizeof(acc) > order::largest_medium_type;
   static constexpr int step = 1;  // from an item to the next
   static constexpr int padding = device::padding_for(sizeof(acc));
-  static constexpr int part_bytes = rounds * chunk_items * (sizeof(staged) + padding);
+  static constexpr int part_bytes = rounds * warp_tile_items * (sizeof(staged) + padding);
 
   static_assert(parts == order::tile_warps || rounds == 1, "Registers hold the prefixes of one chunk only.");
   static_assert(in_place || rounds <= 2, "Wider results can displace one chunk only.");
@@ -78,57 +78,57 @@ struct tile_layout {
   using by_order = cstd::conditional_t<Job::nested, IfNested, Otherwise>;
 
   using prefix_type = prefix_t<Job>;
-  using run_scan = by_order<folding_run_scan<summary_type, chunks>,
-                            doubling_run_scan<summary_type, chunks, (parts < order::tile_warps)>>;
+  using tile_scan = by_order<serial_tile_scan<aggregate_type, warp_tiles>,
+                             tree_tile_scan<aggregate_type, warp_tiles, (parts < order::tile_warps)>>;
 
-  // What tiles tell each other, how they join that, and what a tile makes of it.
-  using tile_summary = counted_summary_t<Job>;
+  // What tiles tell each other, how they combine that, and what a tile makes of it.
+  using tile_aggregate = counted_aggregate_t<Job>;
   using tile_op = cstd::conditional_t<tallies<Job>, tally_op<typename Job::op_type>, typename Job::op_type&>;
   using tile_prefix_type = cstd::conditional_t<tallies<Job>, tallied_prefix<prefix_type>, prefix_type>;
-  using look_back_type = look_back<tile_summary, Job::nested, Job::listed>;
+  using look_back_type = look_back<tile_aggregate, Job::nested, Job::listed>;
 
   static constexpr bool parks =
       sizeof(acc) <= schedule::largest_parked_type && !(shortened && items < whole_shape().items());
-  static constexpr int chunk_bytes = part_bytes / rounds;
+  static constexpr int warp_tile_bytes = part_bytes / rounds;
 
   /// The shared memory of a tile.
   struct stage {
-    cstd::conditional_t<Job::selects, none, run_scan> runs;
+    cstd::conditional_t<Job::selects, none, tile_scan> runs;
     tile_prefix_type tile_prefix;                // of all earlier tiles
     typename look_back_type::row earlier_tiles;  // of its group
-    summary_chain<tile_summary> earlier_groups;
+    flat_prefix<tile_aggregate> earlier_groups;
     held<acc> init;
-    cstd::conditional_t<Job::counts, mark_counts<typename Job::count_type, chunks>, none> counts;
+    cstd::conditional_t<Job::counts, flag_counts<typename Job::count_type, warp_tiles>, none> counts;
   };
 
-  // What a chunk has besides its items. These are bases, so that one which is absent takes no room.
+  // What a warp tile has besides its items. These are bases, so that one which is absent takes no room.
   struct with_tails {
     unsigned tails[warp_lanes];
   };
   struct with_runs {
-    typename run_scan::chunk runs;
+    typename tile_scan::warp_state runs;
   };
   struct with_map {
-    chunk_map map;
+    warp_tile_map map;
   };
   struct alignas(unsigned) whole_words {};
-  struct chunk_state : whole_words,
-                       base_if<Job::segmented, with_tails>,
-                       base_if<!Job::selects, with_runs>,
-                       base_if<Job::listed, with_map> {};
-  static constexpr int state_bytes = sizeof(chunk_state) > sizeof(unsigned) ? rounds * sizeof(chunk_state) : 0;
+  struct warp_tile_state : whole_words,
+                           base_if<Job::segmented, with_tails>,
+                           base_if<!Job::selects, with_runs>,
+                           base_if<Job::listed, with_map> {};
+  static constexpr int state_bytes = sizeof(warp_tile_state) > sizeof(unsigned) ? rounds * sizeof(warp_tile_state) : 0;
 
-  /// Those of a warp's items. Results that outgrow their items lie after the first chunk.
-  static constexpr int warp_bytes = in_place ? part_bytes : chunk_bytes + chunk_items * sizeof(result);
+  /// Those of a warp's items. Results that outgrow their items lie after the first warp tile.
+  static constexpr int warp_bytes = in_place ? part_bytes : warp_tile_bytes + warp_tile_items * sizeof(result);
 
   /// What a lane keeps from step to step.
   struct registers {
-    typename run_scan::kept run;
-    typename run_scan::kept parked_run;
+    typename tile_scan::kept run;
+    typename tile_scan::kept parked_run;
     parked_bytes<parks ? part_bytes : 0,
-                 cstd::conditional_t<part_bytes % (warp_lanes * vector_bytes) == 0, uint4, unsigned>>
+                 cstd::conditional_t<part_bytes % (warp_lanes * max_vector_bytes) == 0, uint4, unsigned>>
         parked_items;
-    parked_bytes<parks ? state_bytes : 0> parked_chunks;
+    parked_bytes<parks ? state_bytes : 0> parked_warp_tiles;
   };
 };
 

@@ -25,10 +25,10 @@ struct tile_place {
 };
 
 /// Rows that are each scanned as if alone: their tiles count from their own starts.
-struct row_batch {
+struct batch_of_rows {
   index_t length;
   unsigned tiles = 0;      // of a row
-  index_t slot_count = 0;  // the same, on the board
+  index_t slot_count = 0;  // the same, on the tile state
 
   MYSCAN_HOST_DEVICE constexpr tile_place place_of(unsigned tile, int tile_items) const {
     const unsigned row = tile / tiles;
@@ -37,8 +37,8 @@ struct row_batch {
   }
 };
 
-/// The segments whose end, one past their last item, lies in (first, first + count] for a chunk. That includes empty
-/// ones.
+/// The segments whose end, one past their last item, lies in (first, first + count] for a warp tile. That includes
+/// empty ones.
 struct segment_range {
   index_t first;
   index_t end;
@@ -48,12 +48,12 @@ struct segment_range {
 };
 
 /// The words of a bitmap of `size` items, in whole 16-byte vectors.
-MYSCAN_HOST_DEVICE constexpr index_t mark_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
+MYSCAN_HOST_DEVICE constexpr index_t bitmap_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
 
-/// The least shift that leaves `chunks` no more than `room` hints.
-MYSCAN_HOST_DEVICE constexpr int hint_shift_for(index_t chunks, index_t room) {
+/// The least shift that leaves `warp_tiles` no more than `room` hints.
+MYSCAN_HOST_DEVICE constexpr int hint_shift_for(index_t warp_tiles, index_t room) {
   int shift = 0;
-  while ((chunks - 1) >> shift >= room) ++shift;
+  while ((warp_tiles - 1) >> shift >= room) ++shift;
   return shift;
 }
 

@@ -11,9 +11,9 @@ namespace detail::device {
 
 /// A warp takes rows of 32 keys.
 template <class Key>
-struct key_marks_shape {
-  static constexpr int threads = schedule::key_mark_threads;
-  static constexpr int rows = schedule::key_mark_rows(sizeof(Key));
+struct key_flags_shape {
+  static constexpr int threads = schedule::key_flag_threads;
+  static constexpr int rows = schedule::key_flag_rows(sizeof(Key));
   static constexpr int warp_items = rows * warp_lanes;
   static constexpr int block_items = rows * threads;
 
@@ -21,12 +21,12 @@ struct key_marks_shape {
   static constexpr bool staged = fits_tiles<Key>;
   using stage = shared_items<Key, device::padding_for(sizeof(Key))>;
   using memory =
-      uint4[threads / warp_lanes][staged ? detail::ceil_div((warp_items + 1) * stage::stride, vector_bytes) : 1];
+      uint4[threads / warp_lanes][staged ? detail::ceil_div((warp_items + 1) * stage::stride, max_vector_bytes) : 1];
 };
 
 /// Writes a word for each row that has some of the `count` keys. The last key is no tail.
 template <int Rows, class IsTail>
-MYSCAN_DEVICE void mark_rows(unsigned* rows, int count, int lane, IsTail is_tail) {
+MYSCAN_DEVICE void flag_rows(unsigned* rows, int count, int lane, IsTail is_tail) {
 #pragma unroll 1
   for (int row = 0; row < Rows && row * warp_lanes < count; ++row) {
     const int i = row * warp_lanes + lane;
@@ -36,8 +36,8 @@ MYSCAN_DEVICE void mark_rows(unsigned* rows, int count, int lane, IsTail is_tail
 }
 
 template <class Key, class Keys, class Predicate>
-__global__ void key_marks_kernel(key_ends<Key, Keys, Predicate> ends, index_t size, unsigned* marks) {
-  using shape = key_marks_shape<Key>;
+__global__ void key_flags_kernel(by_keys<Key, Keys, Predicate> ends, index_t size, unsigned* marks) {
+  using shape = key_flags_shape<Key>;
   const int warp = device::warp_index();
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
   const index_t first = index_t{blockIdx.x} * shape::block_items + index_t{warp * shape::warp_items};
@@ -51,10 +51,10 @@ __global__ void key_marks_kernel(key_ends<Key, Keys, Predicate> ends, index_t si
     const typename shape::stage staged{reinterpret_cast<char*>(stages[warp])};
     device::load_items<shape::warp_items + warp_lanes, Key>(staged, own, count, lane);
     device::complete_loads();
-    device::mark_rows<shape::rows>(rows, count, lane,
+    device::flag_rows<shape::rows>(rows, count, lane,
                                    [&](int i) { return ends.differ(staged.get(i), staged.get(i + 1)); });
   } else {
-    device::mark_rows<shape::rows>(rows, count, lane, [&](int i) { return ends.differ(own[i], own[i + 1]); });
+    device::flag_rows<shape::rows>(rows, count, lane, [&](int i) { return ends.differ(own[i], own[i + 1]); });
   }
 }
 

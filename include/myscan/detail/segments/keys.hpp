@@ -1,11 +1,11 @@
-// Where segments end. Each kind answers `run_tails<Run>(first, size, lane)`, called by a whole warp for the chunk of
-// 32 runs that starts at item `first`: bit i of a lane's answer says that item i of its run ends a segment.
+// Where segments end. Each kind answers `tail_flags<Run>(first, size, lane)`, called by a whole warp for the warp tile
+// of 32 runs that starts at item `first`: bit i of a lane's answer says that item i of its run ends a segment.
 //
 // Tails rather than heads let the output overwrite the keys: a tile reads the next tile's first key before it
-// publishes its summary, and the next tile stores nothing until it has seen that summary.
+// publishes its aggregate, and the next tile stores nothing until it has seen that aggregate.
 //
 // Kinds that number their segments also answer `ending_in<ChunkItems>(first, count)` with the segments that end in a
-// chunk, `end_of(segment)`, `segment_of(item, range)` for an item of that chunk or the one after it, and
+// warp tile, `end_of(segment)`, `segment_of(item, range)` for an item of that warp tile or the one after it, and
 // `segment_after(segment, item, range)` for such an item that follows a segment's last.
 //
 // Where only memory tells which items a scan has, a kernel first calls `settle()`, which returns their number.
@@ -17,18 +17,18 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Deals out a chunk's bits by run, given that lane r holds those of items [32 r, 32 r + 32).
-template <int Run>
-MYSCAN_DEVICE unsigned bits_of_run(unsigned row_bits, int lane) {
-  const int first = lane * Run;
+/// Deals out a warp tile's bits by run, given that lane r holds those of items [32 r, 32 r + 32).
+template <int ThreadItems>
+MYSCAN_DEVICE unsigned thread_flags(unsigned row_bits, int lane) {
+  const int first = lane * ThreadItems;
   const unsigned low = __shfl_sync(all_lanes, row_bits, first / warp_lanes);
   const unsigned high = __shfl_sync(all_lanes, row_bits, first / warp_lanes + 1);
-  return __funnelshift_r(low, high, first) & (~0U >> (32 - Run));
+  return __funnelshift_r(low, high, first) & (~0U >> (32 - ThreadItems));
 }
 
 /// Valid for the kinds that read an element for each item.
-template <class Ends>
-using reads_array_t = decltype(Ends::reads_array);
+template <class Segments>
+using reads_array_t = decltype(Segments::reads_array);
 
 /// A tile compares its own keys if they are narrow. See key_marks.hpp for the others.
 template <class Key>
@@ -36,7 +36,7 @@ inline constexpr bool is_narrow_key = moves_as_bits<Key> && sizeof(Key) <= sched
                                       sizeof(Key) <= schedule::narrow_key_loads * alignof(Key);
 
 template <class Key, class Keys, class Predicate>
-struct key_ends {
+struct by_keys {
   static constexpr bool reads_array = true;
   Keys keys;
   Predicate same;
@@ -44,18 +44,20 @@ struct key_ends {
   /// The predicate gets copies, which it may change.
   MYSCAN_DEVICE bool differ(Key current, Key next) { return !static_cast<bool>(same(current, next)); }
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const int pairs = detail::items_within(size - 1, first, Run * warp_lanes);
-    auto chunk = keys + first;
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) {
+    const int pairs = detail::items_within(size - 1, first, ThreadItems * warp_lanes);
+    auto warp_tile = keys + first;
     if constexpr (sizeof(Key) < 4 && points_to<Keys, Key>) {
-      const bool aligned = Run * sizeof(Key) % 4 == 0 && device::address_of(chunk) % 4 == 0;
-      if (aligned && pairs == Run * warp_lanes) return compare_packed<Run>(chunk + lane * Run);
+      const bool aligned = ThreadItems * sizeof(Key) % 4 == 0 && device::address_of(warp_tile) % 4 == 0;
+      if (aligned && pairs == ThreadItems * warp_lanes)
+        return compare_packed<ThreadItems>(warp_tile + lane * ThreadItems);
     }
     if constexpr (!cstd::is_pointer_v<Keys>) device::prefetch(keys, first, pairs, lane);
-    const unsigned row_bits = pairs == Run * warp_lanes ? compare_shuffled<Run, true>(chunk, Run * warp_lanes, lane)
-                                                        : compare_shuffled<Run, false>(chunk, pairs, lane);
-    return device::bits_of_run<Run>(row_bits, lane);
+    const unsigned row_bits = pairs == ThreadItems * warp_lanes
+                                  ? compare_shuffled<ThreadItems, true>(warp_tile, ThreadItems * warp_lanes, lane)
+                                  : compare_shuffled<ThreadItems, false>(warp_tile, pairs, lane);
+    return device::thread_flags<ThreadItems>(row_bits, lane);
   }
 
  private:
@@ -64,45 +66,46 @@ struct key_ends {
       sizeof(Key) == 1 && cstd::is_integral_v<Key> && computes<cstd::equal_to, Predicate, Key>;
 
   /// A lane loads the narrow keys of its own run, a word at a time.
-  template <int Run>
-  MYSCAN_DEVICE unsigned compare_packed(const Key* run) {
-    using keys_type = packet<Run * sizeof(Key)>;
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned compare_packed(const Key* own_keys) {
+    using keys_type = byte_vector<ThreadItems * sizeof(Key)>;
     keys_type own;
-    const auto* from = reinterpret_cast<const typename keys_type::unit*>(run);
+    const auto* from = reinterpret_cast<const typename keys_type::unit*>(own_keys);
 #pragma unroll
     for (auto& unit : own.units) unit = *from++;
-    const Key after = run[Run];
+    const Key after = own_keys[ThreadItems];
     unsigned tails = 0;
-    if constexpr (compares_bytes && Run % 4 == 0) {
+    if constexpr (compares_bytes && ThreadItems % 4 == 0) {
       unsigned later = words<Key>::of(after).word[0];
 #pragma unroll
-      for (int i = Run / 4 - 1; i >= 0; later = own.units[i--]) {
+      for (int i = ThreadItems / 4 - 1; i >= 0; later = own.units[i--]) {
         tails = __dp4a(__vsetne4(own.units[i], __funnelshift_r(own.units[i], later, 8)), 0x08040201U, tails * 16);
       }
     } else {
 #pragma unroll
-      for (int i = 0; i < Run; ++i) {
-        if (differ(own.template get<Key>(i), i + 1 < Run ? own.template get<Key>(i + 1) : after)) tails |= 1U << i;
+      for (int i = 0; i < ThreadItems; ++i) {
+        if (differ(own.template get<Key>(i), i + 1 < ThreadItems ? own.template get<Key>(i + 1) : after))
+          tails |= 1U << i;
       }
     }
     return tails;
   }
 
   /// Loads each key once; its successor comes from the next lane.
-  template <int Run, bool Full, class It>
-  MYSCAN_DEVICE unsigned compare_shuffled(It& chunk, int pairs, int lane) {
-    constexpr int batch = schedule::batch_size(Run, detail::larger<int>(sizeof(Key), Full ? 4 : 16));
-    constexpr bool clamps = !Full || Run % batch != 0;
+  template <int ThreadItems, bool Full, class It>
+  MYSCAN_DEVICE unsigned compare_shuffled(It& warp_tile, int pairs, int lane) {
+    constexpr int batch = schedule::batch_size(ThreadItems, detail::larger<int>(sizeof(Key), Full ? 4 : 16));
+    constexpr bool clamps = !Full || ThreadItems % batch != 0;
     unsigned row_bits = 0;
 #pragma unroll 1
-    for (int row = 0; row < Run && row * warp_lanes < pairs; row += batch) {
+    for (int row = 0; row < ThreadItems && row * warp_lanes < pairs; row += batch) {
       // Clamping keeps the loads free of branches, so they are all in flight together.
       words<Key> key[batch + 1];
 #pragma unroll
       for (int i = 0; i <= batch; ++i) {
         const index_t item = index_t{row * warp_lanes + (i < batch ? lane : 0)} + i * warp_lanes;
         key[i] = words<Key>::of(
-            device::read_as<Key, Key>(chunk, clamps ? detail::smaller(static_cast<int>(item), pairs) : item));
+            device::read_as<Key, Key>(warp_tile, clamps ? detail::smaller(static_cast<int>(item), pairs) : item));
       }
       device::issue_loads();
 #pragma unroll
@@ -124,24 +127,24 @@ struct key_ends {
 };
 
 /// Segments from a bit per item, which an earlier kernel has written.
-struct bit_ends {
+struct by_bitmap {
   unsigned* marks;
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) const {
-    const bool has_row = lane * warp_lanes < detail::items_within(size, first, Run * warp_lanes);
-    return device::bits_of_run<Run>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) const {
+    const bool has_row = lane * warp_lanes < detail::items_within(size, first, ThreadItems * warp_lanes);
+    return device::thread_flags<ThreadItems>(has_row ? marks[first / warp_lanes + lane] : 0, lane);
   }
 
-  /// The other way, for a chunk of `count` items.
-  template <int Run>
+  /// The other way, for a warp tile of `count` items.
+  template <int ThreadItems>
   MYSCAN_DEVICE void store(index_t first, int count, unsigned tails, int lane) const {
     unsigned row_bits = 0;
 #pragma unroll
-    for (int row = 0; row < Run; ++row) {
+    for (int row = 0; row < ThreadItems; ++row) {
       const auto item = static_cast<unsigned>(row * warp_lanes + lane);
-      const unsigned owners = device::shuffle(tails, static_cast<int>(item / Run));
-      const unsigned bits = __ballot_sync(all_lanes, (owners >> item % Run & 1) != 0);
+      const unsigned owners = device::shuffle(tails, static_cast<int>(item / ThreadItems));
+      const unsigned bits = __ballot_sync(all_lanes, (owners >> item % ThreadItems & 1) != 0);
       if (lane == row) row_bits = bits;
     }
     if (lane * warp_lanes < count) marks[first / warp_lanes + lane] = row_bits;
@@ -149,28 +152,28 @@ struct bit_ends {
 };
 
 /// Segments by keys, which a job counts, so here the last item is a tail too. Their number goes to `count`, if given.
-template <class Ends, class Count>
-struct counted_ends : Ends {
+template <class Segments, class Count>
+struct counted_segments : Segments {
   Count count;
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const unsigned tails = Ends::template run_tails<Run>(first, size, lane);
-    const int last = detail::items_within(size, first, Run * warp_lanes + 1) - 1 - lane * Run;
-    return tails | (0 <= last && last < Run ? 1U << last : 0);
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) {
+    const unsigned tails = Segments::template tail_flags<ThreadItems>(first, size, lane);
+    const int last = detail::items_within(size, first, ThreadItems * warp_lanes + 1) - 1 - lane * ThreadItems;
+    return tails | (0 <= last && last < ThreadItems ? 1U << last : 0);
   }
 };
 
-struct row_ends {
+struct by_length {
   static constexpr bool may_be_empty = false;
   index_t length;
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t /*size*/, int lane) const {
-    return device::row_tails(first + static_cast<index_t>(lane) * Run, Run, length);
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t /*size*/, int lane) const {
+    return device::row_tails(first + static_cast<index_t>(lane) * ThreadItems, ThreadItems, length);
   }
 
-  template <int ChunkItems>
+  template <int WarpTileItems>
   MYSCAN_DEVICE segment_range ending_in(index_t first, int count) const {
     return {first / length, (first + count) / length};
   }
@@ -183,10 +186,10 @@ struct row_ends {
 
 /// Segments from offsets. See offset_marks.hpp.
 template <class OrderedOffsets>
-struct marked_ends : bit_ends {
+struct by_offsets : by_bitmap {
   static constexpr bool may_be_empty = true;
   OrderedOffsets offsets;
-  index_t* hints;       // for each chunk, the first segment that ends in it or later; only if the job numbers segments
+  index_t* hints;  // for each warp tile, the first segment that ends in it or later; only if the job numbers segments
   index_t skipped = 0;  // the items before the first segment
 
   MYSCAN_DEVICE index_t settle() {
@@ -194,9 +197,9 @@ struct marked_ends : bit_ends {
     return offsets.size;
   }
 
-  template <int ChunkItems>
+  template <int WarpTileItems>
   MYSCAN_DEVICE segment_range ending_in(index_t first, int /*count*/) const {
-    return {hints[first / ChunkItems], hints[first / ChunkItems + 1]};
+    return {hints[first / WarpTileItems], hints[first / WarpTileItems + 1]};
   }
   MYSCAN_DEVICE index_t end_of(index_t segment) { return offsets[segment + 1]; }
   MYSCAN_DEVICE index_t segment_of(index_t item, segment_range range) {

@@ -19,7 +19,7 @@ struct census {
   MYSCAN_DEVICE census operator+(const census& other) const { return {items + other.items, filled + other.filled}; }
 };
 
-struct share_summary {
+struct share_aggregate {
   census before_warp[warps];
   census all;
   bool packed;  // whether each segment ends where the next starts, in the input and in the output
@@ -27,18 +27,18 @@ struct share_summary {
 
 struct shares {
   int count;
-  index_t warp_segments;     // the part of a share that each of its warps takes
-  share_summary* summaries;  // unused if there is one share
+  index_t warp_segments;        // the part of a share that each of its warps takes
+  share_aggregate* aggregates;  // unused if there is one share
 };
 
 /// Sums what each thread has counted.
-MYSCAN_DEVICE void summarize(share_summary& result, const census& own, bool packed) {
-  using sum = summary<census, false>;
+MYSCAN_DEVICE void summarize(share_aggregate& result, const census& own, bool packed) {
+  using sum = aggregate<census, false>;
   __shared__ block_scan<sum, warps> scan;
   cstd::plus<> plus;
   const int warp = device::warp_index();
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
-  scan.scan_chunk(plus, warp, sum{own}, lane, true, warp_lanes - 1);
+  scan.scan_warp_tile(plus, warp, sum{own}, lane, true, warp_lanes - 1);
   packed = __syncthreads_and(static_cast<int>(packed)) != 0;
   if (warp == 0) {
     const census up_to = scan.scan_totals<sum>(plus, warps, lane).value;
@@ -62,7 +62,7 @@ struct part {
 };
 
 template <class Segments>
-MYSCAN_DEVICE void count_share(share_summary& result, Segments& segments, const shares& all) {
+MYSCAN_DEVICE void count_share(share_aggregate& result, Segments& segments, const shares& all) {
   const part own(all, segments.count);
   // Arithmetic bounds this loop, so it counts in 32 bits and leaves the last segment, which precedes none, for later.
   const int count = detail::items_within(detail::smaller(own.end, segments.count - 1), own.first, INT_MAX - warp_lanes);
@@ -85,7 +85,7 @@ MYSCAN_DEVICE void count_share(share_summary& result, Segments& segments, const 
 
 template <class Segments>
 __global__ __launch_bounds__(threads) void count_kernel(Segments segments, shares all) {
-  listing::count_share(all.summaries[blockIdx.x], segments, all);
+  listing::count_share(all.aggregates[blockIdx.x], segments, all);
 }
 
 /// Lists a warp's segments. Packed ones need neither shifts nor a scan, since their own offsets say where they are.
@@ -111,7 +111,7 @@ MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before,
       index_t end = segment.source + length - origin;
       if constexpr (!Packed) {
         cstd::plus<> plus;
-        end = before.items + device::scan_lanes(plus, summary<index_t, false>{length}, lane, true).value;
+        end = before.items + device::scan_lanes(plus, aggregate<index_t, false>{length}, lane, true).value;
         before.items = device::shuffle(end, warp_lanes - 1);
       }
       if (length == 0) continue;
@@ -122,15 +122,16 @@ MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before,
   }
 }
 
-/// Also zeroes the scan's board, with blocks beyond the shares if that is large.
+/// Also zeroes the scan's tile state, with blocks beyond the shares if that is large.
 template <class Segments>
 __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares all, segment_list list,
-                                                       index_t hint_room, int chunk_items, uint4* board, int vectors) {
+                                                       index_t hint_room, int warp_tile_items, uint4* board,
+                                                       int vectors) {
   const auto share = static_cast<int>(blockIdx.x);
   for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads) board[i] = {};
   if (share >= all.count) return;
 
-  __shared__ share_summary found;
+  __shared__ share_aggregate found;
   census before{};
   census total{};  // up to the end of this share
   if (all.count == 1) {
@@ -140,17 +141,17 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
   } else {
     bool packed = true;
     for (auto other = static_cast<int>(threadIdx.x); other < all.count; other += threads) {
-      if (other < share) before = before + all.summaries[other].all;
-      packed &= all.summaries[other].packed;
+      if (other < share) before = before + all.aggregates[other].all;
+      packed &= all.aggregates[other].packed;
     }
     listing::summarize(found, before, packed);
-    before = found.all + all.summaries[share].before_warp[device::warp_index()];
-    total = found.all + all.summaries[share].all;
+    before = found.all + all.aggregates[share].before_warp[device::warp_index()];
+    total = found.all + all.aggregates[share].all;
   }
 
   if (share == all.count - 1 && threadIdx.x == 0) {
     const listed_segment head = segments.at(0);
-    const int hint_shift = device::hint_shift_for(detail::ceil_div<index_t>(total.items, chunk_items), hint_room);
+    const int hint_shift = device::hint_shift_for(detail::ceil_div<index_t>(total.items, warp_tile_items), hint_room);
     *list.header = {total.items, total.filled, {head.source, head.target}, hint_shift, found.packed};
     list.hints[0] = 0;  // all the hints there are, if there is room for one
     list.hints[1] = total.filled - 1;
@@ -163,13 +164,13 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
 }
 
 template <class List>
-__global__ void hint_kernel(List list, int chunk_items) {
+__global__ void hint_kernel(List list, int warp_tile_items) {
   const list_header header = *list.header;
   if (header.size == 0) return;
-  const index_t last = ((header.size - 1) / chunk_items >> header.hint_shift) + 1;
+  const index_t last = ((header.size - 1) / warp_tile_items >> header.hint_shift) + 1;
   ordered_offsets<const index_t*, false> offsets{list.offsets, header.count, header.size};
   for (index_t hint = blockIdx.x * threads + threadIdx.x; hint <= last; hint += index_t{gridDim.x} * threads) {
-    list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * chunk_items, 0, header.count - 1);
+    list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * warp_tile_items, 0, header.count - 1);
   }
 }
 

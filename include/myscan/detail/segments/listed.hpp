@@ -15,7 +15,7 @@ struct list_header {
   index_t size;       // of the sequence
   index_t count;      // of its segments
   index_t shifts[2];  // for each side, of all items if they are `packed`
-  int hint_shift;     // hint i is the segment in which chunk `i << hint_shift` starts
+  int hint_shift;     // hint i is the segment in which warp tile `i << hint_shift` starts
   bool packed;        // whether the segments lie end to end in memory too
 };
 
@@ -26,8 +26,8 @@ struct segment_list {
   index_t* hints;
 };
 
-/// Which segments the items of a chunk belong to. In shared memory.
-struct chunk_map {
+/// Which segments the items of a warp tile belong to. In shared memory.
+struct warp_tile_map {
   struct alignas(8) row {
     unsigned tails;    // of 32 items
     unsigned earlier;  // the number of tails in the rows before
@@ -35,17 +35,18 @@ struct chunk_map {
   row rows[warp_lanes];
   index_t first_segment;
 
-  /// How many segments end before the chunk's item `i`.
+  /// How many segments end before the warp tile's item `i`.
   MYSCAN_DEVICE unsigned rank(unsigned i) const {
     const row own = rows[i / warp_lanes];
     return own.earlier + __popc(own.tails & ((1U << i % warp_lanes) - 1));
   }
 };
 
-/// Where each item of a chunk lies. Those past its end repeat the last: a branch would keep lookups from overlapping.
+/// Where each item of a warp tile lies. Those past its end repeat the last: a branch would keep lookups from
+/// overlapping.
 struct item_positions {
-  const chunk_map& map;
-  const index_t* shifts;  // from the chunk's first segment on
+  const warp_tile_map& map;
+  const index_t* shifts;  // from the warp tile's first segment on
   index_t first;
   int count;
 
@@ -55,9 +56,9 @@ struct item_positions {
   }
 };
 
-/// As the kinds in segment_ends.hpp, with a `map` for the chunk of `count` items from `first` on. It also moves the
-/// items. Unless they are packed, that takes the map as `run_tails` leaves it.
-struct listed_ends {
+/// As the kinds in segment_ends.hpp, with a `map` for the warp tile of `count` items from `first` on. It also moves the
+/// items. Unless they are packed, that takes the map as `tail_flags` leaves it.
+struct by_list {
   segment_list list;
   list_header header{};
 
@@ -66,14 +67,14 @@ struct listed_ends {
     return header.size;
   }
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(chunk_map& map, index_t first, int count, int lane) const {
-    const index_t hint = first / (Run * warp_lanes) >> header.hint_shift;
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(warp_tile_map& map, index_t first, int count, int lane) const {
+    const index_t hint = first / (ThreadItems * warp_lanes) >> header.hint_shift;
     index_t low = list.hints[hint];
     const index_t high = list.hints[hint + 1];
     if (header.hint_shift > 0) low = narrowed(low, high, first, lane);
     const index_t* const ends = list.offsets + low + 1;
-    const auto last = static_cast<int>(detail::smaller<index_t>(high - low, (Run + 1) * warp_lanes));
+    const auto last = static_cast<int>(detail::smaller<index_t>(high - low, (ThreadItems + 1) * warp_lanes));
 
     constexpr int batch = schedule::list_batch;
     map.rows[lane].tails = 0;
@@ -104,16 +105,16 @@ struct listed_ends {
     if (!header.packed) {
       cstd::plus<> plus;
       const auto own = static_cast<unsigned>(__popc(tails));
-      map.rows[lane].earlier = device::scan_lanes(plus, summary<unsigned, false>{own}, lane, true).value - own;
+      map.rows[lane].earlier = device::scan_lanes(plus, aggregate<unsigned, false>{own}, lane, true).value - own;
       __syncwarp();
     }
-    return device::bits_of_run<Run>(tails, lane);
+    return device::thread_flags<ThreadItems>(tails, lane);
   }
 
   /// As `load_items`.
   template <int Capacity, class Value, class Staged, int Padding, class In>
-  MYSCAN_DEVICE void load(const chunk_map& map, shared_items<Staged, Padding> staged, In& in, index_t first, int count,
-                          int lane) const {
+  MYSCAN_DEVICE void load(const warp_tile_map& map, shared_items<Staged, Padding> staged, In& in, index_t first,
+                          int count, int lane) const {
     if (is_contiguous(map, count)) {
       return device::load_items<Capacity, Value>(staged, in + (first + first_shift(map, input_side)), count, lane);
     }
@@ -123,19 +124,20 @@ struct listed_ends {
     if constexpr (has_async_copies && points_to<In, Staged> && alignof(Staged) == bytes && bytes >= 4 && bytes <= 16) {
       device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(
           Capacity, lane, position,
-          [&](int i, index_t at) { device::copy_async<bytes>(&staged.template piece<1>(i), in + at); });
+          [&](int i, index_t at) { device::copy_async<bytes>(&staged.template vector<1>(i), in + at); });
     } else {
       device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Value), bytes) + 8), true>(
           Capacity, lane, [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, position(i))); },
           [&](int i, const words<Staged>& item) {
-            staged.template piece<1>(i) = device::extract<packet<bytes>>(item);
+            staged.template vector<1>(i) = device::extract<byte_vector<bytes>>(item);
           });
     }
   }
 
   /// As `store_items`.
   template <int Capacity, class Out, class Results>
-  MYSCAN_DEVICE void store(const chunk_map& map, Out& out, index_t first, Results results, int count, int lane) const {
+  MYSCAN_DEVICE void store(const warp_tile_map& map, Out& out, index_t first, Results results, int count,
+                           int lane) const {
     if (is_contiguous(map, count)) {
       return device::store_items<Capacity>(out + (first + first_shift(map, output_side)), results, count, lane);
     }
@@ -147,15 +149,15 @@ struct listed_ends {
   }
 
  private:
-  MYSCAN_DEVICE bool is_contiguous(const chunk_map& map, int count) const {
+  MYSCAN_DEVICE bool is_contiguous(const warp_tile_map& map, int count) const {
     return header.packed || map.rank(count - 1) == 0;
   }
 
-  MYSCAN_DEVICE index_t first_shift(const chunk_map& map, list_side side) const {
+  MYSCAN_DEVICE index_t first_shift(const warp_tile_map& map, list_side side) const {
     return header.packed ? header.shifts[side] : list.shifts[side][map.first_segment];
   }
 
-  MYSCAN_DEVICE item_positions positions(const chunk_map& map, list_side side, index_t first, int count) const {
+  MYSCAN_DEVICE item_positions positions(const warp_tile_map& map, list_side side, index_t first, int count) const {
     return {map, list.shifts[side] + map.first_segment, first, count};
   }
 

@@ -24,18 +24,18 @@ MYSCAN_DEVICE void write_count([[maybe_unused]] Count& target, [[maybe_unused]] 
   if constexpr (is_given<Count>) device::write_at(target, 0, count);
 }
 
-/// A whole warp writes the totals of the `range` of segments that end in a chunk of `count` items from `first` on.
+/// A whole warp writes the totals of the `range` of segments that end in a warp tile of `count` items from `first` on.
 /// `total(i)` is the inclusive result of its item i, and `tails` those of the lane's run.
 ///
-/// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors. In a crowded chunk they
-/// search for the segments of their tails instead, and the marks kernel has written the empty ones.
-template <int Run, class Job, class Total>
+/// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors. In a crowded warp tile
+/// they search for the segments of their tails instead, and the marks kernel has written the empty ones.
+template <int ThreadItems, class Job, class Total>
 MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t first, int count, unsigned tails,
                                         int lane, Total total) {
   constexpr int batch = schedule::totals_batch;
   if (decltype(job.ends)::may_be_empty && range.crowds()) {
     for (; tails != 0; tails &= tails - 1) {
-      const int item = lane * Run + __ffs(static_cast<int>(tails)) - 1;
+      const int item = lane * ThreadItems + __ffs(static_cast<int>(tails)) - 1;
       if (item < count) device::write_at(job.totals, job.ends.segment_of(first + item, range), total(item));
     }
     return;
@@ -68,9 +68,9 @@ MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t f
 }
 
 /// The same for a job that counts its segments, of which so many have ended `earlier`.
-template <int Run, class Job, class Total>
+template <int ThreadItems, class Job, class Total>
 MYSCAN_DEVICE void write_counted_totals(Job& job, index_t earlier, unsigned tails, int lane, Total total) {
-  const ranked_marks<Run> marks(tails, lane);
+  const ranked_flags<ThreadItems> marks(tails, lane);
 #pragma unroll 2
   for (int row = 0; row < marks.count; row += warp_lanes) {
     const int item = marks.item_of(row + lane);

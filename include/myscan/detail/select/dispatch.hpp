@@ -19,7 +19,7 @@ auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
   using item_test = device::item_test<decltype(test), Wanted>;
   if constexpr (is_given<Stencil>) {
     auto stencil = launch::lower_source(rule.stencil);
-    return device::stencil_marks<value_t<Stencil>, decltype(stencil), item_test>{stencil, {test}};
+    return device::stencil_test<value_t<Stencil>, decltype(stencil), item_test>{stencil, {test}};
   } else {
     return item_test{test};
   }
@@ -73,20 +73,20 @@ auto unless_discarded([[maybe_unused]] Out out) {
 template <class Job>
 void enqueue_in_place(queue& q, const Job& reduction) {
   using job = device::in_place_job<Job>;
-  using worker = device::in_place_worker<job, tuned_for::latency>;
-  constexpr std::size_t tile_bytes = worker::tile_items * sizeof(typename Job::key_type);
+  using agent = device::in_place_agent<job, tuned_for::latency>;
+  constexpr std::size_t tile_bytes = agent::tile_items * sizeof(typename Job::key_type);
   constexpr index_t room =
       detail::clamped<index_t>(schedule::most_stored_key_bytes / tile_bytes, 1, schedule::most_stored_tiles);
-  const auto tiles = detail::ceil_div<index_t>(reduction.size, worker::tile_items);
+  const auto tiles = detail::ceil_div<index_t>(reduction.size, agent::tile_items);
   device::key_store store{};
   if (tiles > 1) q.scratch.take_counter();
   if constexpr (is_given<decltype(Job::keys_out)>) {
     const index_t stored = detail::smaller(tiles, room);
     store = {q.scratch.take_plain<char>(stored * tile_bytes), static_cast<unsigned>(stored),
-             launch::take_board<device::key_store::release>(q, tiles > stored ? stored * worker::parts : 0)};
+             launch::take_descriptors<device::key_store::release>(q, tiles > stored ? stored * agent::parts : 0)};
   }
-  launch::enqueue_tiles<device::in_place_worker>(
-      q, job{reduction, store, launch::take_board<typename job::handover>(q, tiles - 1)});
+  launch::enqueue_tiles<device::in_place_agent>(
+      q, job{reduction, store, launch::take_descriptors<typename job::handover>(q, tiles - 1)});
 }
 
 /// Where the outputs lie `apart` from the inputs, narrow keys leave with the totals, and wide ones are selected first,
@@ -104,7 +104,7 @@ void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused
                                    launch::unwrap(s.out), second, target);
   };
   [[maybe_unused]] const auto reduction = [&](auto tails, auto keys_out) {
-    const device::counted_ends<decltype(tails), Count> ends{tails, count};
+    const device::counted_segments<decltype(tails), Count> ends{tails, count};
     auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
                                                                                 s.size(), op, none{}, ends, none{});
     return device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out};
@@ -117,13 +117,13 @@ void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused
     if constexpr (!cstd::is_same_v<Apart, cstd::false_type>) {
       if constexpr (device::is_narrow_key<key> || !is_given<decltype(keys_out)>) {
         if (apart) {
-          return launch::enqueue_tiles<device::reduce_worker>(
+          return launch::enqueue_tiles<device::reduce_agent>(
               q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
         }
       } else if (apart) {
-        const device::bit_ends tails = launch::take_bits(q, s.size());
+        const device::by_bitmap tails = launch::take_bits(q, s.size());
         select(tails, none{});
-        return launch::enqueue_tiles<device::reduce_worker>(q, reduction(tails, none{}));
+        return launch::enqueue_tiles<device::reduce_agent>(q, reduction(tails, none{}));
       }
     }
     launch::enqueue_in_place(q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
@@ -147,7 +147,7 @@ void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Co
       auto values = launch::lower_source(s.values);
       launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values},
                                       s.size(), launch::lower_rule(s.rule),
-                                      device::parted_view<decltype(out), decltype(second)>{out, second}, none{}, count);
+                                      device::split_view<decltype(out), decltype(second)>{out, second}, none{}, count);
     } else {
       launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, second, count);
     }

@@ -1,6 +1,6 @@
 // A selection as kernels take it, and the ways in which it marks the items to keep.
 //
-// A kind that reads memory of its own answers `run_tails`, as segment ends do. The others look at the items.
+// A kind that reads memory of its own answers `tail_flags`, as segment ends do. The others look at the items.
 #pragma once
 
 #include <myscan/detail/scan/job.hpp>
@@ -38,26 +38,26 @@ struct run_test {
 
 /// Keeps the items whose element of a stencil passes a `Test`.
 template <class Element, class Stencil, class Test>
-struct stencil_marks {
+struct stencil_test {
   static constexpr bool reads_array = true;
   Stencil stencil;
   Test test;
 
-  template <int Run>
-  MYSCAN_DEVICE unsigned run_tails(index_t first, index_t size, int lane) {
-    const int count = detail::items_within(size, first, Run * warp_lanes);
-    auto chunk = stencil + first;
-    if constexpr (footprint<Stencil>::calls) device::prefetch(stencil, first, count, lane);
-    constexpr int batch = schedule::batch_size(Run, sizeof(Element));
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) {
+    const int count = detail::items_within(size, first, ThreadItems * warp_lanes);
+    auto warp_tile = stencil + first;
+    if constexpr (iterator_access<Stencil>::calls) device::prefetch(stencil, first, count, lane);
+    constexpr int batch = schedule::batch_size(ThreadItems, sizeof(Element));
     unsigned row_bits = 0;
 #pragma unroll 1
-    for (int row = 0; row < Run && row * warp_lanes < count; row += batch) {
+    for (int row = 0; row < ThreadItems && row * warp_lanes < count; row += batch) {
       const int left = count - row * warp_lanes - lane;
       words<Element> elements[batch] = {};
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         if (i * warp_lanes < left)
-          elements[i] = words<Element>::of(device::read_as<Element, Element>(chunk, (row + i) * warp_lanes + lane));
+          elements[i] = words<Element>::of(device::read_as<Element, Element>(warp_tile, (row + i) * warp_lanes + lane));
       }
       device::issue_loads();
 #pragma unroll
@@ -66,7 +66,7 @@ struct stencil_marks {
         if (lane == row + i) row_bits = bits;
       }
     }
-    return device::bits_of_run<Run>(row_bits, lane);
+    return device::thread_flags<ThreadItems>(row_bits, lane);
   }
 };
 
@@ -96,16 +96,16 @@ struct count_and_end {
 };
 
 /// A sum of the marks, whose total is the count. `second`, if given, gets the other items, or is `run_lengths` or
-/// `bit_ends`.
+/// `by_bitmap`.
 template <class Item, class In, class Out, class Second, class Marks, class Count>
 struct selection_job : job<scan_mode<Item, Item, scan_kind::inclusive>, In, Out, cstd::plus<>, none, Marks, Count> {
   static constexpr bool counts = true;
   static constexpr bool selects = true;
   static constexpr bool measures = is_instance_of<run_lengths, Second>;
   static constexpr bool nested = false;
-  static constexpr bool segmented = measures || !tests_items<Marks>;  // so a chunk has room for the marks
+  static constexpr bool segmented = measures || !tests_items<Marks>;  // so a warp tile has room for the marks
   using count_type = cstd::conditional_t<measures, count_and_end<int>, int>;
-  using summary_type = summary<cstd::conditional_t<measures, count_and_end<index_t>, index_t>, false>;
+  using aggregate_type = aggregate<cstd::conditional_t<measures, count_and_end<index_t>, index_t>, false>;
 
   Second second;
 };

@@ -5,7 +5,7 @@
 #include <myscan/detail/model/selection.hpp>
 #include <myscan/detail/runtime/queries.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(launch)
 
 /// Whether all the memory that an iterator stands for lies in arrays that it goes through forwards. An input's
 /// transform may read anything.
@@ -14,15 +14,15 @@ constexpr bool shows_arrays();
 
 template <class... Its>
 constexpr bool all_show_arrays(type_is<cstd::tuple<Its...>> /*members*/) {
-  return (front::shows_arrays<Its>() && ...);
+  return (launch::shows_arrays<Its>() && ...);
 }
 
 template <class It>
 constexpr bool shows_arrays() {
   if constexpr (is_valid<launch::members_t, It>) {
-    return front::all_show_arrays(type_is<launch::members_t<It>>{});
+    return launch::all_show_arrays(type_is<launch::members_t<It>>{});
   } else if constexpr (launch::transforms_output<It>) {
-    return front::shows_arrays<base_t<It>>();
+    return launch::shows_arrays<base_t<It>>();
   } else {
     return launch::is_contiguous<It> || launch::is_generator<It>;
   }
@@ -41,9 +41,9 @@ struct array_start {
 template <class It, class F>
 void for_each_start([[maybe_unused]] const It& it, [[maybe_unused]] const F& f) {
   if constexpr (is_valid<launch::members_t, It>) {
-    cstd::apply([&](const auto&... members) { (front::for_each_start(members, f), ...); }, launch::members_of(it));
+    cstd::apply([&](const auto&... members) { (launch::for_each_start(members, f), ...); }, launch::members_of(it));
   } else if constexpr (launch::transforms_output<It>) {
-    front::for_each_start(it.base(), f);
+    launch::for_each_start(it.base(), f);
   } else if constexpr (launch::is_contiguous<It>) {
     const volatile void* const first = thrust::try_unwrap_contiguous_iterator(it);
     f(array_start{const_cast<const void*>(first), sizeof(value_t<It>)});
@@ -59,8 +59,8 @@ enum class overlap {
 template <class In, class Out>
 bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t size) {
   bool holds = true;
-  front::for_each_start(in, [&](array_start read) {
-    front::for_each_start(out, [&](array_start written) {
+  launch::for_each_start(in, [&](array_start read) {
+    launch::for_each_start(out, [&](array_start written) {
       const std::uintptr_t from = read.address_of(0);
       if (written.address_of(0) >= read.address_of(size) || written.address_of(size) <= from) return;
       if (allowed == overlap::behind && written.address_of(0) <= from && written.item_bytes <= read.item_bytes) return;
@@ -74,14 +74,14 @@ bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t siz
 /// leave that open, and for other selections. Keys that are not written are read once, so they may lie anywhere.
 template <class In, class Rule, class Out, class Totals, class Values, class Op>
 auto outputs_lie_apart([[maybe_unused]] const selection<In, Rule, Out, Totals, Values, Op>& s) {
-  if constexpr (is_given<Op> && front::all_show_arrays(type_is<cstd::tuple<Out, Totals, Values>>{})) {
+  if constexpr (is_given<Op> && launch::all_show_arrays(type_is<cstd::tuple<Out, Totals, Values>>{})) {
     const auto spares = [&](const auto& in, overlap by_totals) {
-      return front::overlaps_at_most(overlap::none, in, s.out, s.size()) &&
-             front::overlaps_at_most(by_totals, in, s.second, s.size());
+      return launch::overlaps_at_most(overlap::none, in, s.out, s.size()) &&
+             launch::overlaps_at_most(by_totals, in, s.second, s.size());
     };
     if constexpr (launch::is_discard_iterator<Out>) {
       return spares(s.values, overlap::behind);
-    } else if constexpr (front::shows_arrays<In>()) {
+    } else if constexpr (launch::shows_arrays<In>()) {
       return spares(s.values, overlap::behind) && spares(s.first, overlap::none);
     } else {
       return cstd::false_type{};

@@ -7,16 +7,17 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 template <class Job, tuned_for Goal>
-class reduce_worker : public totals_worker<Job, Goal> {
-  using base = totals_worker<Job, Goal>;
-  using base::chunk_items, base::run_items, base::has_keys;
-  using base::first_of, base::items_of, base::for_each_chunk, base::tails_of;
+class reduce_agent : public totals_agent<Job, Goal> {
+  using base = totals_agent<Job, Goal>;
+  using base::first_of, base::items_of, base::for_each_warp_tile, base::tails_of;
   using base::job_, base::lane_, base::kept_;
+  using base::warp_tile_items, base::thread_items, base::has_keys;
   using layout = typename base::layout;
   using key = typename base::key;
-  static constexpr int rows = has_keys ? detail::ceil_div(run_items * schedule::held_keys_in_16, 16) : 1;
+  static constexpr int rows = has_keys ? detail::ceil_div(thread_items * schedule::held_keys_in_16, 16) : 1;
 
-  /// Keys have left the L2 cache by the time that a tile has its prefix, so a warp with one chunk fetches them first.
+  /// Keys have left the L2 cache by the time that a tile has its prefix, so a warp with one warp tile fetches them
+  /// first.
   static constexpr bool fetches_early = has_keys && layout::rounds == 1;
 
   /// The keys to be written, of which neighbouring lanes hold neighbouring ones.
@@ -39,7 +40,7 @@ class reduce_worker : public totals_worker<Job, Goal> {
     base::reduce();
     kept().keys = {};  // or those of the first part would keep their registers
     if constexpr (fetches_early) {
-      for_each_chunk([&](int chunk, int /*count*/) { fetch_keys(chunk, {tails_of(chunk), lane_}); });
+      for_each_warp_tile([&](int warp_tile, int /*count*/) { fetch_keys(warp_tile, {tails_of(warp_tile), lane_}); });
     }
   }
 
@@ -54,23 +55,23 @@ class reduce_worker : public totals_worker<Job, Goal> {
   }
 
   MYSCAN_DEVICE void finish() {
-    for_each_chunk([&](int chunk, int count) {
-      const int segments = base::segments_in(chunk);
+    for_each_warp_tile([&](int warp_tile, int count) {
+      const int segments = base::segments_in(warp_tile);
       if (segments == 0) return;
-      const index_t earlier = base::segments_before(chunk);
-      const ranked_marks<run_items> tails(tails_of(chunk), lane_);
+      const index_t earlier = base::segments_before(warp_tile);
+      const ranked_flags<thread_items> tails(tails_of(warp_tile), lane_);
       const bool held = segments <= rows * warp_lanes;
       if constexpr (has_keys) {
-        if (!fetches_early) fetch_keys(chunk, tails);
+        if (!fetches_early) fetch_keys(warp_tile, tails);
         held ? store_held_keys(segments, job_.keys_out + earlier)
-             : device::prefetch(job_.keys, first_of(chunk), count, lane_);
+             : device::prefetch(job_.keys, first_of(warp_tile), count, lane_);
       }
-      base::pack_totals(chunk, count - lane_ * run_items, tails.before);
-      device::store_some<chunk_items>(job_.out + earlier, items_of(chunk), 0, segments, lane_);
+      base::pack_totals(warp_tile, count - lane_ * thread_items, tails.before);
+      device::store_some<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
       if constexpr (has_keys) {
-        if (!held) copy_keys(chunk, count, tails, job_.keys_out + earlier);
+        if (!held) copy_keys(warp_tile, count, tails, job_.keys_out + earlier);
       }
-      base::write_count_after(chunk, count);
+      base::write_count_after(warp_tile, count);
     });
   }
 
@@ -78,9 +79,9 @@ class reduce_worker : public totals_worker<Job, Goal> {
   MYSCAN_DEVICE registers& kept() const { return static_cast<registers&>(kept_); }
 
   /// Does nothing if they are too many to hold.
-  MYSCAN_DEVICE void fetch_keys(int chunk, const ranked_marks<run_items>& tails) {
+  MYSCAN_DEVICE void fetch_keys(int warp_tile, const ranked_flags<thread_items>& tails) {
     if (tails.count > rows * warp_lanes) return;
-    auto keys = job_.keys + first_of(chunk);
+    auto keys = job_.keys + first_of(warp_tile);
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
       if (row * warp_lanes >= tails.count) break;
@@ -99,9 +100,9 @@ class reduce_worker : public totals_worker<Job, Goal> {
   }
 
   template <class Out>
-  MYSCAN_DEVICE void copy_keys(int chunk, int count, const ranked_marks<run_items>& tails, Out out) {
-    constexpr int batch = schedule::batch_size(run_items, 2 * sizeof(key) + 4);
-    auto keys = job_.keys + first_of(chunk);
+  MYSCAN_DEVICE void copy_keys(int warp_tile, int count, const ranked_flags<thread_items>& tails, Out out) {
+    constexpr int batch = schedule::batch_size(thread_items, 2 * sizeof(key) + 4);
+    auto keys = job_.keys + first_of(warp_tile);
 #pragma unroll 1
     for (int row = 0; row < count; row += batch * warp_lanes) {
       int ranks[batch];

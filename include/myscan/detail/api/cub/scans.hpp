@@ -18,7 +18,7 @@
 #  include <cuda/argument>
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 inline none cub_start(none /*init*/) { return {}; }
 
@@ -49,12 +49,13 @@ template <scan_kind Kind, class Environment, class In, class Out, class Op, clas
 cudaError_t cub_scan(const char* name, const Environment& environment, In first, Out out, Op op, Init init, Count count,
                      Segments segments = {}) {
   static_assert(cstd::is_integral_v<Count>, "The number of items must be an integer.");
-  auto start = front::cub_start(init);
+  auto start = api::cub_start(init);
   using value = value_t<In>;
-  using mode = scan_mode<value, op_result_t<Op, typename left_operand<decltype(start), value>::type, value>, Kind>;
+  using mode =
+      scan_mode<value, backend::op_result_t<Op, typename left_operand<decltype(start), value>::type, value>, Kind>;
   const auto p = detail::make_problem<mode>(first, static_cast<index_t>(count), out, op, start, segments);
   if constexpr (is_sound<cstd::remove_const_t<decltype(p)>, true>) {
-    if (p.size() >= 0) return front::run_in(name, environment, [&](launch::queue& q) { launch::enqueue(q, p); });
+    if (p.size() >= 0) return api::execute_in(name, environment, [&](launch::queue& q) { launch::enqueue(q, p); });
   }
   return cudaErrorInvalidValue;
 }
@@ -62,16 +63,16 @@ cudaError_t cub_scan(const char* name, const Environment& environment, In first,
 template <class It>
 inline constexpr bool gives_offsets = !is_given<It> || cstd::is_integral_v<value_t<It>>;
 
-template <scan_kind Kind, class Environment, class In, class Out, class Op, class Init, class Begins, class Ends,
+template <scan_kind Kind, class Environment, class In, class Out, class Op, class Init, class Begins, class Segments,
           class Targets>
 cudaError_t cub_segmented_scan(const char* name, const Environment& environment, In first, Out out, Begins begins,
-                               Ends ends, Targets targets, index_t count, Op op, Init init) {
-  constexpr bool sound = gives_offsets<Begins> && gives_offsets<Ends> && gives_offsets<Targets>;
+                               Segments ends, Targets targets, index_t count, Op op, Init init) {
+  constexpr bool sound = gives_offsets<Begins> && gives_offsets<Segments> && gives_offsets<Targets>;
   static_assert(sound, "The offsets of segments must be given by iterators over integers.");
   if constexpr (sound) {
-    using offset = cstd::common_type_t<value_t<Begins>, value_t<Ends>>;
-    const listed_segments<offset, Begins, Ends, Targets> segments{begins, ends, targets, count};
-    if (count >= 0) return front::cub_scan<Kind>(name, environment, first, out, op, init, 0, segments);
+    using offset = cstd::common_type_t<value_t<Begins>, value_t<Segments>>;
+    const listed_segments<offset, Begins, Segments, Targets> segments{begins, ends, targets, count};
+    if (count >= 0) return api::cub_scan<Kind>(name, environment, first, out, op, init, 0, segments);
   }
   return cudaErrorInvalidValue;
 }

@@ -1,5 +1,5 @@
 // The two ways in which a call of CUB's form gets its stream and its scratch memory: as arguments, or from an
-// environment. Each is a `run_in(name, environment, work)` that returns a status.
+// environment. Each is a `execute_in(name, environment, work)` that returns a status.
 #pragma once
 
 #include <myscan/detail/launch/submit.hpp>
@@ -13,7 +13,7 @@
 #  define MYSCAN_HAS_ENVIRONMENTS 0
 #endif
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 /// The two-phase protocol: the caller asks for the size of the storage, and then provides it.
 struct given_storage {
@@ -23,7 +23,7 @@ struct given_storage {
 };
 
 template <class Work>
-cudaError_t run_in(const char* name, const given_storage& storage, const Work& work) {
+cudaError_t execute_in(const char* name, const given_storage& storage, const Work& work) {
   const std::size_t needed = launch::measure(work).unaligned_total();
   if (storage.memory == nullptr) {
     storage.bytes = needed;
@@ -53,7 +53,7 @@ void with_block_of(Resource resource, cudaStream_t stream, std::size_t bytes, ru
 
 /// Every scan meets whatever determinism the environment requires, and has no use for a tuning of CUB's.
 template <class Environment, class Work>
-cudaError_t run_in(const char* name, const Environment& environment, const Work& work) {
+cudaError_t execute_in(const char* name, const Environment& environment, const Work& work) {
   cudaStream_t stream = nullptr;
   if constexpr (is_valid<call_t, decltype(::cuda::get_stream), const Environment&>) {
     stream = ::cuda::get_stream(environment).get();
@@ -62,8 +62,8 @@ cudaError_t run_in(const char* name, const Environment& environment, const Work&
                            auto enqueue) {
     if constexpr (is_valid<call_t, decltype(::cuda::mr::get_memory_resource), const Environment&>) {
       if (size.total() > 0) {
-        return front::with_block_of(::cuda::mr::get_memory_resource(environment), stream, size.unaligned_total(),
-                                    result, enqueue);
+        return api::with_block_of(::cuda::mr::get_memory_resource(environment), stream, size.unaligned_total(), result,
+                                  enqueue);
       }
     }
     enqueue(runtime::stream_scratch(size, context, result).get());

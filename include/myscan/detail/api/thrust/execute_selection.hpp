@@ -6,7 +6,7 @@
 #include <myscan/detail/backend/choice.hpp>
 #include <myscan/detail/model/option_list.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 
 template <class Algorithm, class... Args>
 using selection_t = decltype(Algorithm::describe(cstd::declval<Args>()...));
@@ -22,17 +22,17 @@ constexpr bool fits_gpu() {
 
 /// Whether one side or the other can run a selection.
 template <class Selection>
-constexpr bool has_side() {
+constexpr bool has_backend() {
   if constexpr (may_use_gpu<Selection>) {
-    return front::fits_gpu<Selection>();
+    return api::fits_gpu<Selection>();
   } else {
-    return !type_proofs<Selection>::device && !type_proofs<Selection>::device_lambda;
+    return !backend::spaces_by_type<Selection>::device && !backend::spaces_by_type<Selection>::device_lambda;
   }
 }
 
 /// What myscan does not take is left to Thrust's own overloads, so that every call compiles as it did without them.
 template <class Algorithm, class... Args>
-using if_taken_t = cstd::enable_if_t<front::has_side<selection_t<Algorithm, Args...>>(), int>;
+using if_taken_t = cstd::enable_if_t<api::has_backend<selection_t<Algorithm, Args...>>(), int>;
 
 /// What Thrust returns for a selection that has kept `count` items.
 template <class Selection>
@@ -53,27 +53,28 @@ using ends_t =
 template <class Algorithm, class Policy, class... Args>
 ends_t<selection_t<Algorithm, Args...>> select_from_host(Policy& policy, const Args&... args) {
   const auto s = Algorithm::describe(args...);
-  return front::on_side_of(Algorithm::title, policy, s, [&](auto side) -> ends_t<selection_t<Algorithm, Args...>> {
-    if constexpr (cstd::is_same_v<decltype(side), host_side>) {
-      return side.template run_thrusts<Algorithm>(args...);
-    } else {
-      return front::ends_after(s, side.fetch_count(s));
-    }
-  });
+  return backend::with_backend_for(Algorithm::title, policy, s,
+                                   [&](auto chosen) -> ends_t<selection_t<Algorithm, Args...>> {
+                                     if constexpr (cstd::is_same_v<decltype(chosen), backend::host_backend>) {
+                                       return chosen.template execute_thrusts<Algorithm>(args...);
+                                     } else {
+                                       return api::ends_after(s, chosen.fetch_count(s));
+                                     }
+                                   });
 }
 
 /// Returns what Thrust does, and so waits under any policy.
 MYSCAN_ANY_SPACE
 template <class Algorithm, class Policy, class... Args>
-MYSCAN_HOST_DEVICE ends_t<selection_t<Algorithm, Args...>> run_selection([[maybe_unused]] Policy& policy,
-                                                                         const Args&... args) {
+MYSCAN_HOST_DEVICE ends_t<selection_t<Algorithm, Args...>> execute_selection([[maybe_unused]] Policy& policy,
+                                                                             const Args&... args) {
   using described = selection_t<Algorithm, Args...>;
-  if constexpr (front::check_not_null<decltype(described::out), decltype(described::second)>()) {
+  if constexpr (api::check_not_null<decltype(described::out), decltype(described::second)>()) {
 #ifdef __CUDA_ARCH__
-    static_cast<void>(&front::select_from_host<Algorithm, Policy, Args...>);  // see `run`
+    static_cast<void>(&api::select_from_host<Algorithm, Policy, Args...>);  // see `execute`
     return Algorithm::sequential(args...);
 #else
-    return front::select_from_host<Algorithm>(policy, args...);
+    return api::select_from_host<Algorithm>(policy, args...);
 #endif
   } else {
     __builtin_unreachable();
@@ -98,14 +99,14 @@ ends_t<Selection> refuse_without_count() {
 template <class Selection, class Count>
 constexpr bool check_counted() {
   using whole = counted<Selection, Count>;
-  if constexpr (!front::check_not_null<decltype(Selection::out), decltype(Selection::second)>()) {
+  if constexpr (!api::check_not_null<decltype(Selection::out), decltype(Selection::second)>()) {
     return false;
-  } else if constexpr (!front::check_count<Count>()) {
+  } else if constexpr (!api::check_count<Count>()) {
     return false;
-  } else if constexpr (!front::check_side<whole>()) {
+  } else if constexpr (!api::check_backend<whole>()) {
     return false;
   } else if constexpr (may_use_gpu<whole>) {
-    constexpr bool fits = front::fits_gpu<Selection>();
+    constexpr bool fits = api::fits_gpu<Selection>();
     static_assert(fits,
                   "myscan::count_to takes items of up to 256 bytes with no destructor. Use Thrust's form for others.");
     return fits;
@@ -142,13 +143,13 @@ auto counting_if(const Arg& arg) {
 }
 
 /// Runs Thrust's loop on the `Arguments` among `all`, and returns the length of its first output.
-template <class Algorithm, class Side, class Selection, class All, std::size_t... Arguments>
-index_t count_on_host(const Side& side, [[maybe_unused]] const Selection& s, const All& all,
+template <class Algorithm, class Backend, class Selection, class All, std::size_t... Arguments>
+index_t count_on_host(const Backend& chosen, [[maybe_unused]] const Selection& s, const All& all,
                       cstd::index_sequence<Arguments...> /*arguments*/) {
   constexpr bool in_place = thrust_selections::works_in_place<Algorithm>;
   constexpr std::size_t output = is_given<decltype(s.rule.stencil)> || is_given<decltype(s.values)> ? 3 : 2;
-  const auto ends = side.template run_thrusts<Algorithm>(front::counting_if < !in_place &&
-                                                         Arguments == output > (cstd::get<Arguments>(all))...);
+  const auto ends = chosen.template execute_thrusts<Algorithm>(api::counting_if < !in_place &&
+                                                               Arguments == output > (cstd::get<Arguments>(all))...);
   const auto length_up_to = [&](const auto& end) {
     if constexpr (in_place) {
       return detail::length_of(s.first, end);
@@ -166,17 +167,18 @@ index_t count_on_host(const Side& side, [[maybe_unused]] const Selection& s, con
 /// Runs a selection that writes its count to an iterator. `all` has the `Arguments` of the algorithm, and then that
 /// option.
 template <class Algorithm, class Policy, class All, std::size_t... Arguments>
-void run_counted_selection(Policy& policy, const All& all, cstd::index_sequence<Arguments...> arguments) {
-  auto count = cstd::get<sizeof...(Arguments)>(all).part;
+void execute_counted_selection(Policy& policy, const All& all, cstd::index_sequence<Arguments...> arguments) {
+  auto count = cstd::get<sizeof...(Arguments)>(all).value;
   auto s = Algorithm::describe(cstd::get<Arguments>(all)...);
-  if constexpr (front::check_counted<decltype(s), decltype(count)>()) {
-    front::on_side_of(Algorithm::title, policy, counted<decltype(s), decltype(count)>{s, count}, [&](auto side) {
-      if constexpr (cstd::is_same_v<decltype(side), host_side>) {
-        sequential::write_to(count, front::count_on_host<Algorithm>(side, s, all, arguments));
-      } else {
-        side.run(s, count);
-      }
-    });
+  if constexpr (api::check_counted<decltype(s), decltype(count)>()) {
+    backend::with_backend_for(Algorithm::title, policy, counted<decltype(s), decltype(count)>{s, count},
+                              [&](auto chosen) {
+                                if constexpr (cstd::is_same_v<decltype(chosen), backend::host_backend>) {
+                                  sequential::write_to(count, api::count_on_host<Algorithm>(chosen, s, all, arguments));
+                                } else {
+                                  chosen.execute(s, count);
+                                }
+                              });
   }
 }
 

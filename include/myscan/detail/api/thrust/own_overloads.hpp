@@ -5,7 +5,7 @@
 #include <myscan/detail/api/thrust/selections.hpp>
 #include <myscan/detail/backend/policy.hpp>
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 namespace overload_probe {
 
 struct stand_in {};

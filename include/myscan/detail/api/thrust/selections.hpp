@@ -26,7 +26,7 @@
   X(unique_by_key_copy)                     \
   X(reduce_by_key)
 
-MYSCAN_BEGIN_HOST_LAYER(front)
+MYSCAN_BEGIN_HOST_LAYER(api)
 namespace thrust_selections {
 
 // The default function objects, which a program may have specialised.

@@ -16,24 +16,24 @@ struct shared_items {
   static constexpr int stride = sizeof(T) + Padding;
   char* bytes;
 
-  /// Padded items come one to a piece.
+  /// Padded items come one to a vector.
   template <int Items>
-  MYSCAN_DEVICE packet<Items * sizeof(T)>& piece(int i) const {
-    return *reinterpret_cast<packet<Items * sizeof(T)>*>(bytes + i * Items * stride);
+  MYSCAN_DEVICE byte_vector<Items * sizeof(T)>& vector(int i) const {
+    return *reinterpret_cast<byte_vector<Items * sizeof(T)>*>(bytes + i * Items * stride);
   }
-  MYSCAN_DEVICE T get(int i) const { return device::extract<T>(packet<sizeof(T)>(piece<1>(i))); }
+  MYSCAN_DEVICE T get(int i) const { return device::extract<T>(byte_vector<sizeof(T)>(vector<1>(i))); }
 
   /// Those from item `i` on, which need not be aligned for vectors.
   MYSCAN_DEVICE shared_items from(int i) const { return {bytes + i * stride}; }
 
   /// Writes the first item, and moves past it.
-  MYSCAN_DEVICE void push(const packet<sizeof(T)>& bits) {
-    piece<1>(0) = bits;
+  MYSCAN_DEVICE void push(const byte_vector<sizeof(T)>& bits) {
+    vector<1>(0) = bits;
     bytes += stride;
   }
 
   /// Vector `i` of the items, as they would be without padding.
-  MYSCAN_DEVICE uint4& vector(int i) const {
+  MYSCAN_DEVICE uint4& uint4_at(int i) const {
     if constexpr (Padding > 0) i += static_cast<unsigned>(i) / (sizeof(T) / sizeof(uint4)) * (Padding / sizeof(uint4));
     return reinterpret_cast<uint4*>(bytes)[i];
   }
@@ -132,7 +132,7 @@ MYSCAN_DEVICE void copy_words(char* to, const char* from, int bytes, int lane) {
   if (tail < bytes) to[tail] = tail_byte;
 }
 
-inline constexpr int vector_bytes = sizeof(uint4);
+inline constexpr int max_vector_bytes = sizeof(uint4);
 
 /// After this, the whole warp sees what it has started to load.
 MYSCAN_DEVICE void complete_loads() {
@@ -146,11 +146,11 @@ MYSCAN_DEVICE void load_bytes(shared_items<T, Padding> to, int offset, const T* 
   constexpr int capacity = Capacity * static_cast<int>(sizeof(T));
   const auto* const from = reinterpret_cast<const char*>(source);
   const int bytes = count * static_cast<int>(sizeof(T));
-  if (offset == 0 && device::address_of(from) % vector_bytes == 0) {
-    device::load_units<detail::ceil_div(capacity / vector_bytes, warp_lanes)>(
-        [&](int i) -> uint4& { return to.vector(i); }, reinterpret_cast<const uint4*>(from), bytes / vector_bytes,
+  if (offset == 0 && device::address_of(from) % max_vector_bytes == 0) {
+    device::load_units<detail::ceil_div(capacity / max_vector_bytes, warp_lanes)>(
+        [&](int i) -> uint4& { return to.uint4_at(i); }, reinterpret_cast<const uint4*>(from), bytes / max_vector_bytes,
         lane);
-    const int tail = (bytes & -vector_bytes) + lane;
+    const int tail = (bytes & -max_vector_bytes) + lane;
     if (tail < bytes) to.bytes[tail] = from[tail];
   } else if constexpr (Padding == 0) {
     device::copy_words<copy_kind::load, capacity, alignof(T)>(to.bytes + offset * sizeof(T), from, bytes, lane);
@@ -168,12 +168,12 @@ MYSCAN_DEVICE void store_bytes(T* target, shared_items<T, Padding> from, int off
   constexpr int capacity = Capacity * static_cast<int>(sizeof(T));
   auto* const to = reinterpret_cast<char*>(target);
   const int bytes = count * static_cast<int>(sizeof(T));
-  if (offset == 0 && device::address_of(to) % vector_bytes == 0) {
-    constexpr int rows = detail::ceil_div(capacity / vector_bytes, warp_lanes);
+  if (offset == 0 && device::address_of(to) % max_vector_bytes == 0) {
+    constexpr int rows = detail::ceil_div(capacity / max_vector_bytes, warp_lanes);
     device::move_rows<rows, detail::smaller(rows, int{schedule::store_batch}), false>(
-        bytes / vector_bytes, lane, [&](int i) { return from.vector(i); },
+        bytes / max_vector_bytes, lane, [&](int i) { return from.uint4_at(i); },
         [&](int i, const uint4& vector) { reinterpret_cast<uint4*>(to)[i] = vector; });
-    const int tail = (bytes & -vector_bytes) + lane;
+    const int tail = (bytes & -max_vector_bytes) + lane;
     if (tail < bytes) to[tail] = from.bytes[tail];
   } else if constexpr (Padding == 0) {
     device::copy_words<copy_kind::store, capacity, alignof(T)>(to, from.bytes + offset * sizeof(T), bytes, lane);

@@ -24,7 +24,7 @@ MYSCAN_DEVICE T* place_of(Reference&& reference) {
 /// Reverses `Capacity` items of one or two bytes in place.
 template <int Capacity, class T>
 MYSCAN_DEVICE void reverse_items(shared_items<T, 0> items, int lane) {
-  constexpr int vectors = Capacity * sizeof(T) / vector_bytes;
+  constexpr int vectors = Capacity * sizeof(T) / max_vector_bytes;
   const auto reversed = [](const uint4& v) {
     const auto turn = [](unsigned word) { return __byte_perm(word, 0, sizeof(T) == 1 ? 0x0123 : 0x1032); };
     return make_uint4(turn(v.w), turn(v.z), turn(v.y), turn(v.x));
@@ -34,9 +34,9 @@ MYSCAN_DEVICE void reverse_items(shared_items<T, 0> items, int lane) {
   for (int row = 0; row * warp_lanes < vectors / 2; ++row) {
     const int i = row * warp_lanes + lane;
     if (i >= vectors / 2) break;
-    const uint4 low = items.vector(i);
-    items.vector(i) = reversed(items.vector(vectors - 1 - i));
-    items.vector(vectors - 1 - i) = reversed(low);
+    const uint4 low = items.uint4_at(i);
+    items.uint4_at(i) = reversed(items.uint4_at(vectors - 1 - i));
+    items.uint4_at(vectors - 1 - i) = reversed(low);
   }
   __syncwarp();
 }
@@ -69,23 +69,23 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
   } else {
     // A branch in the user's code keeps each load from starting before the last has returned, so they should hit L2.
     // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
-    if constexpr (footprint<In>::calls) {
+    if constexpr (iterator_access<In>::calls) {
       constexpr int widest = detail::larger<int>(sizeof(Staged), schedule::prefetched_part_bytes / Capacity);
       const int skipped = count / schedule::unprefetched_share;
       device::prefetch(in, skipped, count - skipped, lane, detail::smaller(widest, schedule::largest_prefetched_type));
     }
-    if constexpr (constexpr int quads = quad_rows<Capacity>; quads > 0 && reads_quads<In, Staged>) {
-      if (count == Capacity && device::has_aligned_quads(in)) {
-        return device::move_rows<quads, quad_batch<quads, In, Staged>, true>(
-            quads * warp_lanes, lane, [&](int i) { return device::read_quad<Staged, Value>(in, i); },
-            [&](int i, const quad_bits<Staged>& items) { staged.template piece<quad_items>(i) = items; });
+    if constexpr (constexpr int vec4s = vec4_rows<Capacity>; vec4s > 0 && reads_vec4s<In, Staged>) {
+      if (count == Capacity && device::has_aligned_vec4s(in)) {
+        return device::move_rows<vec4s, vec4_batch<vec4s, In, Staged>, true>(
+            vec4s * warp_lanes, lane, [&](int i) { return device::read_vec4<Staged, Value>(in, i); },
+            [&](int i, const vec4_bits<Staged>& items) { staged.template vector<vec4_items>(i) = items; });
       }
     }
     constexpr int rows = Capacity / warp_lanes;
     constexpr int batch = device::batch_through<In>(rows, detail::larger(sizeof(Staged), sizeof(Value)));
     const auto load = [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, i)); };
     const auto store = [&](int i, const words<Staged>& item) {
-      staged.template piece<1>(i) = device::extract<packet<sizeof(Staged)>>(item);
+      staged.template vector<1>(i) = device::extract<byte_vector<sizeof(Staged)>>(item);
     };
     if (count == Capacity && !is_strided<In>) {
       device::move_rows<rows, batch, true>(Capacity, lane, load, store);
@@ -99,11 +99,11 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int c
 template <int Capacity, class Result, int Padding, class Out>
 MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, int count, int lane) {
   constexpr int rows = Capacity / warp_lanes;
-  using unit = packet<sizeof(Result)>;
+  using unit = byte_vector<sizeof(Result)>;
   using stored = referent_t<subscript_t<Out>>;
   if constexpr (!is_plain_reference<subscript_t<Out>> || !cstd::is_same_v<stored, value_t<Out>>) {
     device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
-        count, lane, [&](int i) { return results.template piece<1>(i); },
+        count, lane, [&](int i) { return results.template vector<1>(i); },
         [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
   } else {
     // Finding a place may take a load, which could not move above the store before it.
@@ -112,7 +112,7 @@ MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, i
       stored* place;
     };
     device::move_rows<rows, device::batch_through<Out>(rows, sizeof(Result) + 8), false>(
-        count, lane, [&](int i) { return move{results.template piece<1>(i), device::place_of<stored>(out[i])}; },
+        count, lane, [&](int i) { return move{results.template vector<1>(i), device::place_of<stored>(out[i])}; },
         [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
   }
 }
@@ -126,7 +126,7 @@ MYSCAN_DEVICE void store_some(Out out, shared_items<Result, Padding> results, in
     device::store_each<Capacity>(out, some, count, lane);
   } else if (sizeof(Result) == alignof(Result) && count <= few) {
     device::store_each<few>(out, some, count, lane);  // in fewer steps than it takes to align them
-  } else if constexpr (sizeof(Result) % vector_bytes == 0) {
+  } else if constexpr (sizeof(Result) % max_vector_bytes == 0) {
     device::store_bytes<Capacity>(out, some, 0, count, lane);
   } else {
     device::store_bytes<Capacity>(out, results, offset, count, lane);
@@ -147,11 +147,11 @@ MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, i
     device::reverse_items<Capacity>(results, lane);
     device::store_bytes<Capacity>(out.origin - (count - 1), results, Capacity - count, count, lane);
   } else {
-    if constexpr (constexpr int quads = quad_rows<Capacity>; quads > 0 && writes_quads<Out, Result>) {
-      if (count == Capacity && device::has_aligned_quads(out)) {
-        return device::move_rows<quads, schedule::batch_size(quads, sizeof(quad_bits<Result>)), true>(
-            quads * warp_lanes, lane, [&](int i) { return results.template piece<quad_items>(i); },
-            [&](int i, const quad_bits<Result>& items) { device::write_quad<Result>(out, i, items); });
+    if constexpr (constexpr int vec4s = vec4_rows<Capacity>; vec4s > 0 && writes_vec4s<Out, Result>) {
+      if (count == Capacity && device::has_aligned_vec4s(out)) {
+        return device::move_rows<vec4s, schedule::batch_size(vec4s, sizeof(vec4_bits<Result>)), true>(
+            vec4s * warp_lanes, lane, [&](int i) { return results.template vector<vec4_items>(i); },
+            [&](int i, const vec4_bits<Result>& items) { device::write_vec4<Result>(out, i, items); });
       }
     }
     device::store_each<Capacity>(out, results, count, lane);

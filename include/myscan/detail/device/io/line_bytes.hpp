@@ -41,7 +41,7 @@ MYSCAN_DEVICE void copy_units(char* place, global_t<Kind, char>* memory, const l
 /// aligned.
 template <copy_kind Kind, class T>
 MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
-  constexpr int atom = detail::smaller<int>(alignof(T), vector_bytes);
+  constexpr int atom = detail::smaller<int>(alignof(T), max_vector_bytes);
   constexpr int word = detail::larger(atom, 4);
   all = all.times(sizeof(T));
   auto* const memory = reinterpret_cast<global_t<Kind, char>*>(items);
@@ -52,20 +52,21 @@ MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
   const auto in_units = [&](int count) { return line_set{all.count, count, all.pitch, all.place_pitch}; };
   const auto unshifted = [](int) { return 0; };
 
-  if (atom == vector_bytes || (starts | all.length) % vector_bytes == 0) {
-    device::copy_units<Kind, uint4>(place, memory, in_units(all.length / vector_bytes), lane, unshifted);
-  } else if constexpr (atom < vector_bytes) {
-    if (all.length >= schedule::ragged_line_vectors * vector_bytes &&
-        ((here - there) | (pitch - all.place_pitch)) % vector_bytes == 0) {
-      const auto head = [&](int i) { return static_cast<int>((0 - here - i) % vector_bytes); };
-      const int inner = (all.length - (starts % vector_bytes == 0 ? 0 : vector_bytes - atom)) & -vector_bytes;
-      device::copy_units<Kind, uint4>(place, memory, in_units(inner / vector_bytes), lane, head);
+  if (atom == max_vector_bytes || (starts | all.length) % max_vector_bytes == 0) {
+    device::copy_units<Kind, uint4>(place, memory, in_units(all.length / max_vector_bytes), lane, unshifted);
+  } else if constexpr (atom < max_vector_bytes) {
+    if (all.length >= schedule::ragged_line_vectors * max_vector_bytes &&
+        ((here - there) | (pitch - all.place_pitch)) % max_vector_bytes == 0) {
+      const auto head = [&](int i) { return static_cast<int>((0 - here - i) % max_vector_bytes); };
+      const int inner =
+          (all.length - (starts % max_vector_bytes == 0 ? 0 : max_vector_bytes - atom)) & -max_vector_bytes;
+      device::copy_units<Kind, uint4>(place, memory, in_units(inner / max_vector_bytes), lane, head);
       const line_set ends = in_units((all.length - inner) / atom);
       const int own = (lane & ((1 << ends.lane_bits()) - 1)) * atom;
-      device::copy_units<Kind, packet<atom>>(place, memory, ends, lane,
-                                             [&](int i) { return own < head(i - own) ? 0 : inner; });
+      device::copy_units<Kind, byte_vector<atom>>(place, memory, ends, lane,
+                                                  [&](int i) { return own < head(i - own) ? 0 : inner; });
     } else if (atom == word || (starts | all.length) % word == 0) {
-      device::copy_units<Kind, packet<word>>(place, memory, in_units(all.length / word), lane, unshifted);
+      device::copy_units<Kind, byte_vector<word>>(place, memory, in_units(all.length / word), lane, unshifted);
     } else {
       return false;
     }
@@ -77,13 +78,13 @@ MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
 /// both lie alike within theirs, all but a head moves as vectors.
 template <copy_kind Kind, int Capacity, class T>
 MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
-  using unit = packet<detail::smaller<int>(alignof(T), vector_bytes)>;
+  using unit = byte_vector<detail::smaller<int>(alignof(T), max_vector_bytes)>;
   constexpr int item_units = sizeof(T) / sizeof(unit);
   auto* const units = reinterpret_cast<global_t<Kind, unit>*>(items);
-  const auto skew = static_cast<int>(__cvta_generic_to_shared(place) % vector_bytes);
-  const bool has_head = skew > 0 && skew == static_cast<int>(device::address_of(items) % vector_bytes);
-  const int head = has_head ? detail::smaller<int>((vector_bytes - skew) / sizeof(unit), count * item_units) : 0;
-  const shared_items<unit, 0> rest{place - skew + (has_head ? vector_bytes : 0)};
+  const auto skew = static_cast<int>(__cvta_generic_to_shared(place) % max_vector_bytes);
+  const bool has_head = skew > 0 && skew == static_cast<int>(device::address_of(items) % max_vector_bytes);
+  const int head = has_head ? detail::smaller<int>((max_vector_bytes - skew) / sizeof(unit), count * item_units) : 0;
+  const shared_items<unit, 0> rest{place - skew + (has_head ? max_vector_bytes : 0)};
   const int offset = has_head ? 0 : skew / static_cast<int>(sizeof(unit));
   unit* const own = reinterpret_cast<unit*>(place) + lane;
   if constexpr (Kind == copy_kind::load) {

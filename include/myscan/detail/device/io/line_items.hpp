@@ -40,12 +40,12 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, line_set al
 #pragma unroll 1
     for (int i = lane; i < all.count; i += warp_lanes) device::prefetch<1>(in, i * all.pitch, all.length, 0);
   }
-  if constexpr (reads_quads<In, Staged> && !points_to<In, Staged>) {
-    if (all.are_quads(in)) {
-      return device::move_lines<quad_batch<detail::ceil_div(Capacity, quad_items * warp_lanes), In, Staged>>(
-          all.in_quads(), lane, [&](index_t number, int) { return device::read_quad<Staged, Value>(in, number); },
-          [&](index_t, int place, const quad_bits<Staged>& items) {
-            staged.template piece<quad_items>(place) = items;
+  if constexpr (reads_vec4s<In, Staged> && !points_to<In, Staged>) {
+    if (all.are_vec4s(in)) {
+      return device::move_lines<vec4_batch<detail::ceil_div(Capacity, vec4_items * warp_lanes), In, Staged>>(
+          all.in_vec4s(), lane, [&](index_t number, int) { return device::read_vec4<Staged, Value>(in, number); },
+          [&](index_t, int place, const vec4_bits<Staged>& items) {
+            staged.template vector<vec4_items>(place) = items;
           });
     }
   }
@@ -55,7 +55,7 @@ MYSCAN_DEVICE void load_lines(shared_items<Staged, 0> staged, In in, line_set al
   device::move_lines<device::batch_through<In>(schedule::item_batch, detail::larger(sizeof(Staged), sizeof(Value)))>(
       all, lane, [&](index_t position, int) { return words<Staged>::of(device::read_as<Staged, Value>(in, position)); },
       [&](index_t, int place, const words<Staged>& item) {
-        staged.template piece<1>(place) = device::extract<packet<sizeof(Staged)>>(item);
+        staged.template vector<1>(place) = device::extract<byte_vector<sizeof(Staged)>>(item);
       });
 }
 
@@ -73,20 +73,20 @@ MYSCAN_DEVICE void store_lines(Out out, shared_items<Result, 0> results, line_se
   if constexpr (as_bytes) {
     if (device::copy_as_bytes<copy_kind::store, Capacity>(results.bytes, out, all, lane)) return;
   } else if constexpr (!is_strided<Out>) {
-    if constexpr (writes_quads<Out, Result>) {
-      if (all.are_quads(out)) {
+    if constexpr (writes_vec4s<Out, Result>) {
+      if (all.are_vec4s(out)) {
         return device::move_lines<schedule::line_batch>(
-            all.in_quads(), lane, [&](index_t, int place) { return results.template piece<quad_items>(place); },
-            [&](index_t number, int, const quad_bits<Result>& items) {
-              device::write_quad<Result>(out, number, items);
+            all.in_vec4s(), lane, [&](index_t, int place) { return results.template vector<vec4_items>(place); },
+            [&](index_t number, int, const vec4_bits<Result>& items) {
+              device::write_vec4<Result>(out, number, items);
             });
       }
     }
     if (all.count == 1) return device::store_items<Capacity>(out, results, all.length, lane);
   }
   device::move_lines<device::batch_through<Out>(schedule::line_batch, sizeof(Result))>(
-      all, lane, [&](index_t, int place) { return results.template piece<1>(place); },
-      [&](index_t position, int, const packet<sizeof(Result)>& bits) {
+      all, lane, [&](index_t, int place) { return results.template vector<1>(place); },
+      [&](index_t position, int, const byte_vector<sizeof(Result)>& bits) {
         device::write_at(out, position, device::extract<Result>(bits));
       });
 }

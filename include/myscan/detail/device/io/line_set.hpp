@@ -24,11 +24,11 @@ struct line_set {
   MYSCAN_DEVICE line_set joined() const { return are_one() ? line_set{1, count * length, 0, 0} : *this; }
 
   template <class It>
-  MYSCAN_DEVICE bool are_quads(const It& first) const {
-    return (length | pitch | place_pitch) % quad_items == 0 && device::has_aligned_quads(first);
+  MYSCAN_DEVICE bool are_vec4s(const It& first) const {
+    return (length | pitch | place_pitch) % vec4_items == 0 && device::has_aligned_vec4s(first);
   }
-  MYSCAN_DEVICE line_set in_quads() const {
-    return {count, length / quad_items, pitch / quad_items, place_pitch / quad_items};
+  MYSCAN_DEVICE line_set in_vec4s() const {
+    return {count, length / vec4_items, pitch / vec4_items, place_pitch / vec4_items};
   }
 
   /// The same lines in parts of items.

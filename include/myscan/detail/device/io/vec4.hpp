@@ -1,5 +1,5 @@
-// A *quad* is four consecutive items, and those of up to 4 bytes can be one access. Narrow items that cannot move as
-// bytes move as quads, where these are aligned.
+// A *vec4* is four consecutive items, and those of up to 4 bytes can be one access. Narrow items that cannot move as
+// bytes move as vec4s, where these are aligned.
 #pragma once
 
 #include <myscan/detail/device/primitives/user_code.hpp>
@@ -8,35 +8,35 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-inline constexpr int quad_items = 4;
+inline constexpr int vec4_items = 4;
 
-/// Whether the iterator goes through arrays, and its quads are aligned vectors in each.
+/// Whether the iterator goes through arrays, and its vec4s are aligned vectors in each.
 template <class It>
-MYSCAN_DEVICE bool has_aligned_quads(const It& it) {
+MYSCAN_DEVICE bool has_aligned_vec4s(const It& it) {
   bool found = false;
   bool aligned = true;
-  device::for_each_array(it, 0, quad_items, [&](const void* lowest, int item_bytes) {
-    const int bytes = quad_items * item_bytes;
+  device::for_each_array(it, 0, vec4_items, [&](const void* lowest, int item_bytes) {
+    const int bytes = vec4_items * item_bytes;
     found = true;
     aligned &= 16 % bytes == 0 && reinterpret_cast<cstd::uintptr_t>(lowest) % bytes == 0;
   });
   return found && aligned;
 }
 
-struct assume_aligned_quad {
+struct assume_aligned_vec4 {
   template <class T>
   MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, int /*item_bytes*/) const {
-    constexpr int bytes = quad_items * sizeof(T);
+    constexpr int bytes = vec4_items * sizeof(T);
     if constexpr (16 % bytes == 0) static_cast<void>(__builtin_assume_aligned(lowest, bytes));
   }
 };
 
-/// Calls `f(at, j)` for each item `at[j]` of such a quad. The compiler is told of the alignment, so that it can merge
+/// Calls `f(at, j)` for each item `at[j]` of such a vec4. The compiler is told of the alignment, so that it can merge
 /// the loads.
 template <class It, class Index, class F>
-MYSCAN_DEVICE void for_each_in_quad(It& it, Index quad, F f) {
-  auto at = it + index_t{quad * quad_items};
-  device::for_each_array(at, 0, quad_items, assume_aligned_quad{});
+MYSCAN_DEVICE void for_each_in_vec4(It& it, Index vec4, F f) {
+  auto at = it + index_t{vec4 * vec4_items};
+  device::for_each_array(at, 0, vec4_items, assume_aligned_vec4{});
   // The compiler would forget the alignment before it unrolled a loop.
   f(at, 0);
   f(at, 1);
@@ -56,78 +56,78 @@ template <class Item, class A, class B>
 inline constexpr bool views_numbers<paired_view<Item, A, B>> = views_numbers<A> && views_numbers<B>;
 
 template <class T>
-struct alignas(quad_items * alignof(T)) quad {
-  T at[quad_items];
+struct alignas(vec4_items * alignof(T)) vec4 {
+  T at[vec4_items];
 
-  MYSCAN_DEVICE quad reversed() const { return {{at[3], at[2], at[1], at[0]}}; }
+  MYSCAN_DEVICE vec4 reversed() const { return {{at[3], at[2], at[1], at[0]}}; }
 };
 
-/// The quad of such an iterator from item `first` on.
+/// The vec4 of such an iterator from item `first` on.
 template <class It>
-MYSCAN_DEVICE auto fetch_quad(const It& it, index_t first) {
+MYSCAN_DEVICE auto fetch_vec4(const It& it, index_t first) {
   if constexpr (cstd::is_pointer_v<It>) {
-    return *reinterpret_cast<const quad<value_t<It>>*>(it + first);
+    return *reinterpret_cast<const vec4<value_t<It>>*>(it + first);
   } else if constexpr (is_instance_of<reversed_view, It>) {
-    return device::fetch_quad(it.origin, 1 - quad_items - first).reversed();
+    return device::fetch_vec4(it.origin, 1 - vec4_items - first).reversed();
   } else {
-    const auto a = device::fetch_quad(it.a, first);
-    const auto b = device::fetch_quad(it.b, first);
-    return quad<typename It::item>{{{a.at[0], b.at[0]}, {a.at[1], b.at[1]}, {a.at[2], b.at[2]}, {a.at[3], b.at[3]}}};
+    const auto a = device::fetch_vec4(it.a, first);
+    const auto b = device::fetch_vec4(it.b, first);
+    return vec4<typename It::item>{{{a.at[0], b.at[0]}, {a.at[1], b.at[1]}, {a.at[2], b.at[2]}, {a.at[3], b.at[3]}}};
   }
 }
 
 template <class It, class T>
-MYSCAN_DEVICE void put_quad(const It& it, index_t first, const quad<T>& items) {
+MYSCAN_DEVICE void put_vec4(const It& it, index_t first, const vec4<T>& items) {
   if constexpr (cstd::is_pointer_v<It>) {
     // The compiler would split the store of a struct, and not always merge it again.
     using bits = cstd::conditional_t<sizeof(T) == 1, unsigned, cstd::uint64_t>;
     *reinterpret_cast<bits*>(it + first) = device::extract<bits>(items);
   } else {
-    device::put_quad(it.origin, 1 - quad_items - first, items.reversed());
+    device::put_vec4(it.origin, 1 - vec4_items - first, items.reversed());
   }
 }
 
 /// For items that are `T`s in shared memory.
 template <class In, class T>
-inline constexpr bool reads_quads = !is_strided<In> && sizeof(T) <= (views_numbers<In> ? 4 : 2);
+inline constexpr bool reads_vec4s = !is_strided<In> && sizeof(T) <= (views_numbers<In> ? 4 : 2);
 template <class Out, class T>
-inline constexpr bool writes_quads = views_numbers<Out> && sizeof(T) <= 4;
+inline constexpr bool writes_vec4s = views_numbers<Out> && sizeof(T) <= 4;
 
 template <class T>
-using quad_bits = packet<quad_items * sizeof(T)>;
+using vec4_bits = byte_vector<vec4_items * sizeof(T)>;
 
 template <class Staged, class Value, class In, class Index>
-MYSCAN_DEVICE quad_bits<Staged> read_quad(In& in, Index number) {
-  words<Staged> items[quad_items];
+MYSCAN_DEVICE vec4_bits<Staged> read_vec4(In& in, Index number) {
+  words<Staged> items[vec4_items];
   if constexpr (views_numbers<In>) {
-    const auto found = device::fetch_quad(in, index_t{number * quad_items});
+    const auto found = device::fetch_vec4(in, index_t{number * vec4_items});
 #pragma unroll
-    for (int j = 0; j < quad_items; ++j) items[j] = words<Staged>::of(device::read_as<Staged, Value>(found.at, j));
+    for (int j = 0; j < vec4_items; ++j) items[j] = words<Staged>::of(device::read_as<Staged, Value>(found.at, j));
   } else {
     using moved = decltype(in + index_t{});  // clang would look `jump_t` up for the host, where views cannot move
-    device::for_each_in_quad(
+    device::for_each_in_vec4(
         in, number, [&](moved& at, int j) { items[j] = words<Staged>::of(device::read_as<Staged, Value>(at, j)); });
   }
-  return quad_bits<Staged>::of(items);
+  return vec4_bits<Staged>::of(items);
 }
 
 template <class Result, class Out, class Index>
-MYSCAN_DEVICE void write_quad(const Out& out, Index number, const quad_bits<Result>& results) {
-  quad<typename array_element<Out>::type> items{};
+MYSCAN_DEVICE void write_vec4(const Out& out, Index number, const vec4_bits<Result>& results) {
+  vec4<typename array_element<Out>::type> items{};
 #pragma unroll
-  for (int j = 0; j < quad_items; ++j) device::write_at(items.at, j, results.template get<Result>(j));
-  device::put_quad(out, index_t{number * quad_items}, items);
+  for (int j = 0; j < vec4_items; ++j) device::write_at(items.at, j, results.template get<Result>(j));
+  device::put_vec4(out, index_t{number * vec4_items}, items);
 }
 
-/// The rows of quads in `Capacity` items, if they are whole.
+/// The rows of vec4s in `Capacity` items, if they are whole.
 template <int Capacity>
-inline constexpr int quad_rows = Capacity % (quad_items * warp_lanes) == 0 ? Capacity / quad_items / warp_lanes : 0;
+inline constexpr int vec4_rows = Capacity % (vec4_items * warp_lanes) == 0 ? Capacity / vec4_items / warp_lanes : 0;
 
 /// Two batches or more: a short scan would spend longer on fetching a costly function's copies than on running them.
 template <int Rows, class In, class Staged>
-inline constexpr int quad_batch =
-    views_numbers<In> ? schedule::batch_size(Rows, sizeof(quad_bits<Staged>))
-                      : schedule::batch_size((Rows + 1) / 2, 2 * sizeof(quad_bits<Staged>));
+inline constexpr int vec4_batch =
+    views_numbers<In> ? schedule::batch_size(Rows, sizeof(vec4_bits<Staged>))
+                      : schedule::batch_size((Rows + 1) / 2, 2 * sizeof(vec4_bits<Staged>));
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

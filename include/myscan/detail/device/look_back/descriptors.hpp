@@ -18,7 +18,8 @@ struct ticket_counter {
   MYSCAN_DEVICE unsigned draw(unsigned draws) const { return atomicInc(next, draws - 1); }
 };
 
-/// The same for a board that tiles go round in laps. The counters of the spans follow `next`, in a line of their own.
+/// The same for a tile state that tiles go round in laps. The counters of the spans follow `next`, in a line of their
+/// own.
 struct lap_tickets {
   static constexpr int bytes = 256;
   unsigned* next;
@@ -34,7 +35,7 @@ struct lap_tickets {
     }
   }
 
-  /// Says that a tile is done with the board. Others have seen all that it published, unless it closed a group.
+  /// Says that a tile is done with the tile state. Others have seen all that it published, unless it closed a group.
   MYSCAN_DEVICE void retire(unsigned tile, bool closed_group) const {
     if (closed_group) __threadfence();
     finished(tile / laps::span_tiles).fetch_add(1, ::cuda::memory_order_relaxed);
@@ -46,20 +47,20 @@ struct lap_tickets {
   }
 };
 
-/// What a slot holds. A slot may be published twice, first as a `part` and then as a `prefix`.
-enum class slot_state : unsigned {
-  part,    // the summary of the slot's own range
-  prefix,  // that of all ranges up to and including it
-  pending,
+/// What a slot holds. A slot may be published twice, first as a `partial` and then as a `inclusive`.
+enum class tile_status : unsigned {
+  partial,    // the aggregate of the slot's own range
+  inclusive,  // that of all ranges up to and including it
+  invalid,
 };
 
-/// Summaries that one block publishes and others wait for. Each 32 bits of a value share a 64-bit word with a tag that
+/// Aggregates that one block publishes and others wait for. Each 32 bits of a value share a 64-bit word with a tag that
 /// has the scan's epoch, so a value of any size needs no fence, and words from earlier scans need no clearing.
 /// With `Laps`, each lap takes the next epoch.
-template <class Summary, bool Laps = false>
-class summary_board {
-  using value_words = words<typename Summary::value_type>;
-  static constexpr int state_shift = summary_flag::bits;
+template <class Aggregate, bool Laps = false>
+class descriptor_array {
+  using value_words = words<typename Aggregate::value_type>;
+  static constexpr int state_shift = segment_flag::bits;
   static constexpr int epoch_shift = state_shift + 1;
 
  public:
@@ -71,20 +72,20 @@ class summary_board {
     value_words value;
     unsigned tag;  // zero if the words did not agree on it
 
-    MYSCAN_DEVICE Summary summary() const { return Summary::of(value.get(), tag & summary_flag::mask); }
+    MYSCAN_DEVICE Aggregate aggregate() const { return Aggregate::of(value.get(), tag & segment_flag::mask); }
   };
 
-  summary_board() = default;
-  MYSCAN_HOST_DEVICE summary_board(word* memory, index_t slot_count, unsigned epoch)
+  descriptor_array() = default;
+  MYSCAN_HOST_DEVICE descriptor_array(word* memory, index_t slot_count, unsigned epoch)
       : words_(memory), slot_count_(slot_count), epoch_(epoch) {}
 
-  MYSCAN_DEVICE summary_board from_slot(index_t first) const {
-    summary_board rest = *this;
+  MYSCAN_DEVICE descriptor_array from_slot(index_t first) const {
+    descriptor_array rest = *this;
     rest.first_slot_ = first;
     return rest;
   }
 
-  MYSCAN_DEVICE void publish(cstd::size_t slot, const Summary& s, slot_state state = slot_state::part) const {
+  MYSCAN_DEVICE void publish(cstd::size_t slot, const Aggregate& s, tile_status state = tile_status::partial) const {
     const unsigned tag = (epoch_ + lap_of(slot)) << epoch_shift | static_cast<unsigned>(state) << state_shift | s.flags;
     const auto bits = value_words::of(s.value);
 #pragma unroll
@@ -120,15 +121,15 @@ class summary_board {
     return seen;
   }
 
-  MYSCAN_DEVICE slot_state state_of(const snapshot& seen) const {
-    return static_cast<slot_state>(detail::smaller(seen.tag >> state_shift ^ epoch_ << 1, 2U));
+  MYSCAN_DEVICE tile_status state_of(const snapshot& seen) const {
+    return static_cast<tile_status>(detail::smaller(seen.tag >> state_shift ^ epoch_ << 1, 2U));
   }
 
   /// A whole warp waits for one slot.
-  MYSCAN_DEVICE Summary read(index_t slot) const {
+  MYSCAN_DEVICE Aggregate read(index_t slot) const {
     for (;;) {
       const snapshot seen = peek(slot);
-      if (__all_sync(all_lanes, state_of(seen) != slot_state::pending)) return seen.summary();
+      if (__all_sync(all_lanes, state_of(seen) != tile_status::invalid)) return seen.aggregate();
     }
   }
 
@@ -149,12 +150,12 @@ class summary_board {
   unsigned epoch_ = 0;
 };
 
-/// What the blocks of one kernel share. Tiles that wait for no other need neither tickets nor a board.
-template <class Summary, bool Laps = false>
+/// What the blocks of one kernel share. Tiles that wait for no other need neither tickets nor a tile state.
+template <class Aggregate, bool Laps = false>
 struct tile_grid {
   unsigned tiles;
   cstd::conditional_t<Laps, lap_tickets, ticket_counter> tickets;
-  summary_board<Summary, Laps> board;
+  descriptor_array<Aggregate, Laps> board;
 };
 
 }  // namespace detail::device

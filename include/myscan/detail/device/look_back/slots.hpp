@@ -1,4 +1,4 @@
-// A board for a scan whose size the host does not know. It has a fixed number of slots, and tiles go round them in
+// A tile state for a scan whose size the host does not know. It has a fixed number of slots, and tiles go round them in
 // *laps*. A lap has four *spans*, and a tile waits for its slots until the spans that read them have finished.
 #pragma once
 
@@ -12,10 +12,10 @@ inline constexpr unsigned spans = 4;
 inline constexpr unsigned lap_tiles = spans * span_tiles;
 inline constexpr unsigned lap_groups = lap_tiles / warp_lanes;
 
-/// The number of a slot is its lap times this, plus its place on the board.
+/// The number of a slot is its lap times this, plus its place on the tile state.
 inline constexpr unsigned slot_stride = 2 * lap_tiles;
 
-/// As `board_layout`.
+/// As `flat_slots`.
 struct layout {
   MYSCAN_HOST_DEVICE constexpr explicit layout(index_t /*tiles*/) {}
 

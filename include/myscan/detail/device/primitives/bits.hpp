@@ -114,7 +114,7 @@ MYSCAN_DEVICE unsigned pair_up(unsigned low, unsigned high) {
 
 /// `Bytes` bytes, aligned so that they move with the widest accesses that divide them.
 template <int Bytes>
-struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
+struct alignas(detail::smaller(Bytes & -Bytes, 16)) byte_vector {
   using unit = cstd::conditional_t<Bytes % 4 == 0, unsigned, cstd::conditional_t<Bytes % 2 == 0, unsigned short, char>>;
   unit units[Bytes / sizeof(unit)];
 
@@ -135,12 +135,13 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) packet {
   }
 
   template <class T, int Count>
-  MYSCAN_DEVICE static packet of(const words<T> (&items)[Count]) {
-    packet result;
+  MYSCAN_DEVICE static byte_vector of(const words<T> (&items)[Count]) {
+    byte_vector result;
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       if constexpr (!is_plain_data<T>) {
-        device::insert(result, device::extract<packet<sizeof(T)>>(items[i]), i * sizeof(T));  // it may hold no item
+        device::insert(result, device::extract<byte_vector<sizeof(T)>>(items[i]),
+                       i * sizeof(T));  // it may hold no item
       } else if constexpr (!is_byte<T>) {
         device::insert(result, items[i].get(), i * sizeof(T));
       } else if (i % 4 == 0) {

@@ -1,4 +1,4 @@
-// Scans of summaries across a warp and across a block. The tiles of a scan are built on these, and so are the public
+// Scans of aggregates across a warp and across a block. The tiles of a scan are built on these, and so are the public
 // warp and block scans.
 #pragma once
 
@@ -8,39 +8,40 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 /// Inclusive scan over threads that are `spacing` apart, in a group of `Threads`. `value_before(value, distance)`,
-/// which all of them call, is the value of the thread that far back. A thread joins the values within its `reach`, in
-/// an order that does not depend on the threads after it.
+/// which all of them call, is the value of the thread that far back. A thread combines the values within its `reach`,
+/// in an order that does not depend on the threads after it.
 template <int Threads, tuned_for Goal = tuned_for::latency, class Held, class Op, class ValueBefore>
 MYSCAN_DEVICE Held scan_by_doubling(Op& op, Held value, int spacing, int reach, ValueBefore value_before) {
   constexpr bool short_code =
-      is_built_in_join<Held, Op> || (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
+      is_built_in_op<Held, Op> || (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
   [[maybe_unused]] constexpr int copies = short_code ? Threads : 1;
 #pragma unroll copies
   for (int distance = 1; distance < Threads; distance *= 2) {
     if (distance < spacing) continue;
     const Held left = value_before(value, distance);
-    value = device::join_if(distance <= reach, op, left, value);
+    value = device::combine_if(distance <= reach, op, left, value);
   }
   return value;
 }
 
 template <class Held, bool Segmented>
-MYSCAN_DEVICE summary<Held, Segmented> summary_in_lane(const summary<Held, Segmented>& own, int lane) {
+MYSCAN_DEVICE aggregate<Held, Segmented> aggregate_in_lane(const aggregate<Held, Segmented>& own, int lane) {
   return own.of(device::shuffle(own.value, lane), Segmented ? __shfl_sync(all_lanes, own.flags, lane) : 0);
 }
 
-template <class Summary>
-MYSCAN_DEVICE lane_flags gather_flags(const Summary& own) {
+template <class Aggregate>
+MYSCAN_DEVICE lane_flags gather_flags(const Aggregate& own) {
   const auto lanes_with = [&](unsigned flag) {
-    return Summary::segmented ? __ballot_sync(all_lanes, (own.flags & flag) != 0) : 0;
+    return Aggregate::segmented ? __ballot_sync(all_lanes, (own.flags & flag) != 0) : 0;
   };
-  return {lanes_with(summary_flag::restarts), lanes_with(summary_flag::closed)};
+  return {lanes_with(segment_flag::restarts), lanes_with(segment_flag::closed)};
 }
 
 /// Inclusive scan over the first `Lanes` of a warp, which may be a block's short last one. Lanes that are not `valid`
 /// come last and never call the operator.
 template <int Lanes = warp_lanes, tuned_for Goal = tuned_for::latency, class Held, bool Segmented, class Op>
-MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Segmented>& own, int lane, bool valid) {
+MYSCAN_DEVICE aggregate<Held, Segmented> scan_lanes(Op& op, const aggregate<Held, Segmented>& own, int lane,
+                                                    bool valid) {
   int reach = lane;  // how many lanes back the segment goes
   unsigned flags = 0;
   if constexpr (Segmented) {
@@ -52,54 +53,57 @@ MYSCAN_DEVICE summary<Held, Segmented> scan_lanes(Op& op, const summary<Held, Se
   return own.of(device::scan_by_doubling<Lanes, Goal>(op, own.value, 1, valid ? reach : 0, value_before), flags);
 }
 
-/// The block-level scan, in shared memory. Warps scan *chunks* of 32 summaries, and after a barrier one of them scans
-/// the chunks' totals. A warp touches only its own chunk's slot before and after that, so it can go on to another scan.
-template <class Stored, int Chunks>
+/// The block-level scan, in shared memory. Warps scan *warp tiles* of 32 aggregates, and after a barrier one of them
+/// scans the warp tiles' totals. A warp touches only its own warp tile's slot before and after that, so it can go on to
+/// another scan.
+template <class Stored, int WarpTiles>
 class block_scan {
  public:
-  /// Returns the lane's inclusive prefix within its chunk. `last_lane` leaves the chunk's total.
-  template <class Op, class Summary>
-  MYSCAN_DEVICE Summary scan_chunk(Op& op, int chunk, const Summary& own, int lane, bool valid, int last_lane) {
-    const Summary prefix = device::scan_lanes(op, own, lane, valid);
+  /// Returns the lane's inclusive prefix within its warp tile. `last_lane` leaves the warp tile's total.
+  template <class Op, class Aggregate>
+  MYSCAN_DEVICE Aggregate scan_warp_tile(Op& op, int warp_tile, const Aggregate& own, int lane, bool valid,
+                                         int last_lane) {
+    const Aggregate prefix = device::scan_lanes(op, own, lane, valid);
     __syncwarp();
-    if (lane == last_lane) set(chunk, prefix);
+    if (lane == last_lane) set(warp_tile, prefix);
     return prefix;
   }
 
-  /// Scans the first `count` totals. Lane i gets the inclusive prefix of chunk i.
-  template <class Summary, class Op>
-  MYSCAN_DEVICE Summary scan_totals(Op& op, int count, int lane) {
-    const Summary own = lane < count ? before<Summary>(lane) : Summary::unfilled();
-    constexpr int few = detail::smaller<int>(Chunks, int{schedule::few_chunks});
-    const Summary prefix = few == Chunks || count <= few ? device::scan_lanes<few>(op, own, lane, lane < count)
-                                                         : device::scan_lanes<Chunks>(op, own, lane, lane < count);
+  /// Scans the first `count` totals. Lane i gets the inclusive prefix of warp tile i.
+  template <class Aggregate, class Op>
+  MYSCAN_DEVICE Aggregate scan_totals(Op& op, int count, int lane) {
+    const Aggregate own = lane < count ? before<Aggregate>(lane) : Aggregate::unfilled();
+    constexpr int few = detail::smaller<int>(WarpTiles, int{schedule::few_warp_tiles});
+    const Aggregate prefix = few == WarpTiles || count <= few
+                                 ? device::scan_lanes<few>(op, own, lane, lane < count)
+                                 : device::scan_lanes<WarpTiles>(op, own, lane, lane < count);
     __syncwarp();
     if (lane < count) set(lane + 1, prefix);
-    if (lane == count - 1) set(Chunks, prefix);
+    if (lane == count - 1) set(WarpTiles, prefix);
     return prefix;
   }
 
-  /// After another barrier: what the chunks before this one, which is not the first, reduce to.
-  template <class Summary>
-  MYSCAN_DEVICE Summary before(int chunk) const {
-    return Summary::of(values_[chunk].get(), Summary::segmented ? flags_[chunk] : 0);
+  /// After another barrier: what the warp tiles before this one, which is not the first, reduce to.
+  template <class Aggregate>
+  MYSCAN_DEVICE Aggregate before(int warp_tile) const {
+    return Aggregate::of(values_[warp_tile].get(), Aggregate::segmented ? flags_[warp_tile] : 0);
   }
-  template <class Summary>
-  MYSCAN_DEVICE Summary total() const {
-    return before<Summary>(Chunks);
+  template <class Aggregate>
+  MYSCAN_DEVICE Aggregate total() const {
+    return before<Aggregate>(WarpTiles);
   }
 
  private:
-  template <class Summary>
-  MYSCAN_DEVICE void set(int slot, const Summary& s) {
+  template <class Aggregate>
+  MYSCAN_DEVICE void set(int slot, const Aggregate& s) {
     values_[slot] = value_bits::of(s.value);
-    if constexpr (Summary::segmented) flags_[slot] = s.flags;
+    if constexpr (Aggregate::segmented) flags_[slot] = s.flags;
   }
 
   // As bits, so that the class can be declared `__shared__`.
   using value_bits = words<typename Stored::value_type>;
-  alignas(alignof(packet<sizeof(value_bits)>)) value_bits values_[Chunks + 1];
-  unsigned flags_[Stored::segmented ? Chunks + 1 : 1];
+  alignas(alignof(byte_vector<sizeof(value_bits)>)) value_bits values_[WarpTiles + 1];
+  unsigned flags_[Stored::segmented ? WarpTiles + 1 : 1];
 };
 
 }  // namespace detail::device

@@ -9,43 +9,43 @@ namespace detail::device {
 /// The sum over the lanes up to this one.
 MYSCAN_DEVICE int sum_up_to(int own, int lane) {
   cstd::plus<> plus;
-  return device::scan_lanes(plus, summary<int, false>{own}, lane, true).value;
+  return device::scan_lanes(plus, aggregate<int, false>{own}, lane, true).value;
 }
 
 /// Adds up a `Count` of the marks of each run in a tile. A barrier must lie before `add_up`, and another after it.
-template <class Count, int Chunks>
-class mark_counts {
-  using sum = summary<Count, false>;
+template <class Count, int WarpTiles>
+class flag_counts {
+  using sum = aggregate<Count, false>;
 
  public:
-  /// Called by the chunk's warp. Returns the sum of the lanes up to this one.
-  MYSCAN_DEVICE Count add_chunk(int chunk, Count own, int lane) {
+  /// Called by the warp tile's warp. Returns the sum of the lanes up to this one.
+  MYSCAN_DEVICE Count add_warp_tile(int warp_tile, Count own, int lane) {
     cstd::plus<> plus;
-    return sums_.scan_chunk(plus, chunk, sum{own}, lane, true, warp_lanes - 1).value;
+    return sums_.scan_warp_tile(plus, warp_tile, sum{own}, lane, true, warp_lanes - 1).value;
   }
 
-  /// Called by one warp. Lane i gets the sum of the chunks up to the i-th.
-  MYSCAN_DEVICE Count add_up(int chunks, int lane) {
+  /// Called by one warp. Lane i gets the sum of the warp tiles up to the i-th.
+  MYSCAN_DEVICE Count add_up(int warp_tiles, int lane) {
     cstd::plus<> plus;
-    return sums_.template scan_totals<sum>(plus, chunks, lane).value;
+    return sums_.template scan_totals<sum>(plus, warp_tiles, lane).value;
   }
 
-  MYSCAN_DEVICE Count through(int chunk) const { return sums_.template before<sum>(chunk + 1).value; }
-  MYSCAN_DEVICE Count before(int chunk) const { return chunk > 0 ? through(chunk - 1) : Count{}; }
+  MYSCAN_DEVICE Count through(int warp_tile) const { return sums_.template before<sum>(warp_tile + 1).value; }
+  MYSCAN_DEVICE Count before(int warp_tile) const { return warp_tile > 0 ? through(warp_tile - 1) : Count{}; }
 
  private:
-  block_scan<sum, Chunks> sums_;
+  block_scan<sum, WarpTiles> sums_;
 };
 
-/// Finds a chunk's marks by their rank, with no memory. A whole warp takes each step, and the answers mean nothing for
-/// a rank of `count` or more.
-template <int Run>
-struct ranked_marks {
+/// Finds a warp tile's marks by their rank, with no memory. A whole warp takes each step, and the answers mean nothing
+/// for a rank of `count` or more.
+template <int ThreadItems>
+struct ranked_flags {
   unsigned own;
   int before;  // the marks of the lanes before this one
   int count;
 
-  MYSCAN_DEVICE ranked_marks(unsigned marks, int lane) : own(marks) {
+  MYSCAN_DEVICE ranked_flags(unsigned marks, int lane) : own(marks) {
     const int through = device::sum_up_to(__popc(marks), lane);
     before = through - __popc(marks);
     count = device::shuffle(through, warp_lanes - 1);
@@ -62,13 +62,13 @@ struct ranked_marks {
 
   MYSCAN_DEVICE int item_of(int rank) const {
     const int lane = lane_of(rank);
-    return lane * Run + device::place_of_bit(device::shuffle(own, lane), rank - device::shuffle(before, lane));
+    return lane * ThreadItems + device::place_of_bit(device::shuffle(own, lane), rank - device::shuffle(before, lane));
   }
 
   /// The other way, or -1 for an item with no mark.
   MYSCAN_DEVICE int rank_of(int item) const {
-    const auto lane = static_cast<int>(static_cast<unsigned>(item) / Run);
-    const unsigned up_to = device::shuffle(own, lane) << (31 - (item - lane * Run));
+    const auto lane = static_cast<int>(static_cast<unsigned>(item) / ThreadItems);
+    const unsigned up_to = device::shuffle(own, lane) << (31 - (item - lane * ThreadItems));
     const int rank = device::shuffle(before, lane) + __popc(up_to) - 1;
     return lane < warp_lanes && up_to >> 31 != 0 ? rank : -1;
   }

@@ -1,6 +1,6 @@
 // The nested order, in which sums and products of floats are taken:
 //
-//   result = init + (groups + (tiles + (chunks + (runs + the thread's own items))))
+//   result = init + (groups + (tiles + (warp tiles + (runs + the thread's own items))))
 //
 // Each term is a left fold over the ranges of its level. The last result of a range is then, bit for bit, the prefix
 // of the next one, and since rounding is monotonic, so are the results. That costs an operation per level and item.
@@ -11,14 +11,14 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// As `summary_chain`, for the summaries of groups, tiles, chunks and runs, which it keeps apart.
+/// As `flat_prefix`, for the aggregates of groups, tiles, warp tiles and runs, which it keeps apart.
 template <class Held, int Levels>
 struct nested_prefix {
   Held levels[Levels] = {};  // the nearest first
   int depth = 0;             // how many of them the next item's segment reaches into
 
-  template <class Op, class Summary>
-  MYSCAN_DEVICE void append(Op& /*op*/, const Summary& next) {
+  template <class Op, class Aggregate>
+  MYSCAN_DEVICE void append(Op& /*op*/, const Aggregate& next) {
 #pragma unroll
     for (int i = Levels - 1; i > 0; --i) levels[i] = levels[i - 1];
     levels[0] = next.value;
@@ -44,7 +44,7 @@ struct nested_prefix {
   }
 };
 
-/// As `running_sum`, in the nested order. It takes a piece of items at once, and `add` then gets their results, which
+/// As `running_sum`, in the nested order. It takes a vector of items at once, and `add` then gets their results, which
 /// lack only the init.
 template <class Job, class Prefix>
 class nested_sum {
@@ -59,8 +59,8 @@ class nested_sum {
       : value(init), before_(before), init_(init), own_(init), tails_(tails) {
     if (Job::exclusive && before.depth > 0) {
       value = before.levels[0];
-      before.template for_each_level<1>([&](const held<acc>& level) { value = device::join(op, level, value); });
-      value = device::join(op, init, value);
+      before.template for_each_level<1>([&](const held<acc>& level) { value = device::combine(op, level, value); });
+      value = device::combine(op, init, value);
     }
     // A class's operator is the user's code, which sees only real data.
     if constexpr (is_built_in_number<acc> && computes<cstd::plus, op_type, acc>) {
@@ -78,7 +78,7 @@ class nested_sum {
 #pragma unroll
     for (int j = 0; j < Capacity; ++j) {
       if (j >= count) continue;
-      own_ = device::is_head<Job::segmented>(tails_, first + j) ? item(j) : device::join(op, own_, item(j));
+      own_ = device::is_head<Job::segmented>(tails_, first + j) ? item(j) : device::combine(op, own_, item(j));
       device::cut_chain<op_type>(first + j, own_);
       results[j] = words<held<acc>>::of(own_);
     }
@@ -86,7 +86,7 @@ class nested_sum {
 #pragma unroll
       for (int j = 0; j < Capacity; ++j) {
         if (j >= count || (Job::segmented && (tails_ & ((1U << (first + j)) - 1)) != 0)) continue;
-        results[j] = words<held<acc>>::of(device::join(op, level, results[j].get()));
+        results[j] = words<held<acc>>::of(device::combine(op, level, results[j].get()));
       }
     });
     return [=](int j) { return results[j].get(); };
@@ -94,7 +94,7 @@ class nested_sum {
 
   MYSCAN_DEVICE held<acc> add(op_type& op, int /*i*/, const held<acc>& result) {
     const held<acc> previous = value;
-    value = Job::has_init ? device::join(op, init_, result) : result;
+    value = Job::has_init ? device::combine(op, init_, result) : result;
     return Job::exclusive ? previous : value;
   }
 
@@ -110,7 +110,7 @@ class nested_sum {
 /// What precedes a thread's items, in the job's order.
 template <class Job, int Levels = 4>
 using prefix_t = cstd::conditional_t<Job::nested, nested_prefix<held<typename Job::accumulator>, Levels>,
-                                     summary_chain<typename Job::summary_type>>;
+                                     flat_prefix<typename Job::aggregate_type>>;
 
 /// The running value that starts there.
 template <class Job, class Prefix, class Held>

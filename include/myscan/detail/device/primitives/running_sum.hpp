@@ -12,11 +12,11 @@ struct running_sum {
   bool filled;
 
   /// Starts after the items that `before` describes.
-  template <class Op, class Summary>
-  MYSCAN_DEVICE static running_sum after(const summary_chain<Summary>& before, [[maybe_unused]] Op& op,
+  template <class Op, class Aggregate>
+  MYSCAN_DEVICE static running_sum after(const flat_prefix<Aggregate>& before, [[maybe_unused]] Op& op,
                                          [[maybe_unused]] const Held& init) {
     if constexpr (HasInit) {
-      return {before.open() ? device::join(op, init, before.sum.value) : init, true};
+      return {before.open() ? device::combine(op, init, before.sum.value) : init, true};
     } else {
       return {before.sum.value, before.open()};
     }
@@ -26,7 +26,7 @@ struct running_sum {
   template <class Op>
   MYSCAN_DEVICE Held add(Op& op, int i, const Held& item) {
     const Held previous = value;
-    value = HasInit || filled ? device::join(op, value, item) : item;
+    value = HasInit || filled ? device::combine(op, value, item) : item;
     device::cut_chain<Op>(i, value);
     filled = true;
     return Exclusive ? previous : value;

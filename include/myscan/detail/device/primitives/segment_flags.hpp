@@ -8,27 +8,27 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-namespace summary_flag {
+namespace segment_flag {
 inline constexpr unsigned restarts = 1;  // the value begins at the start of a segment
 inline constexpr unsigned closed = 2;    // the range's last item ends a segment
 inline constexpr int bits = 2;
 inline constexpr unsigned mask = restarts | closed;
-}  // namespace summary_flag
+}  // namespace segment_flag
 
 /// The flags of two adjacent ranges taken together.
 MYSCAN_HOST_DEVICE constexpr unsigned combine_flags(unsigned left, unsigned right) {
-  return right | (left != 0 ? summary_flag::restarts : 0);
+  return right | (left != 0 ? segment_flag::restarts : 0);
 }
 
 /// Whether the values of two adjacent ranges belong to one segment.
-MYSCAN_HOST_DEVICE constexpr bool values_join(unsigned left, unsigned right) {
-  return (left & summary_flag::closed) == 0 && (right & summary_flag::restarts) == 0;
+MYSCAN_HOST_DEVICE constexpr bool values_combine(unsigned left, unsigned right) {
+  return (left & segment_flag::closed) == 0 && (right & segment_flag::restarts) == 0;
 }
 
 /// The flags of a run of `count` items, where bit i of `tails` says that item i ends a segment.
-MYSCAN_HOST_DEVICE constexpr unsigned flags_of_run(unsigned tails, int count) {
+MYSCAN_HOST_DEVICE constexpr unsigned flags_of_items(unsigned tails, int count) {
   const unsigned last = 1U << (count - 1);
-  return ((tails & (last - 1)) != 0 ? summary_flag::restarts : 0) | ((tails & last) != 0 ? summary_flag::closed : 0);
+  return ((tails & (last - 1)) != 0 ? segment_flag::restarts : 0) | ((tails & last) != 0 ? segment_flag::closed : 0);
 }
 
 /// Whether item `i` of such a run is its first, or the first of a segment.
@@ -39,7 +39,7 @@ MYSCAN_HOST_DEVICE constexpr bool is_head(unsigned tails, int i) {
 
 /// How many ranges the open segment reaches into, if it was `depth` before a range with these flags.
 MYSCAN_HOST_DEVICE constexpr int depth_after(int depth, unsigned flags) {
-  return (flags & summary_flag::closed) != 0 ? 0 : ((flags & summary_flag::restarts) != 0 ? 1 : depth + 1);
+  return (flags & segment_flag::closed) != 0 ? 0 : ((flags & segment_flag::restarts) != 0 ? 1 : depth + 1);
 }
 
 /// The place of the set bit that has `rank` others below it.
@@ -51,12 +51,12 @@ MYSCAN_HOST_DEVICE constexpr int place_of_bit(unsigned bits, int rank) {
   return place;
 }
 
-/// The flags of a warp's summaries, as a bit per lane.
+/// The flags of a warp's aggregates, as a bit per lane.
 struct lane_flags {
   unsigned restarts;
   unsigned closed;
 
-  /// The lanes whose values do not join those before them.
+  /// The lanes whose values do not combine those before them.
   MYSCAN_HOST_DEVICE constexpr unsigned heads() const { return restarts | closed << 1; }
 
   /// Those up to `lane`, which becomes the highest bit.
@@ -64,7 +64,7 @@ struct lane_flags {
 
   /// The flags of the lanes up to `lane`, taken together.
   MYSCAN_HOST_DEVICE constexpr unsigned up_to(int lane) const {
-    return device::combine_flags(heads_to(lane), (closed >> lane & 1) * summary_flag::closed);
+    return device::combine_flags(heads_to(lane), (closed >> lane & 1) * segment_flag::closed);
   }
 };
 

@@ -1,4 +1,4 @@
-// The left fold across a warp. The warp lays its summaries out in shared memory, and one thread scans them, so the
+// The left fold across a warp. The warp lays its aggregates out in shared memory, and one thread scans them, so the
 // lanes of a single warp can scan many rows at once.
 #pragma once
 
@@ -7,29 +7,29 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Holds the summaries of a warp's first `Lanes` lanes. A barrier must lie between each two of its steps.
-template <class Summary, int Lanes = warp_lanes>
-class lane_row {
-  using value_type = typename Summary::value_type;
-  using vector = packet<16>;
+/// Holds the aggregates of a warp's first `Lanes` lanes. A barrier must lie between each two of its steps.
+template <class Aggregate, int Lanes = warp_lanes>
+class serial_scan {
+  using value_type = typename Aggregate::value_type;
+  using vector = byte_vector<16>;
   static constexpr int vector_items = sizeof(vector) / sizeof(value_type);
 
  public:
-  /// Called by the whole warp. Lanes that are not `valid` come last, and are joined to nothing.
-  MYSCAN_DEVICE void fill(const Summary& own, int lane, bool valid) {
+  /// Called by the whole warp. Lanes that are not `valid` come last, and are combined to nothing.
+  MYSCAN_DEVICE void fill(const Aggregate& own, int lane, bool valid) {
     const lane_flags flags = device::gather_flags(own);
-    const unsigned joins = __ballot_sync(all_lanes, valid) & ~flags.heads();
+    const unsigned combines = __ballot_sync(all_lanes, valid) & ~flags.heads();
     if (lane < Lanes) reinterpret_cast<value_type*>(vectors_)[lane] = own.value;
     if (lane == 0) {
       flags_ = flags;
-      joins_ = joins;
+      combines_ = combines;
     }
   }
 
-  /// Replaces each summary with its inclusive prefix.
+  /// Replaces each aggregate with its inclusive prefix.
   template <class Op>
   MYSCAN_DEVICE void scan(Op& op) {
-    const unsigned joins = joins_;
+    const unsigned combines = combines_;
     value_type value = device::placeholder<value_type>();
     vector next = vectors_[0];
 #pragma unroll
@@ -40,7 +40,7 @@ class lane_row {
 #pragma unroll
       for (int i = 0; i < vector_items; ++i) {
         const auto own = current.template get<value_type>(i);
-        value = start + i > 0 && (joins >> (start + i) & 1) != 0 ? device::join(op, value, own) : own;
+        value = start + i > 0 && (combines >> (start + i) & 1) != 0 ? device::combine(op, value, own) : own;
         device::cut_chain<Op>(i, value);
         prefixes[i] = words<value_type>::of(value);
       }
@@ -50,7 +50,7 @@ class lane_row {
 
   /// All steps, by one warp: the fold of the lanes up to `last`.
   template <class Op>
-  MYSCAN_DEVICE Summary fold(Op& op, const Summary& own, int lane, int last) {
+  MYSCAN_DEVICE Aggregate reduce(Op& op, const Aggregate& own, int lane, int last) {
     fill(own, lane, lane <= last);
     __syncwarp();
     if (lane == 0) scan(op);
@@ -58,14 +58,14 @@ class lane_row {
     return at(last);
   }
 
-  MYSCAN_DEVICE Summary at(int lane) const {
-    return Summary::of(reinterpret_cast<const value_type*>(vectors_)[lane], flags_.up_to(lane));
+  MYSCAN_DEVICE Aggregate at(int lane) const {
+    return Aggregate::of(reinterpret_cast<const value_type*>(vectors_)[lane], flags_.up_to(lane));
   }
 
  private:
   vector vectors_[detail::ceil_div(Lanes, vector_items)];
   lane_flags flags_;  // these two also make neighbouring rows start in different banks
-  unsigned joins_;
+  unsigned combines_;
 };
 
 }  // namespace detail::device

@@ -68,7 +68,7 @@ inline constexpr bool computes =
 /// The operator gets copies, which it may change. A sum of floats is kept from fusing with a product that made an
 /// operand, such as a transform's: the compiler would fuse in some places and not in others.
 template <class Held, class Op>
-MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& right) {
+MYSCAN_DEVICE Held combine([[maybe_unused]] Op& op, const Held& left, const Held& right) {
   if constexpr (cstd::is_same_v<Held, float> && computes<cstd::plus, Op, float>) {
     return __fadd_rn(left, right);
   } else if constexpr (cstd::is_same_v<Held, double> && computes<cstd::plus, Op, double>) {
@@ -80,20 +80,20 @@ MYSCAN_DEVICE Held join([[maybe_unused]] Op& op, const Held& left, const Held& r
   }
 }
 
-/// Whether joining two values runs none of the user's code.
+/// Whether combining two values runs none of the user's code.
 template <class Held, class Op>
-inline constexpr bool is_built_in_join = is_built_in_number<Held> && is_standard_function<Op>;
+inline constexpr bool is_built_in_op = is_built_in_number<Held> && is_standard_function<Op>;
 template <class State, class Op>
-inline constexpr bool is_built_in_join<linear_step<State>, Op> = is_standard_function<Op>;
+inline constexpr bool is_built_in_op<linear_step<State>, Op> = is_standard_function<Op>;
 
-/// `right` if the two are not to be joined. Only user code needs a branch for that.
+/// `right` if the two are not to be combined. Only user code needs a branch for that.
 template <class Held, class Op>
-MYSCAN_DEVICE Held join_if(bool joins, Op& op, const Held& left, const Held& right) {
-  if constexpr (is_built_in_join<Held, Op>) {
-    const Held both = device::join(op, left, right);
-    return joins ? both : right;
+MYSCAN_DEVICE Held combine_if(bool combines, Op& op, const Held& left, const Held& right) {
+  if constexpr (is_built_in_op<Held, Op>) {
+    const Held both = device::combine(op, left, right);
+    return combines ? both : right;
   } else {
-    return joins ? device::join(op, left, right) : right;
+    return combines ? device::combine(op, left, right) : right;
   }
 }
 
@@ -101,7 +101,7 @@ MYSCAN_DEVICE Held join_if(bool joins, Op& op, const Held& left, const Held& rig
 /// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
 template <class Op, class Held>
 MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
-  if constexpr (!cstd::is_floating_point_v<Held> && !is_built_in_join<Held, Op>) {
+  if constexpr (!cstd::is_floating_point_v<Held> && !is_built_in_op<Held, Op>) {
     if ((i + 1) % schedule::longest_chain != 0) return;
     auto bits = words<Held>::of(value);
 #pragma unroll

@@ -1,4 +1,4 @@
-// What the workers of scans and of selections share: where a tile's chunks lie, and how it learns its prefix.
+// What the agents of scans and of selections share: where a tile's warp tiles lie, and how it learns its prefix.
 #pragma once
 
 #include <myscan/detail/device/io/items.hpp>
@@ -8,47 +8,47 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// One warp's view of a part of a tile of consecutive items. kernels/tiles.hpp says what kernels ask of a worker.
+/// One warp's view of a part of a tile of consecutive items. kernels/tiles.hpp says what kernels ask of an agent.
 template <class Job, tuned_for Goal>
-class tile_worker {
+class tile_agent {
  protected:
   using layout = tile_layout<Job, Goal>;
   using staged = typename layout::staged;
-  using tile_summary = typename layout::tile_summary;
+  using tile_aggregate = typename layout::tile_aggregate;
   template <class T>
   using shared_items = device::shared_items<T, layout::padding>;
-  static constexpr int chunk_items = layout::chunk_items;
-  static constexpr int part_items = layout::rounds * chunk_items;
+  static constexpr int warp_tile_items = layout::warp_tile_items;
+  static constexpr int part_items = layout::rounds * warp_tile_items;
 
-  /// A lane's run, in its registers, so that the warp can pack what it keeps of the chunk in place.
+  /// A lane's run, in its registers, so that the warp can pack what it keeps of the warp tile in place.
   class run {
    public:
     MYSCAN_DEVICE run(shared_items<staged> items, int lane) {
 #pragma unroll
-      for (int i = 0; i < layout::run_pieces; ++i) {
-        pieces_[i] = items.template piece<layout::piece_items>(lane * layout::run_pieces + i);
+      for (int i = 0; i < layout::thread_vectors; ++i) {
+        vectors_[i] = items.template vector<layout::vector_items>(lane * layout::thread_vectors + i);
       }
     }
 
     template <class T>
     MYSCAN_DEVICE T get(int i) const {
-      return pieces_[i / layout::piece_items].template get<T>(i % layout::piece_items);
+      return vectors_[i / layout::vector_items].template get<T>(i % layout::vector_items);
     }
 
     template <class T>
     MYSCAN_DEVICE void set(int i, const T& item) {
-      device::insert(pieces_[i / layout::piece_items], item, i % layout::piece_items * sizeof(T));
+      device::insert(vectors_[i / layout::vector_items], item, i % layout::vector_items * sizeof(T));
     }
 
    private:
-    packet<layout::piece_items * sizeof(staged)> pieces_[layout::run_pieces];
+    byte_vector<layout::vector_items * sizeof(staged)> vectors_[layout::thread_vectors];
   };
 
  public:
   using job_type = Job;
-  using grid_type = tile_grid<tile_summary, Job::listed>;
+  using grid_type = tile_grid<tile_aggregate, Job::listed>;
   using stage = typename layout::stage;
-  using warp_state = typename layout::chunk_state[layout::rounds];
+  using warp_state = typename layout::warp_tile_state[layout::rounds];
   using registers = typename layout::registers;
   static constexpr int parts = layout::parts;
   static constexpr int warp_bytes = layout::warp_bytes;
@@ -58,7 +58,7 @@ class tile_worker {
 
   /// Keys and stencils leave the L2 cache no room for later tiles, and a transform's own part is prefetched already.
   static constexpr bool prefetches =
-      !is_valid<reads_array_t, decltype(Job::ends)> && !footprint<decltype(Job::in)>::calls;
+      !is_valid<reads_array_t, decltype(Job::ends)> && !iterator_access<decltype(Job::in)>::calls;
 
   MYSCAN_HOST_DEVICE static constexpr int sm_warps(int shared_bytes) {
     return schedule::tile_warps_per_sm(parts, shared_bytes);
@@ -82,8 +82,8 @@ class tile_worker {
   }
 
   template <class Memory>
-  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
-      : tile_worker(job, grid, memory, place_of(job, tile), part) {}
+  MYSCAN_DEVICE tile_agent(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
+      : tile_agent(job, grid, memory, place_of(job, tile), part) {}
 
   /// Asks the L2 cache for a tile.
   MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
@@ -97,44 +97,44 @@ class tile_worker {
   MYSCAN_DEVICE void load() {
     if (const int count = part_count(); count > 0) {
       device::load_items<part_items, typename layout::value>(
-          items_of(first_chunk()), job_.in + job_.position_of(first_of(first_chunk())), count, lane_);
+          items_of(first_warp_tile()), job_.in + job_.position_of(first_of(first_warp_tile())), count, lane_);
     }
   }
 
   MYSCAN_DEVICE void park() {
     kept_.parked_items.take(items_, lane_);
-    kept_.parked_chunks.take(state_, lane_);
+    kept_.parked_warp_tiles.take(state_, lane_);
     kept_.parked_run = kept_.run;
   }
 
   MYSCAN_DEVICE void unpark() {
     kept_.parked_items.put(items_, lane_);
-    kept_.parked_chunks.put(state_, lane_);
+    kept_.parked_warp_tiles.put(state_, lane_);
     kept_.run = kept_.parked_run;
   }
 
  protected:
-  /// Publishes the summary that the lane of the last chunk has, if another tile follows.
-  MYSCAN_DEVICE void publish_summary(const tile_summary& whole) {
-    if (lane_ == layout::chunks - 1 && tile_ + 1 < grid_.tiles) {
+  /// Publishes the aggregate that the lane of the last warp tile has, if another tile follows.
+  MYSCAN_DEVICE void publish_aggregate(const tile_aggregate& whole) {
+    if (lane_ == layout::warp_tiles - 1 && tile_ + 1 < grid_.tiles) {
       grid_.board.publish(layout::look_back_type::layout::tile_slot(tile_), whole);
     }
   }
 
-  /// The second of the block's `warps` joins the earlier tiles of the group, while another folds the earlier groups.
+  /// The second of the block's `warps` combines the earlier tiles of the group, while another folds the earlier groups.
   MYSCAN_DEVICE void find_prefix(int warps) {
     const auto back = looking_back();
     if (tile_ > 0) {
-      tile_summary tiles = tile_summary::unfilled();
+      tile_aggregate tiles = tile_aggregate::unfilled();
       if (part_ == 1) {
         tiles = back.reduce_tiles(stage_.earlier_tiles, op_);
-        back.publish(tiles, slot_state::part);
+        back.publish(tiles, tile_status::partial);
       } else if (part_ == (warps > 2 ? 2 : 0)) {
-        const summary_chain<tile_summary> groups = back.fold_from_prefix(op_);
+        const flat_prefix<tile_aggregate> groups = back.reduce_groups(op_);
         if (lane_ == 0) stage_.earlier_groups = groups;
       }
       __syncthreads();
-      if (part_ == 1) back.publish(set_prefix(stage_.earlier_groups, tiles), slot_state::prefix);
+      if (part_ == 1) back.publish(set_prefix(stage_.earlier_groups, tiles), tile_status::inclusive);
     }
     if constexpr (Job::listed) {
       __syncwarp();
@@ -142,28 +142,32 @@ class tile_worker {
     }
   }
 
-  MYSCAN_DEVICE int first_chunk() const { return part_ * layout::rounds; }
+  MYSCAN_DEVICE int first_warp_tile() const { return part_ * layout::rounds; }
   MYSCAN_DEVICE int part_count() const { return detail::smaller<int>(count_ - part_ * part_items, part_items); }
-  MYSCAN_DEVICE typename layout::chunk_state& state_of(int chunk) const { return state_[chunk - first_chunk()]; }
-  MYSCAN_DEVICE index_t first_of(int chunk) const { return first_ + static_cast<index_t>(chunk * chunk_items); }
+  MYSCAN_DEVICE typename layout::warp_tile_state& state_of(int warp_tile) const {
+    return state_[warp_tile - first_warp_tile()];
+  }
+  MYSCAN_DEVICE index_t first_of(int warp_tile) const {
+    return first_ + static_cast<index_t>(warp_tile * warp_tile_items);
+  }
   template <class T = staged>
-  MYSCAN_DEVICE shared_items<T> items_of(int chunk) const {
-    return {items_ + (chunk - first_chunk()) * layout::chunk_bytes};
+  MYSCAN_DEVICE shared_items<T> items_of(int warp_tile) const {
+    return {items_ + (warp_tile - first_warp_tile()) * layout::warp_tile_bytes};
   }
 
-  /// Calls `f(chunk, count)` for the chunks of a part that have items.
+  /// Calls `f(warp tile, count)` for the warp tiles of a part that have items.
   template <class F>
-  MYSCAN_DEVICE void for_each_chunk(F f) const {
+  MYSCAN_DEVICE void for_each_warp_tile(F f) const {
 #pragma unroll 1
     for (int round = 0; round < layout::rounds; ++round) {
-      const int chunk = first_chunk() + round;
-      const int count = detail::smaller<int>(count_ - chunk * chunk_items, chunk_items);
-      if (count > 0) f(chunk, count);
+      const int warp_tile = first_warp_tile() + round;
+      const int count = detail::smaller<int>(count_ - warp_tile * warp_tile_items, warp_tile_items);
+      if (count > 0) f(warp_tile, count);
     }
   }
 
  private:
-  /// In a batch, each row is a scan of its own, with its own stretch of the board.
+  /// In a batch, each row is a scan of its own, with its own stretch of the tile state.
   using own_grid = cstd::conditional_t<Job::batched, grid_type, const grid_type&>;
 
   MYSCAN_DEVICE static own_grid grid_of(const Job& job, const grid_type& all, [[maybe_unused]] unsigned row) {
@@ -175,7 +179,7 @@ class tile_worker {
   }
 
   template <class Memory>
-  MYSCAN_DEVICE tile_worker(Job& job, const grid_type& grid, const Memory& memory, const tile_place& place, int part)
+  MYSCAN_DEVICE tile_agent(Job& job, const grid_type& grid, const Memory& memory, const tile_place& place, int part)
       : job_(job),
         grid_(grid_of(job, grid, place.row)),
         stage_(memory.stage),
@@ -194,8 +198,8 @@ class tile_worker {
   MYSCAN_DEVICE typename layout::look_back_type looking_back() const { return {grid_, tile_, lane_}; }
 
   /// Returns what all earlier tiles reduce to, if the tile closes a group.
-  MYSCAN_DEVICE tile_summary set_prefix(const summary_chain<tile_summary>& groups, const tile_summary& tiles) {
-    tile_summary all = tiles;
+  MYSCAN_DEVICE tile_aggregate set_prefix(const flat_prefix<tile_aggregate>& groups, const tile_aggregate& tiles) {
+    tile_aggregate all = tiles;
     const auto prefix = looking_back().template prefix_of<typename layout::tile_prefix_type>(groups, tiles, op_, all);
     if (lane_ == 0) stage_.tile_prefix = prefix;
     return all;

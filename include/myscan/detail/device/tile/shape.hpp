@@ -6,18 +6,18 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A thread scans a *run* of consecutive items, which it moves in *pieces*. The 32 runs of a warp form a *chunk*.
-/// Each warp takes `rounds` consecutive chunks, its *part*, and the parts of `warps` warps form a *tile*.
+/// A thread scans a *run* of consecutive items, which it moves in *vectors*. The 32 runs of a warp form a *warp tile*.
+/// Each warp takes `rounds` consecutive warp tiles, its *part*, and the parts of `warps` warps form a *tile*.
 struct tile_shape {
-  int piece_items;
-  int run_pieces;
+  int vector_items;
+  int thread_vectors;
   int warps;
   int rounds;
 
-  MYSCAN_HOST_DEVICE constexpr int run_items() const { return piece_items * run_pieces; }
-  MYSCAN_HOST_DEVICE constexpr int chunk_items() const { return warp_lanes * run_items(); }
-  MYSCAN_HOST_DEVICE constexpr int chunks() const { return warps * rounds; }
-  MYSCAN_HOST_DEVICE constexpr int items() const { return chunks() * chunk_items(); }
+  MYSCAN_HOST_DEVICE constexpr int thread_items() const { return vector_items * thread_vectors; }
+  MYSCAN_HOST_DEVICE constexpr int warp_tile_items() const { return warp_lanes * thread_items(); }
+  MYSCAN_HOST_DEVICE constexpr int warp_tiles() const { return warps * rounds; }
+  MYSCAN_HOST_DEVICE constexpr int items() const { return warp_tiles() * warp_tile_items(); }
 };
 
 /// The bytes after each item in shared memory. Without them, the runs of all lanes would start in one or two banks.
@@ -25,26 +25,26 @@ MYSCAN_HOST_DEVICE constexpr int padding_for(int accumulator_bytes) { return acc
 
 /// The shape for items that wait in shared memory as `staged_bytes` each.
 MYSCAN_HOST_DEVICE constexpr tile_shape shape_for(int staged_bytes, int accumulator_bytes, bool segmented) {
-  // A piece is a 16-byte vector where items divide one, and else the fewest items that fill whole words.
+  // A vector is a 16-byte vector where items divide one, and else the fewest items that fill whole words.
   const int word_items = accumulator_bytes % 4 == 0 ? 1 : (accumulator_bytes % 2 == 0 ? 2 : 4);
-  const int vector_items = detail::smaller(16 / accumulator_bytes, segmented ? 4 : 16);
-  const int piece_items = 16 % accumulator_bytes == 0 ? vector_items : word_items;
+  const int most_items = detail::smaller(16 / accumulator_bytes, segmented ? 4 : 16);
+  const int vector_items = 16 % accumulator_bytes == 0 ? most_items : word_items;
 
   if (accumulator_bytes > order::largest_medium_type) {
     const int warps = order::large_tile_warps(accumulator_bytes);
     const int item_bytes = accumulator_bytes + device::padding_for(accumulator_bytes);
-    const int room = order::large_tile_bytes / (warps * warp_lanes * item_bytes);  // for a run and its summary
-    return {1, detail::smaller(room - 1, order::large_run_items), warps, 1};
+    const int room = order::large_tile_bytes / (warps * warp_lanes * item_bytes);  // for a run and its aggregate
+    return {1, detail::smaller(room - 1, order::large_thread_items), warps, 1};
   }
 
-  int pieces =
-      detail::larger(order::run_bytes(accumulator_bytes) / (piece_items * accumulator_bytes), piece_items == 1 ? 3 : 1);
-  if (segmented) pieces = detail::smaller(pieces, order::segmented_run_items / piece_items);
-  pieces -= 1 - pieces % 2;  // an odd stride between threads avoids bank conflicts
+  int vectors = detail::larger(order::thread_bytes(accumulator_bytes) / (vector_items * accumulator_bytes),
+                               vector_items == 1 ? 3 : 1);
+  if (segmented) vectors = detail::smaller(vectors, order::segmented_thread_items / vector_items);
+  vectors -= 1 - vectors % 2;  // an odd stride between threads avoids bank conflicts
 
-  const int chunks = order::tile_bytes / (warp_lanes * pieces * piece_items * staged_bytes);
-  const int warps = chunks >= order::tile_warps ? order::tile_warps : order::tile_warps / 2;
-  tile_shape shape{piece_items, pieces, warps, detail::larger(1, detail::smaller(chunks, warp_lanes) / warps)};
+  const int warp_tiles = order::tile_bytes / (warp_lanes * vectors * vector_items * staged_bytes);
+  const int warps = warp_tiles >= order::tile_warps ? order::tile_warps : order::tile_warps / 2;
+  tile_shape shape{vector_items, vectors, warps, detail::larger(1, detail::smaller(warp_tiles, warp_lanes) / warps)};
   if (staged_bytes < accumulator_bytes) shape.rounds = detail::smaller(shape.rounds, order::widening_rounds);
   return shape;
 }
@@ -57,7 +57,7 @@ MYSCAN_HOST_DEVICE constexpr unsigned spread(unsigned group, unsigned length) {
 
 /// A shape with fewer items, where the order of operations does not matter.
 MYSCAN_HOST_DEVICE constexpr tile_shape shortened(tile_shape shape) {
-  if (shape.run_items() > schedule::short_run_items) shape.run_pieces = schedule::shortened_run_pieces;
+  if (shape.thread_items() > schedule::few_thread_items) shape.thread_vectors = schedule::shortened_thread_vectors;
   shape.rounds = 1;
   return shape;
 }
