@@ -153,9 +153,9 @@ TEST_CASE("an iterator's type shows whether it may call user code") {
   using array = thrust::device_vector<int>::iterator;
   using negated = thrust::transform_iterator<::cuda::std::negate<int>, array>;
   using zipped = thrust::zip_iterator<thrust::tuple<negated, double*>>;
-  STATIC_REQUIRE(!device::iterator_access<device::reversed_view<zipped>>::calls);
-  STATIC_REQUIRE(!device::iterator_access<thrust::constant_iterator<int>>::calls);
-  STATIC_REQUIRE(device::iterator_access<device::transformed_view<int, int, int*, compose>>::calls);
+  STATIC_REQUIRE(!detail::calls_user_code<device::reversed_view<zipped>>);
+  STATIC_REQUIRE(!detail::calls_user_code<thrust::constant_iterator<int>>);
+  STATIC_REQUIRE(detail::calls_user_code<device::transformed_view<int, int, int*, compose>>);
 }
 
 // nvcc checks these for the device, and the host compiler again.

@@ -77,18 +77,19 @@ TEST_CASE("raw host pointers with an unknown function are refused, naming the fi
 }
 
 TEST_CASE("an iterator or a function object is known by its name, not by its form") {
-  namespace launch = myscan::detail::launch;
+  namespace detail = myscan::detail;
+  namespace launch = detail::launch;
   using test::grade;
-  STATIC_REQUIRE(launch::is_contiguous<thrust::device_ptr<int>>);
-  STATIC_REQUIRE(launch::is_contiguous<thrust::device_vector<int>::const_iterator>);
-  STATIC_REQUIRE(launch::is_contiguous<thrust::universal_vector<int>::iterator>);
-  STATIC_REQUIRE(launch::is_contiguous<thrust::cuda::pointer<int>>);
-  STATIC_REQUIRE(launch::is_contiguous<ints::iterator>);
-  STATIC_REQUIRE(!launch::is_contiguous<test::every_second>);
-  STATIC_REQUIRE(!launch::is_constant_iterator<test::squares>);
+  STATIC_REQUIRE(detail::is_contiguous<thrust::device_ptr<int>>);
+  STATIC_REQUIRE(detail::is_contiguous<thrust::device_vector<int>::const_iterator>);
+  STATIC_REQUIRE(detail::is_contiguous<thrust::universal_vector<int>::iterator>);
+  STATIC_REQUIRE(detail::is_contiguous<thrust::cuda::pointer<int>>);
+  STATIC_REQUIRE(detail::is_contiguous<ints::iterator>);
+  STATIC_REQUIRE(!detail::is_contiguous<test::every_second>);
+  STATIC_REQUIRE(!detail::is_constant_iterator<test::squares>);
 
   struct derived_zip : thrust::zip_iterator<::cuda::std::tuple<int*, int*>> {};
-  STATIC_REQUIRE(!myscan::detail::is_valid<launch::members_t, derived_zip>);
+  STATIC_REQUIRE(!detail::is_transparent<derived_zip>);
 
   STATIC_REQUIRE(launch::is_host_device<std::plus<int>>);
   STATIC_REQUIRE(launch::is_host_device<std::negate<short>>);

@@ -5,6 +5,7 @@
 #include <cuda/std/mdspan>
 
 #include <myscan/detail/iterators/cccl.hpp>
+#include <myscan/detail/model/iterators.hpp>
 
 #if CCCL_VERSION >= 3000000
 #  include <cuda/mdspan>

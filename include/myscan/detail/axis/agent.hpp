@@ -175,7 +175,7 @@ class agent {
       });
     }
     __syncwarp();
-    device::store_lines<capacity>(lowest_of(job_.out, own), shared_items<result, 0>{bytes_ + own.skew}, lines_of(own),
+    device::store_items<capacity>(lowest_of(job_.out, own), shared_items<result, 0>{bytes_ + own.skew}, lines_of(own),
                                   lane_);
   }
 

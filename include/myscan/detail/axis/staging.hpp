@@ -1,7 +1,7 @@
 // How the items of a warp tile, and then its results, lie in shared memory. A *place* is that of one `staged` item.
 #pragma once
 
-#include <myscan/detail/device/io/line_items.hpp>
+#include <myscan/detail/device/io/items.hpp>
 #include <myscan/detail/scan/results.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -18,7 +18,7 @@ struct whole_items {
 
   template <int Capacity, class In>
   MYSCAN_DEVICE static void load(char* place, In in, const line_set& all, int lane) {
-    device::load_lines<Capacity, Value>(shared_items<staged, 0>{place}, in, all, lane);
+    device::load_items<Capacity, Value>(shared_items<staged, 0>{place}, in, all, lane);
   }
   template <int Capacity>
   MYSCAN_DEVICE static bits fetch(const char* place) {
@@ -45,7 +45,7 @@ struct planar_items {
   MYSCAN_DEVICE static void load(char* place, In in, const line_set& all, int /*lane*/) {
 #pragma unroll 1
     for (int plane = 0; plane < planes; ++plane) {
-      device::load_lines<Capacity, staged>(shared_items<staged, 0>{place + plane * Capacity * sizeof(staged)},
+      device::load_items<Capacity, staged>(shared_items<staged, 0>{place + plane * Capacity * sizeof(staged)},
                                            plane == 0 ? in.a : in.b, all, device::fresh_lane_index());
     }
   }

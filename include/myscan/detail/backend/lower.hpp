@@ -1,8 +1,10 @@
 // Turns a problem into a job, and hands that to the engine for its types.
 #pragma once
 
+#include <myscan/detail/axis/transposed_view.hpp>
 #include <myscan/detail/launch/equivalents.hpp>
 #include <myscan/detail/launch/unwrap.hpp>
+#include <myscan/detail/model/iterators.hpp>
 #include <myscan/detail/objects/dispatch.hpp>
 #include <myscan/detail/scan/dispatch.hpp>
 #include <myscan/detail/segments/dispatch.hpp>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <exception>
-#include <memory>
 
 #include <myscan/detail/backend/functions.hpp>
 #include <myscan/detail/iterators/cccl.hpp>
+#include <myscan/detail/model/iterators.hpp>
 
 #if MYSCAN_CUDA_SYSTEM
 #  include <myscan/detail/runtime/queries.hpp>
@@ -46,7 +46,7 @@ struct predicate_in<key_segments<Keys, Predicate, Count>> : type_is<Predicate> {
 
 /// Thrust's host tag is no proof: raw pointers to device memory carry it too.
 template <class It>
-struct is_host_iterator : cstd::bool_constant<cannot_jump<It>::value || launch::is_host_container_iterator<It>()> {};
+struct is_host_iterator : cstd::bool_constant<cannot_jump<It>::value || detail::is_host_container_iterator<It>()> {};
 
 template <class It, class = void>
 struct has_device_tag : cstd::false_type {};
@@ -60,26 +60,6 @@ struct has_device_tag<It, cstd::void_t<category_t<It>, typename thrust::iterator
 template <class It>
 struct is_device_iterator : has_device_tag<It> {};
 
-/// Whether all of an iterator's memory has an address that can be checked, and it calls no function of the user's.
-template <class It>
-constexpr bool is_transparent();
-
-template <class... Its>
-constexpr bool all_transparent(type_is<cstd::tuple<Its...>> /*members*/) {
-  return (backend::is_transparent<Its>() && ...);
-}
-
-template <class It>
-constexpr bool is_transparent() {
-  if constexpr (launch::is_reverse_iterator<It>) {
-    return backend::is_transparent<base_t<It>>();
-  } else if constexpr (is_valid<launch::members_t, It>) {
-    return backend::all_transparent(type_is<launch::members_t<It>>{});
-  } else {
-    return !is_given<It> || launch::is_generator<It> || launch::is_contiguous<It>;
-  }
-}
-
 /// Finds a function of `std` if `T` is, or is made from, a class of the standard library.
 template <class T>
 using from_std_t = decltype(throw_with_nested(cstd::declval<T*>()));
@@ -89,14 +69,14 @@ struct spaces_of;
 
 template <class... Its, class... Functions>
 struct spaces_of<cstd::tuple<Its...>, Functions...> {
-  static constexpr bool host = (walks<is_host_iterator, Its>::value || ...);
-  static constexpr bool device = (walks<is_device_iterator, Its>::value || ...);
+  static constexpr bool host = (holds_within<is_host_iterator, Its>::value || ...);
+  static constexpr bool device = (holds_within<is_device_iterator, Its>::value || ...);
   static constexpr bool device_lambda = has_device_lambda<cstd::tuple<Its..., Functions...>>;
   static constexpr bool plain_lambda = has_plain_lambda<cstd::tuple<Its..., Functions...>>;
 
   /// Whether the host can run the problem if the addresses turn out to be its own.
   static constexpr bool either_backend =
-      !device && (backend::is_transparent<Its>() && ...) && (launch::is_host_device<Functions> && ...);
+      !device && (is_transparent<Its> && ...) && (launch::is_host_device<Functions> && ...);
 
   /// Whether it has items such as `std::complex`, whose operators nvcc silently leaves out of a kernel.
   static constexpr bool host_items = (is_valid<from_std_t, value_t<Its>> || ...);
@@ -164,29 +144,18 @@ class spaces_by_address {
 
  private:
   template <class It>
-  void visit([[maybe_unused]] const It& it) {
-    if constexpr (!is_given<It>) {
-      return;
-    } else if constexpr (has_device_tag<It>::value) {
-      device = true;
-    } else if constexpr (launch::is_contiguous<It>) {
-      const volatile void* address = nullptr;
-      if constexpr (cstd::is_reference_v<dereference_t<It>>) {
-        address = std::addressof(*it);
-      } else {
-        address = thrust::try_unwrap_contiguous_iterator(it);
-      }
-      const runtime::memory_kind kind = runtime::kind_of_memory(cu, const_cast<const void*>(address));
-      pageable |= kind == runtime::memory_kind::pageable && !is_host_iterator<It>::value;
-      device |= kind == runtime::memory_kind::device;
-      shared |= kind == runtime::memory_kind::shared;
-    } else if constexpr (launch::is_reverse_iterator<It> && is_random_access<It>) {
-      visit(it.base() - 1);
-    } else if constexpr (is_valid<launch::members_t, It>) {
-      cstd::apply([this](const auto&... members) { (this->visit(members), ...); }, launch::members_of(it));
-    } else if constexpr (launch::is_transforming<It>) {
-      visit(it.base());
-    }
+  void visit(const It& it) {
+    device |= holds_within<is_device_iterator, It>::value;
+    detail::for_each_array<array_search::all>(
+        it, 0, 1, [this]([[maybe_unused]] const volatile void* address, auto array) {
+          using iterator = typename decltype(array)::type;
+          if constexpr (!is_device_iterator<iterator>::value) {
+            const runtime::memory_kind kind = runtime::kind_of_memory(cu, const_cast<const void*>(address));
+            pageable |= kind == runtime::memory_kind::pageable && !is_host_iterator<iterator>::value;
+            device |= kind == runtime::memory_kind::device;
+            shared |= kind == runtime::memory_kind::shared;
+          }
+        });
   }
 };
 

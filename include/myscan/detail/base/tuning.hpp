@@ -7,6 +7,7 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
 inline constexpr int warp_lanes = 32;
+inline constexpr int cache_line_bytes = 128;
 
 /// Latency takes longer code, and smaller tiles where the order of operations allows.
 enum class tuned_for { latency, throughput };
@@ -68,7 +69,8 @@ inline constexpr int unprefetched_share = 4;        // one item in so many, the 
 inline constexpr int prefetched_part_bytes = 8192;  // of wider items than are staged; more leave L2 before their turn
 inline constexpr int batch_bytes = 144;             // loads that a thread keeps in flight
 inline constexpr int store_batch = 4;               // vectors that it stores together, beside a parked part
-inline constexpr int strided_place_bytes = 28;      // what finding an item of a strided view counts as among them
+inline constexpr int stored_word_bytes = 16;
+inline constexpr int strided_place_bytes = 28;  // what finding an item of a strided view counts as among them
 
 /// How many of a thread's `count` loads of `bytes` each are in flight together.
 MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {

@@ -1,103 +1,169 @@
-// What an iterator's type shows of the memory that it reads, and what the cache and the compiler can make of
-// that. The accesses themselves stay the iterator's, so user code sees the true elements.
+// One description of each kind of iterator, and the questions that it answers: where the data lives, what may be
+// prefetched or loaded as vectors, and whether two iterators overlap. Accesses still go through the iterator itself.
+//
+// To describe another kind, specialise `iterator_description`. cccl.hpp does so for those of Thrust and libcu++.
 #pragma once
 
-#include <myscan/detail/base/tuning.hpp>
-#include <myscan/detail/iterators/views.hpp>
-#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/base/functions.hpp>
+#include <myscan/detail/iterators/traits.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
-namespace detail::device {
+namespace detail {
 
-/// launch/footprints.hpp adds Thrust's adaptors.
-template <class It, class = void>
-struct iterator_access {
-  static constexpr bool calls = true;  // whether it may call a function of the user's
-
-  /// Calls `f(lowest, item_bytes)` for each array that the iterator goes through in order, with the lowest address of
-  /// `count` items from `first` on.
-  template <class F>
-  MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
+enum class iterator_kind {
+  array,      // goes through consecutive items, and has `address_of(it, i)`
+  generator,  // touches no memory, and calls no function of the user's
+  adaptor,    // steps with other iterators, and has `for_each_source(it, f)`
+  unknown,    // may do anything
 };
 
-template <class It, class F>
-MYSCAN_DEVICE void for_each_array(const It& it, index_t first, int count, F f) {
-  iterator_access<It>::visit(it, first, count, f);
-}
+template <class... Types>
+struct type_list {};
 
-template <class T>
-struct iterator_access<T*> {
-  static constexpr bool calls = false;
+template <iterator_kind Kind, class... Sources>
+struct basic_description {
+  static constexpr iterator_kind kind = Kind;
+  using sources = type_list<Sources...>;
 
-  template <class F>
-  MYSCAN_DEVICE static void visit(T* it, index_t first, int /*count*/, F f) {
-    f(const_cast<cstd::remove_cv_t<T>*>(it + first), sizeof(T));
-  }
+  /// Item i comes from item `start + step * i` of each source. A step of 0 says that only the first item is known.
+  static constexpr int start = 0;
+  static constexpr int step = 1;
+
+  using table = none;            // an iterator that it indexes with the items of its source
+  using input_function = none;   // that it calls on what it reads
+  using output_function = none;  // that it calls on what it writes
 };
 
-template <class Base, class Function = none>
-struct adapted_access {
-  static constexpr bool calls = iterator_access<Base>::calls || !is_standard_function<Function>;
-};
+using generator_description = basic_description<iterator_kind::generator>;
 
-template <class Item, class Result, class It, class Transform>
-struct iterator_access<transformed_view<Item, Result, It, Transform>> : adapted_access<It, Transform> {
-  template <class F>
-  MYSCAN_DEVICE static void visit(const transformed_view<Item, Result, It, Transform>& it, index_t first, int count,
-                                  F f) {
-    device::for_each_array(it.base, first, count, f);
-  }
-};
+template <class... Sources>
+using adaptor_description = basic_description<iterator_kind::adaptor, Sources...>;
+
+/// `Part` if it looks like an iterator that `It` steps with, and else `none`.
+template <class It, class Part>
+struct guessed_source : cstd::conditional<(cstd::is_pointer_v<Part> || is_valid<category_t, Part>) &&
+                                              !is_one_of<cstd::remove_cv_t<Part>, It, value_t<It>>,
+                                          Part, none> {};
+template <class It, class... Members>
+struct guessed_source<It, cstd::tuple<Members...>>
+    : cstd::conditional<cstd::is_same_v<cstd::tuple<Members...>, value_t<It>>, none,
+                        type_list<typename guessed_source<It, Members>::type...>> {};
 
 template <class It>
-struct iterator_access<reversed_view<It>> : adapted_access<It> {
-  template <class F>
-  MYSCAN_DEVICE static void visit(const reversed_view<It>& it, index_t first, int count, F f) {
-    device::for_each_array(it.origin, 1 - first - count, count, f);
-  }
-};
+struct guessed_arguments : type_is<none> {};
+template <template <class...> class Adaptor, class... Args>
+struct guessed_arguments<Adaptor<Args...>>
+    : type_is<type_list<typename guessed_source<Adaptor<Args...>, Args>::type...>> {};
 
-template <class Item, class A, class B>
-struct iterator_access<paired_view<Item, A, B>> {
-  static constexpr bool calls = iterator_access<A>::calls || iterator_access<B>::calls;
+template <class It, class = void>
+struct guessed_base : type_is<none> {};
+template <class It>
+struct guessed_base<It, cstd::void_t<base_t<It>>> : guessed_source<It, base_t<It>> {};
 
-  template <class F>
-  MYSCAN_DEVICE static void visit(const paired_view<Item, A, B>& it, index_t first, int count, F f) {
-    device::for_each_array(it.a, first, count, f);
-    device::for_each_array(it.b, first, count, f);
-  }
-};
-
-struct no_access {
-  static constexpr bool calls = false;
-
-  template <class It, class F>
-  MYSCAN_DEVICE static void visit(const It& /*it*/, index_t /*first*/, int /*count*/, F /*f*/) {}
+/// The sources of an unknown iterator are guessed from its template arguments and its `base()`.
+template <class It, class = void>
+struct iterator_description
+    : basic_description<iterator_kind::unknown, typename guessed_arguments<It>::type, typename guessed_base<It>::type> {
 };
 
 template <>
-struct iterator_access<none> : no_access {};
+struct iterator_description<none> : generator_description {};
 
-template <class A, class B>
-struct iterator_access<split_view<A, B>> : iterator_access<paired_view<void, A, B>> {};
+template <class T>
+struct iterator_description<T*> : basic_description<iterator_kind::array> {
+  MYSCAN_HOST_DEVICE static T* address_of(T* it, index_t i) { return it + i; }
+};
 
-/// Its lines move through their own pointers wherever they can.
-template <class It, class Map>
-struct iterator_access<strided_view<It, Map>> : no_access {};
+/// Whether a raw pointer can stand in for the iterator.
+template <class It>
+inline constexpr bool is_contiguous = iterator_description<It>::kind == iterator_kind::array;
 
-/// Asks the L2 cache for `count` items from `first` on. Called by so many `Lanes`.
-template <int Lanes = warp_lanes, class It>
-MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane,
-                            int widest_item = schedule::largest_prefetched_type) {
-  device::for_each_array(it, first, count, [&](const void* lowest, int item_bytes) {
-    constexpr int line = 128;
-    const auto start = reinterpret_cast<cstd::uintptr_t>(lowest);
-    // An adaptor may want one field of a large struct, and should not be sent the rest.
-    const int bytes = item_bytes <= widest_item ? count * item_bytes : 0;
-#pragma unroll 1
-    for (int at = lane * line; at < bytes; at += line * Lanes) asm volatile("prefetch.L2 [%0];" ::"l"(start + at));
-  });
+/// Whether `Test` holds for `It` or, at any depth, for one of its sources or its table.
+template <template <class> class Test, class It>
+struct holds_within : cstd::disjunction<Test<It>, holds_within<Test, typename iterator_description<It>::sources>,
+                                        holds_within<Test, typename iterator_description<It>::table>> {};
+template <template <class> class Test, class... Its>
+struct holds_within<Test, type_list<Its...>> : cstd::disjunction<holds_within<Test, Its>...> {};
+template <template <class> class Test>
+struct holds_within<Test, none> : cstd::false_type {};
+
+/// What one iterator does itself, without its sources.
+namespace itself {
+
+template <class It>
+struct calls_user_code
+    : cstd::bool_constant<iterator_description<It>::kind == iterator_kind::unknown ||
+                          !is_standard_function<typename iterator_description<It>::input_function> ||
+                          !is_standard_function<typename iterator_description<It>::output_function>> {};
+
+template <class It>
+struct may_read_elsewhere : cstd::bool_constant<iterator_description<It>::kind == iterator_kind::unknown ||
+                                                is_given<typename iterator_description<It>::table> ||
+                                                is_given<typename iterator_description<It>::input_function>> {};
+
+template <class It>
+struct transforms_output : cstd::bool_constant<is_given<typename iterator_description<It>::output_function>> {};
+
+template <class It>
+struct changes_order : cstd::bool_constant<iterator_description<It>::step != 1> {};
+
+}  // namespace itself
+
+template <class It>
+inline constexpr bool calls_user_code = holds_within<itself::calls_user_code, It>::value;
+
+/// Whether an iterator calls no function, and `for_each_array` finds all of its memory.
+template <class It>
+inline constexpr bool is_transparent =
+    !holds_within<itself::may_read_elsewhere, It>::value && !holds_within<itself::transforms_output, It>::value;
+
+/// Whether all of an iterator's memory lies in arrays that it goes through forwards.
+template <class It>
+inline constexpr bool covers_arrays =
+    !holds_within<itself::may_read_elsewhere, It>::value && !holds_within<itself::changes_order, It>::value;
+
+enum class array_search {
+  in_order,  // the arrays that an iterator goes through forwards or backwards
+  all,       // also those of which only the first item is known
+};
+
+/// Calls `f(lowest, type_is<Array>)` for each array behind an iterator, with the lowest address of the `count` items
+/// from `first` on, and the type of the array's own iterator.
+MYSCAN_ANY_SPACE
+template <array_search Search = array_search::in_order, class It, class F>
+MYSCAN_HOST_DEVICE void for_each_array([[maybe_unused]] const It& it, [[maybe_unused]] index_t first,
+                                       [[maybe_unused]] int count, [[maybe_unused]] const F& f) {
+  using described = iterator_description<It>;
+  if constexpr (described::kind == iterator_kind::array) {
+    f(described::address_of(it, first), type_is<It>{});
+  } else if constexpr (described::kind == iterator_kind::adaptor &&
+                       (described::step != 0 || Search == array_search::all)) {
+    const index_t lowest = described::start + described::step * (described::step < 0 ? first + count - 1 : first);
+    described::for_each_source(it,
+                               [&](const auto& source) { detail::for_each_array<Search>(source, lowest, count, f); });
+  }
 }
 
-}  // namespace detail::device
+/// The description of an adaptor that goes through a `Source` named `origin` with this `Step`.
+template <class Source, int Step>
+struct origin_description : adaptor_description<Source> {
+  static constexpr int step = Step;
+
+  template <class It, class F>
+  MYSCAN_HOST_DEVICE static void for_each_source(const It& it, const F& f) {
+    f(it.origin);
+  }
+};
+
+/// The description of an adaptor with two sources, named `a` and `b`.
+template <class A, class B>
+struct pair_description : adaptor_description<A, B> {
+  template <class It, class F>
+  MYSCAN_HOST_DEVICE static void for_each_source(const It& it, const F& f) {
+    f(it.a);
+    f(it.b);
+  }
+};
+
+}  // namespace detail
 MYSCAN_END_NAMESPACE

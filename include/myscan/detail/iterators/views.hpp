@@ -1,7 +1,7 @@
 // The views through which engines see every problem as a forward scan. Kernels use only `it + i` and `it[i]`.
 #pragma once
 
-#include <myscan/detail/model/iterators.hpp>
+#include <myscan/detail/iterators/description.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -17,14 +17,14 @@ struct reversed_view {
 
 template <class Item, class Result, class It, class Transform>
 struct transformed_view {
-  It base;
+  It origin;
   Transform transform;
 
   MYSCAN_DEVICE transformed_view<Item, Result, jump_t<It>, Transform> operator+(index_t count) {
-    return {base + count, transform};
+    return {origin + count, transform};
   }
   MYSCAN_DEVICE Result operator[](index_t i) {
-    transform_argument_t<Transform, Item, decltype(base[i])> element = base[i];
+    transform_argument_t<Transform, Item, decltype(origin[i])> element = origin[i];
     return static_cast<Result>(transform(element));
   }
 };
@@ -65,11 +65,11 @@ struct keyed_value {
   Value value;
 };
 
-/// Writes the two parts of each `keyed_value` to outputs of their own.
+/// Writes the key and the value of each `keyed_value` to outputs of their own.
 template <class Keys, class Values>
 struct split_view {
-  Keys keys;
-  Values values;
+  Keys a;
+  Values b;
 
   struct place {
     split_view& view;
@@ -77,14 +77,12 @@ struct split_view {
 
     template <class Key, class Value>
     MYSCAN_DEVICE void operator=(keyed_value<Key, Value>& item) {  // NOLINT(misc-unconventional-assign-operator)
-      view.keys[i] = item.key;
-      view.values[i] = item.value;
+      view.a[i] = item.key;
+      view.b[i] = item.value;
     }
   };
 
-  MYSCAN_DEVICE split_view<jump_t<Keys>, jump_t<Values>> operator+(index_t count) {
-    return {keys + count, values + count};
-  }
+  MYSCAN_DEVICE split_view<jump_t<Keys>, jump_t<Values>> operator+(index_t count) { return {a + count, b + count}; }
   MYSCAN_DEVICE place operator[](index_t i) { return {*this, i}; }
 };
 
@@ -128,20 +126,6 @@ struct strided_view {
 template <class It>
 inline constexpr bool is_strided = is_instance_of<strided_view, It>;
 
-/// Presents the columns of `base` one after another, as rows.
-template <class It>
-struct transposed_view {
-  It base;
-  column_segments shape;
-  index_t offset = 0;
-
-  MYSCAN_DEVICE transposed_view operator+(index_t count) { return {base, shape, offset + count}; }
-  MYSCAN_DEVICE decltype(auto) operator[](index_t i) {
-    i += offset;
-    return base[shape.start_of(i / shape.length) + i % shape.length * shape.stride];
-  }
-};
-
 /// The type of the elements, if `It` is a pointer or views one, and else void. The host must agree with the device on
 /// this, so it cannot ask `operator[]`: it takes a `__device__` function with a deduced result to return void.
 template <class It>
@@ -150,10 +134,24 @@ template <class T>
 struct array_element<T*> : type_is<T> {};
 template <class It>
 struct array_element<reversed_view<It>> : array_element<It> {};
-template <class It>
-struct array_element<transposed_view<It>> : array_element<It> {};
 template <class It, class Map>
 struct array_element<strided_view<It, Map>> : array_element<It> {};
 
 }  // namespace detail::device
+
+namespace detail {
+
+template <class It>
+struct iterator_description<device::reversed_view<It>> : origin_description<It, -1> {};
+template <class It, class Map>
+struct iterator_description<device::strided_view<It, Map>> : origin_description<It, 0> {};
+template <class Item, class A, class B>
+struct iterator_description<device::paired_view<Item, A, B>> : pair_description<A, B> {};
+
+template <class Item, class Result, class It, class Transform>
+struct iterator_description<device::transformed_view<Item, Result, It, Transform>> : origin_description<It, 1> {
+  using input_function = Transform;
+};
+
+}  // namespace detail
 MYSCAN_END_NAMESPACE

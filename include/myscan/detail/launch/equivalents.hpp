@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/base/functions.hpp>
 #include <myscan/detail/model/selection.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)

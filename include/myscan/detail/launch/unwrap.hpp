@@ -3,6 +3,7 @@
 
 #include <myscan/detail/iterators/cccl.hpp>
 #include <myscan/detail/iterators/views.hpp>
+#include <myscan/detail/model/iterators.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 

@@ -3,7 +3,7 @@
 
 #include <cuda/std/limits>
 
-#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/base/functions.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {

@@ -38,6 +38,9 @@ struct paired_iterator : iterator_types<coefficients<value_t<A>, value_t<B>>> {
   MYSCAN_HOST_DEVICE bool operator!=(const paired_iterator& other) const { return a != other.a; }
 };
 
+template <class A, class B>
+struct iterator_description<paired_iterator<A, B>> : pair_description<A, B> {};
+
 /// Goes through a tensor whose first item is at `origin`, as if it were packed.
 template <class It, class Map>
 struct strided_iterator : iterator_types<value_t<It>> {
@@ -55,35 +58,38 @@ struct strided_iterator : iterator_types<value_t<It>> {
   MYSCAN_HOST_DEVICE strided_iterator operator+(index_t count) const { return {origin, map, position + count}; }
 };
 
+template <class It, class Map>
+struct iterator_description<strided_iterator<It, Map>> : origin_description<It, 0> {};
+
 /// Reaches the items of an mdspan through its accessor. A position is an offset, or with a `Mapping` the number of an
 /// item in row-major order.
 template <class Accessor, class Mapping>
 struct accessor_iterator : iterator_types<cstd::remove_cv_t<typename Accessor::element_type>> {
   using handle_type = typename Accessor::data_handle_type;
   Accessor accessor;
-  handle_type handle;
+  handle_type origin;
   Mapping mapping;
   index_t position;
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE accessor_iterator(const Accessor& accessor, const handle_type& handle, const Mapping& mapping,
                                        index_t position)
-      : accessor(accessor), handle(handle), mapping(mapping), position(position) {}
+      : accessor(accessor), origin(handle), mapping(mapping), position(position) {}
   MYSCAN_COPIED_IN_ANY_SPACE(accessor_iterator);
 
   MYSCAN_HOST_DEVICE accessor_iterator operator+(index_t count) const {
-    return {accessor, handle, mapping, position + count};
+    return {accessor, origin, mapping, position + count};
   }
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE typename Accessor::reference operator*() const {
-    return accessor.access(handle, offset_of(position));
+    return accessor.access(origin, offset_of(position));
   }
 
 #ifdef __CUDACC__
   /// The same for kernels, where an accessor that only the host can call must be an error.
   MYSCAN_DEVICE typename Accessor::reference operator[](index_t i) const {
-    return accessor.access(handle, offset_of(position + i));
+    return accessor.access(origin, offset_of(position + i));
   }
 #endif
 
@@ -101,6 +107,10 @@ struct accessor_iterator : iterator_types<cstd::remove_cv_t<typename Accessor::e
     }
   }
 };
+
+template <class Accessor, class Mapping>
+struct iterator_description<accessor_iterator<Accessor, Mapping>>
+    : origin_description<typename Accessor::data_handle_type, 0> {};
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE

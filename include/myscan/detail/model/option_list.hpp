@@ -1,7 +1,7 @@
 // Finds options in an argument list, and checks that they make sense together.
 #pragma once
 
-#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/base/functions.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE

@@ -1,8 +1,8 @@
 // The description of a scan. Every front end fills one in, and engines see nothing else.
 #pragma once
 
-#include <myscan/detail/base/iterator_traits.hpp>
 #include <myscan/detail/base/numbers.hpp>
+#include <myscan/detail/iterators/stepping.hpp>
 #include <myscan/detail/model/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -143,12 +143,6 @@ MYSCAN_HOST_DEVICE auto make_problem(In first, End end, Out out, Op op, Init ini
   return problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>{first, end,      out,    op,
                                                                             init,  segments, totals, transform};
 }
-
-/// How a transform gets an element: by constant reference, as under Thrust, or else as a copy that it may change.
-template <class Transform, class Item, class Reference>
-using transform_argument_t =
-    cstd::conditional_t<is_valid<call_t, Transform, const Item&> && cstd::is_convertible_v<Reference, const Item&>,
-                        const Item&, Item>;
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE

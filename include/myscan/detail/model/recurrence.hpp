@@ -3,7 +3,7 @@
 
 #include <cuda/std/bit>
 
-#include <myscan/detail/model/functions.hpp>
+#include <myscan/detail/base/functions.hpp>
 #include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE

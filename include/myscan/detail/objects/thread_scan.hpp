@@ -19,9 +19,8 @@ class thread_scan {
 
   // Items that are not staged could reach the operator in registers, where the compiler would fuse its arithmetic with
   // an iterator's. The bits would then depend on the kind of iterator.
-  static constexpr bool plain_input =
-      !iterator_access<in_type>::calls && cstd::is_same_v<typename Job::value_type, acc>;
-  static constexpr bool plain_output = !iterator_access<out_type>::calls;
+  static constexpr bool plain_input = !calls_user_code<in_type> && cstd::is_same_v<typename Job::value_type, acc>;
+  static constexpr bool plain_output = !calls_user_code<out_type>;
 
  public:
   /// The run starts at `first` in the job's input, `rest` items before an end that `width` neighbouring threads share.

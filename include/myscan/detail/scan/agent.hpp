@@ -174,7 +174,8 @@ class scan_agent : public tile_agent<Job, Goal> {
       job_.ends.template store<Capacity>(base::state_of(warp_tile).map, job_.out, first_of(warp_tile), results, count,
                                          lane_);
     } else if (count > 0) {
-      device::store_items<Capacity>(job_.out + job_.position_of(first_of(warp_tile)), results, count, lane_);
+      device::store_items<Capacity>(job_.out + job_.position_of(first_of(warp_tile)), results, item_range{count},
+                                    lane_);
     }
     __syncwarp();
   }

@@ -4,7 +4,7 @@
 #include <myscan/detail/axis/column_levels.hpp>
 #include <myscan/detail/axis/row_levels.hpp>
 #include <myscan/detail/device/tile/kernel.hpp>
-#include <myscan/detail/iterators/cccl_access.hpp>
+#include <myscan/detail/iterators/cccl.hpp>
 #include <myscan/detail/launch/queue.hpp>
 #include <myscan/detail/objects/shape.hpp>
 #include <myscan/detail/scan/agent.hpp>

@@ -49,7 +49,7 @@ __global__ void key_flags_kernel(by_keys<Key, Keys, Predicate> ends, index_t siz
   if constexpr (shape::staged) {
     auto& stages = device::dynamic_shared_memory<typename shape::memory>();
     const typename shape::stage staged{reinterpret_cast<char*>(stages[warp])};
-    device::load_items<shape::warp_items + warp_lanes, Key>(staged, own, count, lane);
+    device::load_items<shape::warp_items + warp_lanes, Key>(staged, own, item_range{count}, lane);
     device::complete_loads();
     device::flag_rows<shape::rows>(rows, count, lane,
                                    [&](int i) { return ends.differ(staged.get(i), staged.get(i + 1)); });

@@ -53,7 +53,6 @@ struct by_keys {
       if (aligned && pairs == ThreadItems * warp_lanes)
         return compare_packed<ThreadItems>(warp_tile + lane * ThreadItems);
     }
-    if constexpr (!cstd::is_pointer_v<Keys>) device::prefetch(keys, first, pairs, lane);
     const unsigned row_bits = pairs == ThreadItems * warp_lanes
                                   ? compare_shuffled<ThreadItems, true>(warp_tile, ThreadItems * warp_lanes, lane)
                                   : compare_shuffled<ThreadItems, false>(warp_tile, pairs, lane);

@@ -116,7 +116,8 @@ struct by_list {
   MYSCAN_DEVICE void load(const warp_tile_map& map, shared_items<Staged, Padding> staged, In& in, index_t first,
                           int count, int lane) const {
     if (is_contiguous(map, count)) {
-      return device::load_items<Capacity, Value>(staged, in + (first + first_shift(map, input_side)), count, lane);
+      return device::load_items<Capacity, Value>(staged, in + (first + first_shift(map, input_side)), item_range{count},
+                                                 lane);
     }
     constexpr int rows = Capacity / warp_lanes;
     constexpr int bytes = sizeof(Staged);
@@ -139,7 +140,8 @@ struct by_list {
   MYSCAN_DEVICE void store(const warp_tile_map& map, Out& out, index_t first, Results results, int count,
                            int lane) const {
     if (is_contiguous(map, count)) {
-      return device::store_items<Capacity>(out + (first + first_shift(map, output_side)), results, count, lane);
+      return device::store_items<Capacity>(out + (first + first_shift(map, output_side)), results, item_range{count},
+                                           lane);
     }
     constexpr int rows = Capacity / warp_lanes;
     device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(

@@ -211,7 +211,7 @@ class select_agent : public tile_agent<Job, Goal> {
   MYSCAN_DEVICE void store([[maybe_unused]] Out& out, [[maybe_unused]] index_t place, [[maybe_unused]] int warp_tile,
                            [[maybe_unused]] int offset, [[maybe_unused]] int count) {
     if constexpr (is_given<Out>) {
-      if (count > 0) device::store_some<warp_tile_items>(out + place, items_of(warp_tile), offset, count, lane_);
+      if (count > 0) device::store_packed<warp_tile_items>(out + place, items_of(warp_tile), offset, count, lane_);
     }
   }
 };

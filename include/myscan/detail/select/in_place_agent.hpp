@@ -69,9 +69,9 @@ class in_place_agent : public totals_agent<Job, tuned_for::latency> {
         hand_over(warp_tile, --segments);
 
       const index_t earlier = base::segments_before(warp_tile);
-      device::store_some<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
+      device::store_packed<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
       if constexpr (has_keys)
-        device::store_some<warp_tile_items>(job_.keys_out + earlier, keys_of(warp_tile), 0, segments, lane_);
+        device::store_packed<warp_tile_items>(job_.keys_out + earlier, keys_of(warp_tile), 0, segments, lane_);
       base::write_count_after(warp_tile, count);
     });
     if (has_keys && tile_ + job_.store.tiles < grid_.tiles) release();

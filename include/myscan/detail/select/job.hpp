@@ -47,7 +47,7 @@ struct stencil_test {
   MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) {
     const int count = detail::items_within(size, first, ThreadItems * warp_lanes);
     auto warp_tile = stencil + first;
-    if constexpr (iterator_access<Stencil>::calls) device::prefetch(stencil, first, count, lane);
+    if constexpr (calls_user_code<Stencil>) device::prefetch(stencil, first, count, lane);
     constexpr int batch = schedule::batch_size(ThreadItems, sizeof(Element));
     unsigned row_bits = 0;
 #pragma unroll 1

@@ -67,7 +67,7 @@ class reduce_agent : public totals_agent<Job, Goal> {
              : device::prefetch(job_.keys, first_of(warp_tile), count, lane_);
       }
       base::pack_totals(warp_tile, count - lane_ * thread_items, tails.before);
-      device::store_some<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
+      device::store_packed<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
       if constexpr (has_keys) {
         if (!held) copy_keys(warp_tile, count, tails, job_.keys_out + earlier);
       }

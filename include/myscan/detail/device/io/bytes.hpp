@@ -23,6 +23,10 @@ struct shared_items {
   }
   MYSCAN_DEVICE T get(int i) const { return device::extract<T>(byte_vector<sizeof(T)>(vector<1>(i))); }
 
+  MYSCAN_DEVICE void set(int i, const words<T>& item) const {
+    vector<1>(i) = device::extract<byte_vector<sizeof(T)>>(item);
+  }
+
   /// Those from item `i` on, which need not be aligned for vectors.
   MYSCAN_DEVICE shared_items from(int i) const { return {bytes + i * stride}; }
 
@@ -115,17 +119,14 @@ MYSCAN_DEVICE void copy_words(char* to, const char* from, int bytes, int lane) {
   const auto* const in = reinterpret_cast<const unsigned*>(from + plan.head - plan.shift);
   auto* const out = reinterpret_cast<unsigned*>(to + plan.head);
   if (Alignment < 4 && plan.shift != 0) {
-    device::move_rows<rows, schedule::batch_size(rows, Kind == copy_kind::load ? 8 : 16), false>(
+    device::move_rows<
+        rows, schedule::batch_size(rows, Kind == copy_kind::load ? sizeof(uint2) : schedule::stored_word_bytes), false>(
         plan.words, lane, [&](int i) { return make_uint2(in[i], in[i + 1]); },
         [&](int i, const uint2& pair) { out[i] = __funnelshift_r(pair.x, pair.y, 8 * plan.shift); });
-  } else if (Kind == copy_kind::load && rows > 2 && plan.words == rows * warp_lanes) {
-    // Faster than asynchronous copies of words, but with guards it would take too many registers.
-    device::move_rows<rows, schedule::batch_size(rows, 4), true>(
-        rows * warp_lanes, lane, [&](int i) { return in[i]; }, [&](int i, unsigned word) { out[i] = word; });
   } else if constexpr (Kind == copy_kind::load) {
     device::load_units<rows>([&](int i) -> unsigned& { return out[i]; }, in, plan.words, lane);
   } else {
-    device::move_rows<rows, schedule::batch_size(rows, 16), false>(
+    device::move_rows<rows, schedule::batch_size(rows, schedule::stored_word_bytes), false>(
         plan.words, lane, [&](int i) { return in[i]; }, [&](int i, unsigned word) { out[i] = word; });
   }
   if (lane < plan.head) to[lane] = head_byte;
@@ -183,6 +184,26 @@ MYSCAN_DEVICE void store_bytes(T* target, shared_items<T, Padding> from, int off
                                                                   sizeof(T), lane);
     }
   }
+}
+
+/// Reverses `Capacity` items of one or two bytes in place.
+template <int Capacity, class T>
+MYSCAN_DEVICE void reverse_items(shared_items<T, 0> items, int lane) {
+  constexpr int vectors = Capacity * sizeof(T) / max_vector_bytes;
+  const auto reversed = [](const uint4& v) {
+    const auto turn = [](unsigned word) { return __byte_perm(word, 0, sizeof(T) == 1 ? 0x0123 : 0x1032); };
+    return make_uint4(turn(v.w), turn(v.z), turn(v.y), turn(v.x));
+  };
+  __syncwarp();
+#pragma unroll
+  for (int row = 0; row * warp_lanes < vectors / 2; ++row) {
+    const int i = row * warp_lanes + lane;
+    if (i >= vectors / 2) break;
+    const uint4 low = items.uint4_at(i);
+    items.uint4_at(i) = reversed(items.uint4_at(vectors - 1 - i));
+    items.uint4_at(vectors - 1 - i) = reversed(low);
+  }
+  __syncwarp();
 }
 
 }  // namespace detail::device

@@ -1,8 +1,14 @@
-// How a warp moves consecutive items between an iterator and shared memory.
+// How a warp moves a region of items between an iterator and shared memory. It takes the first of these ways that the
+// iterator and the region allow:
+//
+//   1. through the iterator behind a strided view, where the view's gaps lie evenly
+//   2. as bytes, for an array, or for a reversed array of narrow items
+//   3. as vec4s, for narrow items
+//   4. item by item
 #pragma once
 
-#include <myscan/detail/device/io/bytes.hpp>
-#include <myscan/detail/device/io/vec4.hpp>
+#include <myscan/detail/device/io/line_bytes.hpp>
+#include <myscan/detail/device/io/prefetch.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -10,6 +16,76 @@ namespace detail::device {
 /// Whether `It` points to `T`s, which can then be read as bytes.
 template <class It, class T>
 inline constexpr bool points_to = cstd::is_same_v<It, T*> || cstd::is_same_v<It, const T*>;
+
+/// Items of less than a word move faster as bytes, even if they must then be turned round.
+template <class It, class T>
+inline constexpr bool reverses_narrow = false;
+template <class It, class T>
+inline constexpr bool reverses_narrow<reversed_view<It>, T> = points_to<It, T> && sizeof(T) <= 2;
+
+/// Finding an item of a strided view takes registers of its own.
+template <class It>
+inline constexpr int lookup_bytes = is_strided<It> ? schedule::strided_place_bytes : 0;
+
+/// A branch in the user's code keeps each load from starting before the last has returned, so loads should hit the L2
+/// cache. Without a branch they are all in flight at once and asking twice costs a little, so the first are left out.
+template <int Capacity, class Staged, class In>
+MYSCAN_DEVICE void prefetch_for_user_code(const In& in, int count, int lane) {
+  constexpr int widest = detail::larger<int>(sizeof(Staged), schedule::prefetched_part_bytes / Capacity);
+  const int skipped = count / schedule::unprefetched_share;
+  device::prefetch(in, skipped, count - skipped, lane, detail::smaller(widest, schedule::largest_prefetched_type));
+}
+
+template <int Capacity, class Value, class Staged, int Padding, class In, class Region>
+MYSCAN_DEVICE void load_each(shared_items<Staged, Padding> staged, In& in, const Region& region, int lane) {
+  using position = typename Region::position;
+  constexpr int bytes = detail::larger(sizeof(Staged), sizeof(Value)) + lookup_bytes<In>;
+  region.template move<Capacity, Region::batch(copy_kind::load, Capacity, bytes), !is_strided<In>>(
+      lane, [&](position from, int) { return words<Staged>::of(device::read_as<Staged, Value>(in, from)); },
+      [&](position, int place, const words<Staged>& item) { staged.set(place, item); });
+}
+
+/// Starts to fill `staged` with a `region` of at most `Capacity` items from `in`, whose value type is `Value`.
+template <int Capacity, class Value, class Staged, int Padding, class In, class Region>
+MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, Region region, int lane) {
+  using position = typename Region::position;
+  constexpr bool is_range = cstd::is_same_v<Region, item_range>;
+  if constexpr (is_strided<In>) {
+    const auto load = [&](decltype(in.origin) first, Region even) {
+      device::load_items<Capacity, Value>(staged, first, even, lane);
+    };
+    if (!region.pass_if_even(in, load)) device::load_each<Capacity, Value>(staged, in, region.merged(), lane);
+  } else if constexpr (points_to<In, Staged> && is_range) {
+    device::load_bytes<Capacity, Staged>(staged, 0, in, region.count, lane);
+  } else if constexpr (points_to<In, Staged>) {
+    region = region.merged();
+    if (device::copy_as_bytes<copy_kind::load, Capacity>(staged.bytes, in, region, lane)) return;
+    device::load_each<Capacity, Value>(staged, in, region, lane);
+  } else if constexpr (reverses_narrow<In, Staged> && is_range) {
+    device::load_bytes<Capacity, Staged>(staged, Capacity - region.count, in.origin - (region.count - 1), region.count,
+                                         lane);
+    device::complete_loads();
+    device::reverse_items<Capacity>(staged, lane);
+  } else {
+    region = region.merged();
+    if constexpr (calls_user_code<In> && is_range)
+      device::prefetch_for_user_code<Capacity, Staged>(in, region.count, lane);
+    if constexpr (reads_vec4s<In, Staged>) {
+      constexpr int batch = vec4_batch<detail::ceil_div(Capacity, vec4_items * warp_lanes), In, Staged>;
+      if (region.template has_vec4s<Capacity>(in)) {
+        return region.template move_vec4s<Capacity, batch>(
+            lane, [&](position from, int) { return device::read_vec4<Staged, Value>(in, from); },
+            [&](position, int place, const vec4_bits<Staged>& items) {
+              staged.template vector<vec4_items>(place) = items;
+            });
+      }
+    }
+    if constexpr (!is_range) {
+      if (region.count == 1) return device::load_items<Capacity, Value>(staged, in, item_range{region.length}, lane);
+    }
+    device::load_each<Capacity, Value>(staged, in, region, lane);
+  }
+}
 
 /// The object behind a reference or one of Thrust's.
 template <class T, class Reference>
@@ -21,140 +97,82 @@ MYSCAN_DEVICE T* place_of(Reference&& reference) {
   }
 }
 
-/// Reverses `Capacity` items of one or two bytes in place.
-template <int Capacity, class T>
-MYSCAN_DEVICE void reverse_items(shared_items<T, 0> items, int lane) {
-  constexpr int vectors = Capacity * sizeof(T) / max_vector_bytes;
-  const auto reversed = [](const uint4& v) {
-    const auto turn = [](unsigned word) { return __byte_perm(word, 0, sizeof(T) == 1 ? 0x0123 : 0x1032); };
-    return make_uint4(turn(v.w), turn(v.z), turn(v.y), turn(v.x));
-  };
-  __syncwarp();
-#pragma unroll
-  for (int row = 0; row * warp_lanes < vectors / 2; ++row) {
-    const int i = row * warp_lanes + lane;
-    if (i >= vectors / 2) break;
-    const uint4 low = items.uint4_at(i);
-    items.uint4_at(i) = reversed(items.uint4_at(vectors - 1 - i));
-    items.uint4_at(vectors - 1 - i) = reversed(low);
-  }
-  __syncwarp();
-}
-
-/// Items of less than a word move far faster as bytes, even if they must then be turned round.
-template <class It, class T>
-inline constexpr bool reverses_narrow = false;
-template <class It, class T>
-inline constexpr bool reverses_narrow<reversed_view<It>, T> = points_to<It, T> && sizeof(T) <= 2;
-
-/// As `schedule::batch_size`. Finding an item of a strided view takes registers, and code, of its own.
-template <class It>
-MYSCAN_HOST_DEVICE constexpr int batch_through(int count, int bytes) {
-  return schedule::batch_size(count, bytes + (is_strided<It> ? schedule::strided_place_bytes : 0));
-}
-
-/// Starts to fill `staged` with `count` of at most `Capacity` items from `in`, whose value type is `Value`.
-template <int Capacity, class Value, class Staged, int Padding, class In>
-MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, int count, int lane) {
-  if constexpr (is_strided<In>) {
-    const line_spacing line = in.map.spacing_of(in.offset, 1, count, 0);
-    if (line.even) return device::load_items<Capacity, Value>(staged, in.origin + line.first, count, lane);
-  }
-  if constexpr (points_to<In, Staged>) {
-    device::load_bytes<Capacity, Staged>(staged, 0, in, count, lane);
-  } else if constexpr (reverses_narrow<In, Staged>) {
-    device::load_bytes<Capacity, Staged>(staged, Capacity - count, in.origin - (count - 1), count, lane);
-    device::complete_loads();
-    device::reverse_items<Capacity>(staged, lane);
-  } else {
-    // A branch in the user's code keeps each load from starting before the last has returned, so they should hit L2.
-    // Without a branch they are all in flight at once, and asking twice costs a little, so the first are left out.
-    if constexpr (iterator_access<In>::calls) {
-      constexpr int widest = detail::larger<int>(sizeof(Staged), schedule::prefetched_part_bytes / Capacity);
-      const int skipped = count / schedule::unprefetched_share;
-      device::prefetch(in, skipped, count - skipped, lane, detail::smaller(widest, schedule::largest_prefetched_type));
-    }
-    if constexpr (constexpr int vec4s = vec4_rows<Capacity>; vec4s > 0 && reads_vec4s<In, Staged>) {
-      if (count == Capacity && device::has_aligned_vec4s(in)) {
-        return device::move_rows<vec4s, vec4_batch<vec4s, In, Staged>, true>(
-            vec4s * warp_lanes, lane, [&](int i) { return device::read_vec4<Staged, Value>(in, i); },
-            [&](int i, const vec4_bits<Staged>& items) { staged.template vector<vec4_items>(i) = items; });
-      }
-    }
-    constexpr int rows = Capacity / warp_lanes;
-    constexpr int batch = device::batch_through<In>(rows, detail::larger(sizeof(Staged), sizeof(Value)));
-    const auto load = [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, i)); };
-    const auto store = [&](int i, const words<Staged>& item) {
-      staged.template vector<1>(i) = device::extract<byte_vector<sizeof(Staged)>>(item);
-    };
-    if (count == Capacity && !is_strided<In>) {
-      device::move_rows<rows, batch, true>(Capacity, lane, load, store);
-    } else {
-      device::move_rows<rows, batch, false>(count, lane, load, store);
-    }
-  }
-}
-
-/// Assigns `count` of at most `Capacity` results to `out`, one by one.
-template <int Capacity, class Result, int Padding, class Out>
-MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, int count, int lane) {
-  constexpr int rows = Capacity / warp_lanes;
-  using unit = byte_vector<sizeof(Result)>;
+template <int Capacity, class Result, int Padding, class Out, class Region>
+MYSCAN_DEVICE void store_each(Out& out, shared_items<Result, Padding> results, const Region& region, int lane) {
+  using position = typename Region::position;
+  using bits = byte_vector<sizeof(Result)>;
   using stored = referent_t<subscript_t<Out>>;
-  if constexpr (!is_plain_reference<subscript_t<Out>> || !cstd::is_same_v<stored, value_t<Out>>) {
-    device::move_rows<rows, device::batch_through<Out>(rows, detail::larger<int>(sizeof(Result), 8)), false>(
-        count, lane, [&](int i) { return results.template vector<1>(i); },
-        [&](int i, const unit& bits) { device::write_at(out, i, device::extract<Result>(bits)); });
+  if constexpr (cstd::is_pointer_v<Out> || !is_plain_reference<subscript_t<Out>> ||
+                !cstd::is_same_v<stored, value_t<Out>>) {
+    constexpr int bytes = detail::larger(sizeof(Result), sizeof(void*)) + lookup_bytes<Out>;
+    region.template move<Capacity, Region::batch(copy_kind::store, Capacity, bytes), false>(
+        lane, [&](position, int place) { return results.template vector<1>(place); },
+        [&](position to, int, const bits& result) { device::write_at(out, to, device::extract<Result>(result)); });
   } else {
-    // Finding a place may take a load, which could not move above the store before it.
-    struct move {
-      unit bits;
-      stored* place;
+    // Finding an address may take a load, which could not move above the store before it.
+    struct addressed {
+      bits result;
+      stored* address;
     };
-    device::move_rows<rows, device::batch_through<Out>(rows, sizeof(Result) + 8), false>(
-        count, lane, [&](int i) { return move{results.template vector<1>(i), device::place_of<stored>(out[i])}; },
-        [&](int /*i*/, move m) { device::write_at(m.place, 0, device::extract<Result>(m.bits)); });
+    region.template move<Capacity, Region::batch(copy_kind::store, Capacity, sizeof(Result) + sizeof(void*)), false>(
+        lane,
+        [&](position to, int place) {
+          return addressed{results.template vector<1>(place), device::place_of<stored>(out[to])};
+        },
+        [&](position, int, addressed item) {
+          device::write_at(item.address, 0, device::extract<Result>(item.result));
+        });
   }
 }
 
-/// Writes those from `offset` on, as bytes where it can. A type with an assignment of its own is assigned.
-template <int Capacity, class Result, int Padding, class Out>
-MYSCAN_DEVICE void store_some(Out out, shared_items<Result, Padding> results, int offset, int count, int lane) {
-  constexpr int few = schedule::few_rows * warp_lanes;
-  const shared_items<Result, Padding> some = results.from(offset);
-  if constexpr (!cstd::is_trivially_copy_assignable_v<Result> || !points_to<Out, Result>) {
-    device::store_each<Capacity>(out, some, count, lane);
-  } else if (sizeof(Result) == alignof(Result) && count <= few) {
-    device::store_each<few>(out, some, count, lane);  // in fewer steps than it takes to align them
-  } else if constexpr (sizeof(Result) % max_vector_bytes == 0) {
-    device::store_bytes<Capacity>(out, some, 0, count, lane);
-  } else {
-    device::store_bytes<Capacity>(out, results, offset, count, lane);
-  }
-}
-
-/// The same from the first on, with fast ways for more kinds of output. It may spoil the results.
-template <int Capacity, class Result, int Padding, class Out>
-MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, int count, int lane) {
+/// Writes a `region` of at most `Capacity` results, and may spoil them. A type with an assignment of its own is
+/// assigned.
+template <int Capacity, class Result, int Padding, class Out, class Region>
+MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, Region region, int lane) {
+  using position = typename Region::position;
+  constexpr bool is_range = cstd::is_same_v<Region, item_range>;
   constexpr bool as_bytes = cstd::is_trivially_copy_assignable_v<Result>;
   if constexpr (is_strided<Out>) {
-    const line_spacing line = out.map.spacing_of(out.offset, 1, count, 0);
-    if (line.even) return device::store_items<Capacity>(out.origin + line.first, results, count, lane);
-  }
-  if constexpr (as_bytes && points_to<Out, Result>) {
-    device::store_bytes<Capacity>(out, results, 0, count, lane);
-  } else if constexpr (as_bytes && reverses_narrow<Out, Result>) {
+    const auto store = [&](decltype(out.origin) first, Region even) {
+      device::store_items<Capacity>(first, results, even, lane);
+    };
+    if (!region.pass_if_even(out, store)) device::store_each<Capacity>(out, results, region.merged(), lane);
+  } else if constexpr (as_bytes && points_to<Out, Result> && is_range) {
+    device::store_bytes<Capacity>(out, results, 0, region.count, lane);
+  } else if constexpr (as_bytes && points_to<Out, Result>) {
+    region = region.merged();
+    if (device::copy_as_bytes<copy_kind::store, Capacity>(results.bytes, out, region, lane)) return;
+    device::store_each<Capacity>(out, results, region, lane);
+  } else if constexpr (as_bytes && reverses_narrow<Out, Result> && is_range) {
     device::reverse_items<Capacity>(results, lane);
-    device::store_bytes<Capacity>(out.origin - (count - 1), results, Capacity - count, count, lane);
+    device::store_bytes<Capacity>(out.origin - (region.count - 1), results, Capacity - region.count, region.count,
+                                  lane);
   } else {
-    if constexpr (constexpr int vec4s = vec4_rows<Capacity>; vec4s > 0 && writes_vec4s<Out, Result>) {
-      if (count == Capacity && device::has_aligned_vec4s(out)) {
-        return device::move_rows<vec4s, schedule::batch_size(vec4s, sizeof(vec4_bits<Result>)), true>(
-            vec4s * warp_lanes, lane, [&](int i) { return results.template vector<vec4_items>(i); },
-            [&](int i, const vec4_bits<Result>& items) { device::write_vec4<Result>(out, i, items); });
+    region = region.merged();
+    if constexpr (writes_vec4s<Out, Result>) {
+      constexpr int batch = Region::batch(copy_kind::store, Capacity / vec4_items, sizeof(vec4_bits<Result>));
+      if (region.template has_vec4s<Capacity>(out)) {
+        return region.template move_vec4s<Capacity, batch>(
+            lane, [&](position, int place) { return results.template vector<vec4_items>(place); },
+            [&](position to, int, const vec4_bits<Result>& items) { device::write_vec4<Result>(out, to, items); });
       }
     }
-    device::store_each<Capacity>(out, results, count, lane);
+    if constexpr (!is_range) {
+      if (region.count == 1) return device::store_items<Capacity>(out, results, item_range{region.length}, lane);
+    }
+    device::store_each<Capacity>(out, results, region, lane);
+  }
+}
+
+/// Writes `count` results from `offset` on, and leaves them as they are.
+template <int Capacity, class Result, int Padding, class Out>
+MYSCAN_DEVICE void store_packed(Out out, shared_items<Result, Padding> results, int offset, int count, int lane) {
+  if constexpr (!cstd::is_trivially_copy_assignable_v<Result> || !points_to<Out, Result>) {
+    device::store_each<Capacity>(out, results.from(offset), item_range{count}, lane);
+  } else if constexpr (sizeof(Result) % max_vector_bytes == 0) {
+    device::store_bytes<Capacity>(out, results.from(offset), 0, count, lane);
+  } else {
+    device::store_bytes<Capacity>(out, results, offset, count, lane);
   }
 }
 

@@ -1,7 +1,7 @@
 // How a warp copies the bytes of lines between global and shared memory.
 #pragma once
 
-#include <myscan/detail/device/io/line_set.hpp>
+#include <myscan/detail/device/io/regions.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -20,19 +20,19 @@ MYSCAN_DEVICE void copy_units(char* place, global_t<Kind, char>* memory, const l
   };
   constexpr int batch = schedule::line_batch;
   if constexpr (Kind == copy_kind::store) {
-    device::move_lines<batch, sizeof(Unit)>(
-        all, lane, [&](index_t, int i) { return *here(i); },
+    all.move_units<batch, sizeof(Unit)>(
+        lane, [&](index_t, int i) { return *here(i); },
         [&](index_t to, int i, const Unit& bits) { *there(to, i) = bits; });
-  } else if constexpr (sizeof(Unit) < 4) {
-    device::move_lines<batch, sizeof(Unit)>(
-        all, lane, [&](index_t from, int i) { return *there(from, i); },
+  } else if constexpr (sizeof(Unit) < 4 || !has_async_copies) {
+    all.move_units<batch, sizeof(Unit)>(
+        lane, [&](index_t from, int i) { return *there(from, i); },
         [&](index_t, int i, const Unit& bits) { *here(i) = bits; });
   } else {
     const auto start = [&](index_t from, int i) {
       device::copy_async<sizeof(Unit)>(here(i), there(from, i));
       return none{};
     };
-    device::move_lines<batch, sizeof(Unit)>(all, lane, start, [](index_t, int, none) {});
+    all.move_units<batch, sizeof(Unit)>(lane, start, [](index_t, int, none) {});
   }
 }
 
@@ -43,7 +43,7 @@ template <copy_kind Kind, class T>
 MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
   constexpr int atom = detail::smaller<int>(alignof(T), max_vector_bytes);
   constexpr int word = detail::larger(atom, 4);
-  all = all.times(sizeof(T));
+  all = all.in_bytes(sizeof(T));
   auto* const memory = reinterpret_cast<global_t<Kind, char>*>(items);
   const auto here = static_cast<unsigned>(__cvta_generic_to_shared(place));
   const auto there = static_cast<unsigned>(device::address_of(items));
@@ -97,23 +97,11 @@ MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
   }
 }
 
-/// Copies lines as bytes, if they are long or lie well, and returns whether it did.
+/// Copies lines of up to `Capacity` items in all as bytes, and returns whether they lie so that it can.
 template <copy_kind Kind, int Capacity, class T>
 MYSCAN_DEVICE bool copy_as_bytes(char* place, T* items, const line_set& all, int lane) {
-  if (all.count > 1) {
-    if ((Kind == copy_kind::store || has_async_copies) && device::copy_lines<Kind>(place, items, all, lane))
-      return true;
-    if (all.length * sizeof(T) < schedule::lone_line_bytes) return false;
-  }
-  // Each load may wait for the one before it.
-#pragma unroll 1
-  for (int i = 1; Kind == copy_kind::load && i < all.count; ++i) {
-    device::prefetch(items, i * all.pitch, all.length, lane);
-  }
-#pragma unroll 1
-  for (int i = 0; i < all.count; ++i) {
-    device::copy_line<Kind, Capacity>(place + i * all.place_pitch * sizeof(T), items + i * all.pitch, all.length, lane);
-  }
+  if (all.count > 1) return device::copy_lines<Kind>(place, items, all, lane);
+  device::copy_line<Kind, Capacity>(place, items, all.length, lane);
   return true;
 }
 

@@ -1,9 +1,8 @@
-// A *vec4* is four consecutive items, and those of up to 4 bytes can be one access. Narrow items that cannot move as
-// bytes move as vec4s, where these are aligned.
+// Narrow items that cannot be copied as bytes are read and written four at a time, as a *vec4*, where that is aligned.
 #pragma once
 
 #include <myscan/detail/device/primitives/user_code.hpp>
-#include <myscan/detail/iterators/description.hpp>
+#include <myscan/detail/iterators/views.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -15,8 +14,8 @@ template <class It>
 MYSCAN_DEVICE bool has_aligned_vec4s(const It& it) {
   bool found = false;
   bool aligned = true;
-  device::for_each_array(it, 0, vec4_items, [&](const void* lowest, int item_bytes) {
-    const int bytes = vec4_items * item_bytes;
+  detail::for_each_array(it, 0, vec4_items, [&](auto* lowest, auto /*array*/) {
+    constexpr int bytes = vec4_items * sizeof(*lowest);
     found = true;
     aligned &= 16 % bytes == 0 && reinterpret_cast<cstd::uintptr_t>(lowest) % bytes == 0;
   });
@@ -24,10 +23,11 @@ MYSCAN_DEVICE bool has_aligned_vec4s(const It& it) {
 }
 
 struct assume_aligned_vec4 {
-  template <class T>
-  MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, int /*item_bytes*/) const {
+  template <class T, class Array>
+  MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, Array /*array*/) const {
     constexpr int bytes = vec4_items * sizeof(T);
-    if constexpr (16 % bytes == 0) static_cast<void>(__builtin_assume_aligned(lowest, bytes));
+    if constexpr (16 % bytes == 0)
+      static_cast<void>(__builtin_assume_aligned(const_cast<cstd::remove_cv_t<T>*>(lowest), bytes));
   }
 };
 
@@ -36,7 +36,7 @@ struct assume_aligned_vec4 {
 template <class It, class Index, class F>
 MYSCAN_DEVICE void for_each_in_vec4(It& it, Index vec4, F f) {
   auto at = it + index_t{vec4 * vec4_items};
-  device::for_each_array(at, 0, vec4_items, assume_aligned_vec4{});
+  detail::for_each_array(at, 0, vec4_items, assume_aligned_vec4{});
   // The compiler would forget the alignment before it unrolled a loop.
   f(at, 0);
   f(at, 1);
@@ -119,11 +119,8 @@ MYSCAN_DEVICE void write_vec4(const Out& out, Index number, const vec4_bits<Resu
   device::put_vec4(out, index_t{number * vec4_items}, items);
 }
 
-/// The rows of vec4s in `Capacity` items, if they are whole.
-template <int Capacity>
-inline constexpr int vec4_rows = Capacity % (vec4_items * warp_lanes) == 0 ? Capacity / vec4_items / warp_lanes : 0;
-
-/// Two batches or more: a short scan would spend longer on fetching a costly function's copies than on running them.
+/// User code is unrolled over half of the rows at most. A short scan would otherwise spend longer on fetching the code
+/// of a costly function than on running it.
 template <int Rows, class In, class Staged>
 inline constexpr int vec4_batch =
     views_numbers<In> ? schedule::batch_size(Rows, sizeof(vec4_bits<Staged>))

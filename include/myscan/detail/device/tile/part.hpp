@@ -58,7 +58,7 @@ class tile_agent {
 
   /// Keys and stencils leave the L2 cache no room for later tiles, and a transform's own part is prefetched already.
   static constexpr bool prefetches =
-      !is_valid<reads_array_t, decltype(Job::ends)> && !iterator_access<decltype(Job::in)>::calls;
+      !is_valid<reads_array_t, decltype(Job::ends)> && !calls_user_code<decltype(Job::in)>;
 
   MYSCAN_HOST_DEVICE static constexpr int sm_warps(int shared_bytes) {
     return schedule::tile_warps_per_sm(parts, shared_bytes);
@@ -96,8 +96,9 @@ class tile_agent {
   /// Starts to bring the part into shared memory.
   MYSCAN_DEVICE void load() {
     if (const int count = part_count(); count > 0) {
-      device::load_items<part_items, typename layout::value>(
-          items_of(first_warp_tile()), job_.in + job_.position_of(first_of(first_warp_tile())), count, lane_);
+      device::load_items<part_items, typename layout::value>(items_of(first_warp_tile()),
+                                                             job_.in + job_.position_of(first_of(first_warp_tile())),
+                                                             item_range{count}, lane_);
     }
   }
 
