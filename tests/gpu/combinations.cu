@@ -92,7 +92,7 @@ void through_segmented_scan(drawn_call& c, const segment_list<int>& list) {
 
 template <entry Way, cut Cut, start Start, bool Totals, bool Exclusive, bool Reverse = false>
 void check_drawn(rng& random) {
-  const index_t lap = myscan::detail::device::laps::lap_tiles * tile_items<affine>(true);
+  const index_t lap = myscan::detail::device::ring::lap_tiles * tile_items<affine>(true);
   std::vector<index_t> sizes{0, lap + below(random, lap / 8)};
   if (Way == entry::segmented_scan) sizes.push_back(2 * lap + below(random, lap / 8));
   for (int i = 0; i < 8; ++i) sizes.push_back(any_size(random, 21));

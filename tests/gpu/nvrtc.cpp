@@ -49,15 +49,16 @@ const char* const jobs = R"(
 using namespace myscan::detail;
 using mode = scan_mode<float, float, scan_kind::exclusive>;
 using keys = device::by_keys<int, const int*, cuda::std::equal_to<>>;
-using keyed = device::job<mode, const float*, float*, cuda::std::plus<>, init_value<float>, keys, none>;
-using plain = device::job<mode, const float*, float*, cuda::std::plus<>, init_iterator<float*>, none, float*>;
+using sum = cuda::std::plus<>;
+using keyed = device::scan_job<mode, const float*, float*, sum, init_value<float>, keys, none>;
+using plain = device::scan_job<mode, const float*, float*, sum, init_iterator<float*>, device::single_segment, float*>;
 using runs = device::run_test<cuda::std::equal_to<>, cuda::std::true_type>;
-using encoding = device::selection_job<int, const int*, int*, device::run_lengths<int*, int>, runs, int*>;
+using encoding = device::select_job<int, const int*, runs, int*, device::run_lengths<int*, int>, int*>;
 using counted = device::counted_segments<keys, int*>;
 using summing = scan_mode<float, float, scan_kind::inclusive>;
-using reduction = device::reduction_job<device::job<summing, const float*, float*, cuda::std::plus<>, none, counted, none>, int, const int*, int*>;
+using reduction = device::reduction_job<device::scan_job<summing, const float*, float*, sum, none, counted, none>, int, const int*, int*>;
 using pair = cuda::std::pair<long, long>;
-using marks = device::by_offsets<device::ordered_offsets<const int*, false>>;
+using offsets = device::by_offsets<device::ordered_offsets<const int*, false>>;
 )";
 
 const std::vector<std::string> engine_kernels = {
@@ -69,7 +70,7 @@ const std::vector<std::string> engine_kernels = {
     "device::tile_kernel<device::reduce_agent<reduction, tuned_for::latency>>",
     "device::tile_kernel<device::in_place_agent<device::in_place_job<reduction>, tuned_for::latency>>",
     "device::objects::scan_items<keyed>",
-    "device::offset_flags_kernel<float, cuda::std::plus<>, 896, true, marks, none, float*>",
+    "device::offset_flags_kernel<float, cuda::std::plus<>, 896, true, offsets, none, float*>",
     "device::key_flags_kernel<pair, const pair*, cuda::std::equal_to<>>",
     "device::copy_init_kernel<float, init_iterator<float*>>"};
 

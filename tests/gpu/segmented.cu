@@ -117,7 +117,7 @@ TEST_CASE("listed segments that are crowds of tiny or empty ones beside huge one
 TEST_CASE("the board of listed segments goes round without overtaking a slow block") {
   require_gpu();
   rng random(94);
-  const index_t size = tile_items<affine>(true) * myscan::detail::device::laps::lap_tiles * 5 / 2;
+  const index_t size = tile_items<affine>(true) * myscan::detail::device::ring::lap_tiles * 5 / 2;
   const segment_list list(random, {0, 77, size - 5, size}, placing::gaps);
   const gpu_counter faults;
   check_listed<false>(list, poison, watchful_compose{faults.begin(), true});

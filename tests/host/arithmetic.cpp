@@ -143,20 +143,43 @@ TEST_CASE("the hints of a list of segments are as dense as their room allows") {
 }
 
 TEST_CASE("within a lap every tile and group has a place of its own, and keeps it in the next") {
-  namespace laps = device::laps;
-  using layout = laps::layout;
-  for (const unsigned lap : {0U, 1U, 77U, INT_MAX / laps::lap_tiles}) {
-    std::vector<unsigned> slots;
-    slots.reserve(layout::slot_count());
-    for (unsigned i = 0; i < laps::lap_tiles; ++i) slots.push_back(layout::tile_slot(lap * laps::lap_tiles + i));
-    for (unsigned i = 0; i < detail::schedule::group_copies * laps::lap_groups; ++i) {
-      slots.push_back(layout::group_slot(i / laps::lap_groups, lap * laps::lap_groups + i % laps::lap_groups));
+  namespace ring = device::ring;
+  for (const unsigned lap : {0U, 1U, 77U, INT_MAX / ring::lap_tiles}) {
+    std::vector<index_t> slots;
+    const auto add = [&](ring::place place) { slots.push_back(place.lap == lap ? index_t{place.slot} : -1); };
+    for (unsigned i = 0; i < ring::lap_tiles; ++i) add(ring::of_tile(lap * ring::lap_tiles + i));
+    for (unsigned i = 0; i < detail::schedule::group_copies * ring::lap_groups; ++i) {
+      add(ring::of_group(i / ring::lap_groups, lap * ring::lap_groups + i % ring::lap_groups));
     }
-    std::sort(slots.begin() + laps::lap_tiles, slots.end());
-    REQUIRE(layout::slot_count() <= laps::slot_stride);
-    REQUIRE_SAME(slots,
-                 tabulate(layout::slot_count(), [&](index_t i) { return index_t{lap} * laps::slot_stride + i; }));
+    std::sort(slots.begin() + ring::lap_tiles, slots.end());
+    REQUIRE_SAME(slots, tabulate(ring::slot_count, [](index_t i) { return i; }));
   }
+}
+
+TEST_CASE("every group that a tile closes has slots of its own, after those of the tiles") {
+  rng random(21);
+  for (int trial = 0; trial < 500; ++trial) {
+    const index_t tiles = 1 + (trial < 100 ? trial : any_size(random, 16));
+    const device::flat_slots<index_t> layout(tiles);
+    std::vector<index_t> slots{tiles - 1, layout.count()};
+    for (unsigned group = 0; group < (tiles - 1) / 32; ++group) {
+      for (int copy = 0; copy < detail::schedule::group_copies; ++copy) slots.push_back(layout.group_slot(copy, group));
+    }
+    std::sort(slots.begin(), slots.end());
+    CAPTURE(tiles);
+    REQUIRE((slots.front() == tiles - 1 && slots.back() == layout.count()));
+    REQUIRE(std::adjacent_find(slots.begin(), slots.end()) == slots.end());
+    REQUIRE(layout.count() <= device::flat_slots<index_t>(tiles + 1).count());
+  }
+}
+
+// The GPU tests take their lengths from these shapes, and the bits of floats depend on them.
+TEST_CASE("tiles have these sizes") {
+  const auto items = [](int bytes, bool flagged) { return device::shape_for(bytes, bytes, flagged).items(); };
+  CHECK(std::vector{items(1, false), items(2, false), items(4, false), items(8, false), items(16, false)} ==
+        std::vector{28'672, 14'336, 7168, 3584, 1920});
+  CHECK(std::vector{items(1, true), items(4, true), items(24, true), items(64, true), items(256, true)} ==
+        std::vector{28'672, 7168, 1152, 384, 128});
 }
 
 TEST_CASE("spreading gives every group of a row a slot of its own") {

@@ -1,6 +1,5 @@
 // Properties of the tiles and warp tiles of a scan along an axis.
 #include <myscan/detail/axis/packing.hpp>
-#include <myscan/detail/segments/arithmetic.hpp>
 
 #include "../support/data.hpp"
 
@@ -52,7 +51,7 @@ TEST_CASE("columns partition the shapes that divide the input") {
   REQUIRE_FALSE(detail::column_segments{index_t{1} << 32, index_t{1} << 32}.divides(index_t{1} << 40));
 }
 
-TEST_CASE("patches fit their memory, and cover every item once") {
+TEST_CASE("warp tiles fit their memory, and cover every item once") {
   rng random(6);
   for (int trial = 0; trial < 3000; ++trial) {
     const index_t stride = 2 + any_size(random, 12);
@@ -84,7 +83,7 @@ TEST_CASE("patches fit their memory, and cover every item once") {
   }
 }
 
-TEST_CASE("rows that are read in pieces start at whole ones, and fit their patch") {
+TEST_CASE("rows that are read in vectors start at whole ones, and fit their warp tile") {
   rng random(9);
   int padded = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
@@ -103,7 +102,7 @@ TEST_CASE("rows that are read in pieces start at whole ones, and fit their patch
   REQUIRE(padded > 100);
 }
 
-TEST_CASE("a row's first whole piece is aligned, in both directions") {
+TEST_CASE("a row's first whole vector is aligned, in both directions") {
   for (const int bytes : {1, 2, 4, 8}) {
     const int vector = 16 / bytes;
     for (int address = 64; address < 128; address += bytes) {
@@ -115,7 +114,7 @@ TEST_CASE("a row's first whole piece is aligned, in both directions") {
   }
 }
 
-TEST_CASE("rows of bytes that may be cut anywhere take one round of slabs") {
+TEST_CASE("rows of bytes that may be cut anywhere take one round of thread tiles") {
   const device::axis::tile_limits limits{1, 8192, 128, 1};
   int faults = 0;
   for (int length = 1; length <= order::tile_bytes / 2; ++length) {
@@ -183,10 +182,11 @@ TEST_CASE("the tiles of a batch count from the start of each row") {
   for (int trial = 0; trial < 1000; ++trial) {
     const auto tile_items = static_cast<int>(1 + any_size(random, 14));
     const index_t length = 1 + any_size(random, 24);
-    const device::batch_of_rows batch{length, static_cast<unsigned>(detail::ceil_div<index_t>(length, tile_items))};
+    const auto tiles = static_cast<unsigned>(detail::ceil_div<index_t>(length, tile_items));
     const index_t item = below(random, 60 * length);
     const index_t own = item % length / tile_items;
-    const device::tile_place place = batch.place_of(item / length * batch.tiles + own, tile_items);
+    const device::tile_place place =
+        device::axis::place_in_rows(item / length * tiles + own, tile_items, length, tiles);
     REQUIRE((place.row == item / length && place.tile == own && place.first == item - item % length % tile_items &&
              place.end == (item / length + 1) * length));
   }

@@ -1,6 +1,7 @@
 // How many blocks of each kernel an SM holds, by the toolkit's occupancy calculator. It needs no GPU.
 #include <cuda_occupancy.h>
 
+#include <myscan/detail/axis/dispatch.hpp>
 #include <myscan/detail/select/dispatch.hpp>
 
 #include "../support/data.hpp"
@@ -58,9 +59,9 @@ struct sized_item {
   alignas(Bytes % 4 == 0 ? 4 : 1) char bytes[Bytes];
 };
 
-template <class T, class Segments = none>
-using job_of = device::job<detail::scan_mode<T, T, detail::scan_kind::inclusive>, const T*, T*, ::cuda::std::plus<>,
-                           none, Segments, none>;
+template <class T, class Segments = device::single_segment>
+using job_of = device::scan_job<detail::scan_mode<T, T, detail::scan_kind::inclusive>, const T*, T*,
+                                ::cuda::std::plus<>, none, Segments, none>;
 
 /// A job's blocks, parked if it can be and `parks` says so.
 template <template <class, detail::tuned_for> class Agent, class Job>
@@ -80,11 +81,13 @@ template <class T>
 std::vector<kernel_shape> kernels_for(bool parks) {
   using counted = job_of<T, device::counted_segments<device::by_bitmap, none>>;
   using reduction = device::reduction_job<counted, int, const int*, int*>;
+  using stencil = device::stencil_test<bool, const bool*, device::item_test<::cuda::std::identity, std::true_type>>;
+  using selection = device::select_job<T, const T*, stencil, T*, device::no_second_output, none>;
   std::vector<kernel_shape> all{
       tile_shape<device::scan_agent, job_of<T>>(parks),
       tile_shape<device::scan_agent, job_of<T, device::by_bitmap>>(parks),
       tile_shape<device::scan_agent, job_of<T, device::by_list>>(parks),
-      tile_shape<device::select_agent, device::selection_job<T, const T*, T*, none, device::by_bitmap, none>>(parks),
+      tile_shape<device::select_agent, selection>(parks),
       tile_shape<device::reduce_agent, reduction>(parks),
       tile_shape<device::in_place_agent, device::in_place_job<reduction>>(parks),
       tile_shape<device::axis::row_agent, job_of<T>>(parks),

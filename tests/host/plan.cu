@@ -1,9 +1,8 @@
 // The plan for each kind of job on each kind of GPU. It needs nvcc for the sizes of the kernels' memory, and no GPU.
 #include <thrust/device_vector.h>
 
-#include <myscan/detail/backend/lower.hpp>
+#include <myscan/detail/backend/enqueue.hpp>
 #include <myscan/detail/launch/submit.hpp>
-#include <myscan/detail/scan/dispatch.hpp>
 
 #include "../support/data.hpp"
 
@@ -30,7 +29,7 @@ launch::job_needs needs_of(index_t tiles, const gpu_model& gpu) {
   job.whole = {{256, 30'000}, index_t{gpu.sms} * 3};
   job.parked = {{128, 15'000}, index_t{gpu.sms} * 6};
   job.ordered = tiles > 1;
-  job.counted = true;
+  job.size_known = true;
   return job;
 }
 
@@ -40,10 +39,11 @@ struct blob {
 };
 
 template <int ValueBytes, int AccumulatorBytes>
-constexpr int patch_memory() {
+constexpr int axis_memory() {
   using acc = blob<AccumulatorBytes>;
-  using job = device::job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>,
-                          const blob<ValueBytes>*, acc*, detail::none, detail::none, detail::none, detail::none>;
+  using job =
+      device::scan_job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>, const blob<ValueBytes>*,
+                       acc*, detail::none, detail::none, device::single_segment, detail::none>;
   constexpr auto goal = detail::tuned_for::latency;
   int bytes = device::tile_memory<device::axis::row_agent<job, goal>>::bytes_for();
   if constexpr (device::axis::fits_columns<acc>) {
@@ -54,15 +54,15 @@ constexpr int patch_memory() {
 
 /// Over every size of accumulator, and every narrower size of item that is staged as it is.
 template <int... I>
-int largest_patches(std::integer_sequence<int, I...> /*sizes*/) {
-  return std::max({patch_memory<I + 1, I + 1>()..., patch_memory<I % 8 + 1, I / 8 % 8 + 1>()...});
+int largest_axis_tiles(std::integer_sequence<int, I...> /*sizes*/) {
+  return std::max({axis_memory<I + 1, I + 1>()..., axis_memory<I % 8 + 1, I / 8 % 8 + 1>()...});
 }
 
 template <int ValueBytes, int AccBytes>
 constexpr bool listed_tile_fits() {
   using mode = detail::scan_mode<blob<ValueBytes>, blob<AccBytes>, detail::scan_kind::inclusive>;
-  using job = device::job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none, device::by_list,
-                          detail::none>;
+  using job = device::scan_job<mode, const blob<ValueBytes>*, blob<AccBytes>*, detail::none, detail::none,
+                               device::by_list, detail::none>;
   using agent = device::scan_agent<job, detail::tuned_for::latency>;
   return device::tile_memory<agent>::bytes_for() <= detail::limits::smallest_shared_memory;
 }
@@ -108,6 +108,34 @@ TEST_CASE("every plan has the blocks for all its tiles, and no more blocks than 
   }
 }
 
+TEST_CASE("a sum of 4-byte items has these plans on an H200") {
+  struct expected {
+    index_t tiles;
+    bool yields;
+    index_t blocks;
+    int threads;
+    int turn_bits;
+    unsigned wave;
+  };
+  for (const expected& e : {expected{1, false, 1, 256, 0, 0},
+                            {396, false, 396, 256, 0, 0},
+                            {397, false, 397, 128, 1, 792},
+                            {40'000, false, 21'584, 128, 1, 792},
+                            {40'000, true, 40'000, 256, 0, 396}}) {
+    CAPTURE(e.tiles, e.yields);
+    launch::job_needs job = needs_of(e.tiles, gpus[4]);
+    job.yields = e.yields;
+    const launch::plan plan = launch::make_plan(job, gpus[4].bytes_per_cycle);
+    CHECK(plan.blocks == e.blocks);
+    CHECK(plan.shape.threads == e.threads);
+    CHECK(plan.pace.parks == (e.threads == 128));
+    CHECK(plan.pace.turn_bits == e.turn_bits);
+    CHECK(plan.pace.wave == e.wave);
+    CHECK(plan.pace.cycles == (e.wave > 0 ? 18 : 0));
+    CHECK(plan.pace.ahead == (e.wave > 0 ? 256 : 0));
+  }
+}
+
 TEST_CASE("a tile of listed segments fits the smallest shared memory") {
   STATIC_REQUIRE(listed_tiles_fit(std::make_integer_sequence<int, 256>{}));
 }
@@ -145,7 +173,7 @@ TEST_CASE("the first wave starts no later than memory could have moved it, whate
 }
 
 TEST_CASE("the tiles of rows and columns fit the shared memory of every GPU, whatever the types") {
-  const int largest = largest_patches(std::make_integer_sequence<int, detail::order::largest_tiled_type>{});
+  const int largest = largest_axis_tiles(std::make_integer_sequence<int, detail::order::largest_tiled_type>{});
   REQUIRE(largest <= detail::limits::smallest_shared_memory);
 }
 
@@ -162,26 +190,28 @@ TEST_CASE("an iterator's type shows whether it may call user code") {
 TEST_CASE("the host and the device agree on a tile's layout where only the device sees an output's type") {
   using mode = detail::scan_mode<char, long, detail::scan_kind::inclusive>;
   using none = detail::none;
-  using reversed = device::job<mode, const char*, device::reversed_view<char*>, none, none, none, none>;
-  using deduced = device::job<mode, const char*, deducing_output, none, none, none, none>;
-  STATIC_REQUIRE(device::tile_layout<reversed, detail::tuned_for::throughput>::in_place);
-  STATIC_REQUIRE(!device::tile_layout<deduced, detail::tuned_for::throughput>::in_place);
+  using reversed =
+      device::scan_job<mode, const char*, device::reversed_view<char*>, none, none, device::single_segment, none>;
+  using deduced = device::scan_job<mode, const char*, deducing_output, none, none, device::single_segment, none>;
+  STATIC_REQUIRE(device::scan_layout<reversed, detail::tuned_for::throughput>::in_place);
+  STATIC_REQUIRE(!device::scan_layout<deduced, detail::tuned_for::throughput>::in_place);
 }
 
 TEST_CASE("a job is built in only if no part of it is the user's") {
   using none = detail::none;
   using plus = ::cuda::std::plus<>;
-  const auto is_built_in = [](auto in, auto op, auto ends) {
+  const auto is_built_in = [](auto in, auto op, auto segments) {
     using mode = detail::scan_mode<int, long, detail::scan_kind::exclusive>;
-    return device::is_built_in<device::job<mode, decltype(in), device::reversed_view<long*>, decltype(op),
-                                           detail::init_value<long>, decltype(ends), none>>;
+    return device::is_built_in<device::scan_job<mode, decltype(in), device::reversed_view<long*>, decltype(op),
+                                                detail::init_value<long>, decltype(segments), none>>;
   };
   const int* const numbers = nullptr;
   REQUIRE(is_built_in(numbers, device::flipped<plus>{}, device::by_keys<int, const int*, detail::flag_is_clear>{}));
-  REQUIRE_FALSE(is_built_in(numbers, compose{}, none{}));
+  REQUIRE_FALSE(is_built_in(numbers, compose{}, device::single_segment{}));
   REQUIRE_FALSE(is_built_in(numbers, plus{}, device::by_keys<int, const int*, compose>{}));
-  REQUIRE_FALSE(is_built_in(static_cast<const blob<4>*>(nullptr), plus{}, none{}));
-  REQUIRE_FALSE(is_built_in(device::transformed_view<int, int, const int*, compose>{}, plus{}, none{}));
+  REQUIRE_FALSE(is_built_in(static_cast<const blob<4>*>(nullptr), plus{}, device::single_segment{}));
+  REQUIRE_FALSE(
+      is_built_in(device::transformed_view<int, int, const int*, compose>{}, plus{}, device::single_segment{}));
 }
 
 TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the input") {

@@ -43,24 +43,32 @@ index_t forced_size(bool segmented = false) {
   return tile_items<Acc>(segmented) * 72 + 77;
 }
 
-/// Runs `body` under its own plans, and under those of long inputs on a tiny GPU: parked and not, with blocks that end
-/// after each tile, after a few, and at the end. `body` must scan some tiles.
+/// The plan of a long input on a tiny GPU. It takes only the kernel's block shapes from the library.
+inline launch::plan forced_plan(const launch::job_needs& job, bool parks, int turn_bits) {
+  launch::plan plan{job.tiles, (parks ? job.parked : job.whole).shape};
+  plan.pace.parks = plan.shape.shared_bytes < job.whole.shape.shared_bytes;
+  plan.pace.wave = 2;
+  plan.pace.cycles = 2000;
+  plan.pace.ahead = 5;
+  if (!job.size_known) {
+    plan.pace.turn_bits = 31;
+    plan.blocks = 4;
+  } else if (job.ordered) {
+    plan.pace.turn_bits = turn_bits;
+    plan.blocks = std::min(job.tiles, (job.tiles >> turn_bits) + 3);
+  }
+  return plan;
+}
+
+/// Runs `body` under its own plans, and under forced ones: parked and not, with blocks that end after each tile, after
+/// every second, and at the end. `body` must scan some tiles.
 inline void for_each_plan(const std::function<void()>& body) {
   body();
   for (const bool parks : {false, true}) {
-    for (const int turn_bits : {0, myscan::detail::schedule::turn_bits, 30}) {
+    for (const int turn_bits : {0, 1, 30}) {
       CAPTURE(parks, turn_bits);
-      const planning forced([&](launch::job_needs job, double bytes_per_cycle) {
-        if (!parks) job.parked = job.whole;
-        job.parked.wave = 2;
-        launch::plan plan = launch::long_plan(job, bytes_per_cycle);
-        plan.pace.ahead = 5;
-        if (job.ordered && job.counted) {
-          plan.pace.turn_bits = turn_bits;
-          plan.blocks = std::min(job.tiles, (job.tiles >> turn_bits) + 3);
-        }
-        return plan;
-      });
+      const planning forced(
+          [&](const launch::job_needs& job, double /*rate*/) { return forced_plan(job, parks, turn_bits); });
       body();
       REQUIRE_FALSE(forced.plans.empty());
     }

@@ -1,67 +1,48 @@
-// The steps that take one tile of a scan along an axis from the input to the output. A warp tile moves between memory
-// and shared memory in the order of its addresses, which coalesces for any stride, and there each lane goes down a
-// thread tile. job/column_shapes.hpp has the words.
+// The agent of a scan along an axis. A warp tile moves between memory and shared memory in the order of its addresses,
+// which coalesces for any stride, and there each lane goes down a column. shape.hpp says how an input is cut up.
 //
-// What lies above the thread tiles is up to the `Levels`, of which column_levels.hpp and row_levels.hpp each have one:
+// How the aggregates of threads are scanned is up to the `Levels`, in column_levels.hpp and row_levels.hpp. They have:
 //
-//   warps, limits, full_shape_of   the shapes of tiles and warp tiles
-//   items                       how they lie in shared memory: see capacity.hpp
-//   vectors                      the layout in whose vectors thread tiles can be read, or `none`
-//   memory                      their share of the stage, with `sums[part]` for the aggregates of a warp tile's thread
-//   tiles tile                        their only member, a `tile_view` scan_thread_tiles                  a warp for
-//   each warp tile, once those are made exchange                    every warp, after a barrier prefix_of after
-//   another: what precedes a thread tile
+//   warps, limits, full_shape_of   the shapes of block tiles and warp tiles
+//   items                          how those lie in shared memory: see staging.hpp
+//   vectors                        the layout in whose vectors a thread can read its items, or `none`
+//   storage                        their shared memory, with `sums[part]` for the aggregates of a warp tile's threads
+//   tile                           their only data member, a `tile_view`
+//   scan_thread_tiles              each warp, once it has made those aggregates
+//   publish                        each warp, after a barrier
+//   prefix_of                      after another: what precedes a thread tile
 #pragma once
 
 #include <myscan/detail/axis/staging.hpp>
 #include <myscan/detail/axis/thread_scan.hpp>
-#include <myscan/detail/device/look_back/descriptors.hpp>
+#include <myscan/detail/axis/tile_state.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
-template <class Aggregate>
-struct grid : tile_grid<Aggregate> {
-  tiling where;
-};
-
 /// What a thread's `Levels` see of its tile.
-template <class Job, class Memory>
+template <class Job, class State, class Storage>
 struct tile_view {
   typename Job::op_type& op;
-  const grid<typename Job::aggregate_type>& grid;
-  Memory& shared;
+  const State& state;
+  Storage& shared;
   const warp_tile* warp_tiles;
   int lane;
 };
 
-/// Goes on with a left fold whose last `sum` is at `sums`, through the `count` aggregates after it.
-template <int Batch, class Held, class Op>
-MYSCAN_DEVICE Held continue_serially(Op& op, Held sum, words<Held>* sums, int pitch, int count) {
+/// Replaces `count` aggregates that lie `pitch` apart with their prefixes, from left to right, and returns the last.
+template <class Held, class Op>
+MYSCAN_DEVICE Held scan_serially(Op& op, words<Held>* sums, int pitch, int count) {
+  Held sum = sums->get();
 #pragma unroll 1
-  for (; count >= Batch; count -= Batch) {
-    words<Held> own[Batch];  // the compiler cannot move a load above the store before it
-#pragma unroll
-    for (int i = 0; i < Batch; ++i) own[i] = sums[(i + 1) * pitch];
-#pragma unroll
-    for (int i = 0; i < Batch; ++i) {
-      sum = device::combine(op, sum, own[i].get());
-      sums += pitch;
-      *sums = words<Held>::of(sum);
-    }
+  for (int i = 1; i < count; ++i) {
+    sum = device::combine(op, sum, sums[i * pitch].get());
+    sums[i * pitch] = words<Held>::of(sum);
   }
-  if constexpr (Batch > 1) sum = axis::continue_serially<1>(op, sum, sums, pitch, count);
   return sum;
 }
 
-/// Replaces `count` aggregates that lie `pitch` apart with their left folds, and returns the last.
-template <class Held, class Op>
-MYSCAN_DEVICE Held scan_serially(Op& op, words<Held>* sums, int pitch, int count) {
-  constexpr int batch = is_built_in_op<Held, Op> ? schedule::serial_batch : 1;
-  return axis::continue_serially<batch>(op, sums->get(), sums, pitch, count - 1);
-}
-
-/// One warp's view of a warp tile, which is its part of a tile.
+/// A warp's part of a tile is one warp tile.
 template <class Job, class Levels>
 class agent {
   using acc = typename Job::accumulator;
@@ -78,9 +59,9 @@ class agent {
 
  public:
   using job_type = Job;
-  using grid_type = grid<typename Job::aggregate_type>;
-  using warp_state = none;
-  using registers = none;
+  using tile_state = typename Levels::tile_state;
+  using warp_storage = none;
+  using thread_storage = none;
   static constexpr int parts = Levels::warps;
   static constexpr int warp_bytes = items::planes * capacity * sizeof(staged) + max_vector_bytes;
   static constexpr int item_bytes = sizeof(staged) + sizeof(result);
@@ -91,8 +72,8 @@ class agent {
     return schedule::axis_warps_per_sm(sizeof(acc));
   }
 
-  struct stage {
-    typename Levels::memory levels;
+  struct block_storage {
+    typename Levels::storage levels;
     warp_tile warp_tiles[parts];
   };
 
@@ -100,24 +81,21 @@ class agent {
     const staging_facts staging{sizeof(staged), thread_tiles::vector_items(), is_strided<decltype(Job::in)>};
     return axis::tiling_for(shape, size, Levels::limits(), Levels::full_shape_of(shape), parts, staging);
   }
-  MYSCAN_HOST_DEVICE static index_t count_slots(const tiling& where) {
-    return where.count_nodes() * Levels::limits().width;
+  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& /*job*/, const tile_state& state) {
+    return state.where.count();
   }
-  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& /*job*/, const grid_type& grid) {
-    return grid.where.count();
-  }
-  MYSCAN_DEVICE static void settle(Job& /*job*/, grid_type& /*grid*/) {}
+  MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
 
   template <class Memory>
-  MYSCAN_DEVICE agent(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
+  MYSCAN_DEVICE agent(Job& job, const tile_state& state, const Memory& memory, unsigned tile, int part)
       : job_(job),
-        where_(grid.where),
-        stage_(memory.stage),
+        where_(state.where),
+        shared_(memory.block),
         bytes_(memory.items),
         tile_(tile),
         part_(part),
         lane_(device::fresh_lane_index()),
-        levels_{{job.op, grid, stage_.levels, stage_.warp_tiles, lane_}} {}
+        levels_{{job.op, state, shared_.levels, shared_.warp_tiles, lane_}} {}
 
   MYSCAN_DEVICE void load() {
     warp_tile own = where_.warp_tile_of(tile_, part_);
@@ -132,31 +110,31 @@ class agent {
       if (!in_vectors && (all.are_one() || where_.row_pitch > where_.width))
         own.skew = static_cast<int>(device::address_of(in) % max_vector_bytes);
     }
-    if (lane_ == 0) stage_.warp_tiles[part_] = own;
+    if (lane_ == 0) shared_.warp_tiles[part_] = own;
     if (own.slices > 0) items::template load<capacity>(bytes_ + own.skew, in, all, lane_);
   }
 
   MYSCAN_DEVICE void prepare() {}
 
-  /// Summarises the thread tiles that others follow.
+  /// Reduces the thread tiles that others follow.
   MYSCAN_DEVICE void reduce() {
-    const warp_tile own = stage_.warp_tiles[part_];
+    const warp_tile own = shared_.warp_tiles[part_];
     if (own.slices == 0) return;
     const int followed = own.rows_on > own.rows ? where_.column_threads : where_.by_thread_rows.into(own.rows - 1);
     if (followed == 0) return;
     for_each_thread_tile(own, followed, [&](const thread_tile& s) {
-      stage_.levels.sums[part_][s.number] =
+      shared_.levels.sums[part_][s.number] =
           words<held_acc>::of(thread_scan_of(own).reduce(s.first, where_.thread_rows));
     });
     __syncwarp();
     levels_.scan_thread_tiles(part_, own, followed);
   }
 
-  MYSCAN_DEVICE void exchange(int /*warps*/) { levels_.exchange(part_); }
+  MYSCAN_DEVICE void publish(int /*warps*/) { levels_.publish(part_); }
 
   /// Scans the thread tiles, and stores the results.
-  MYSCAN_DEVICE void finish() {
-    const warp_tile own = stage_.warp_tiles[part_];
+  MYSCAN_DEVICE void store() {
+    const warp_tile own = shared_.warp_tiles[part_];
     if (own.slices == 0) return;
     const auto init_of = [&](int column) { return device::hold_init<acc>(job_.init, own.column + column); };
     const auto write_total = [&]([[maybe_unused]] int column, [[maybe_unused]] const held_acc& total) {
@@ -213,7 +191,7 @@ class agent {
 
   Job& job_;
   const tiling& where_;
-  stage& stage_;
+  block_storage& shared_;
   char* bytes_;
   unsigned tile_;
   int part_;

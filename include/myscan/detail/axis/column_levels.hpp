@@ -29,7 +29,7 @@ struct column_levels {
   static constexpr int most_thread_tiles = limits().thread_tiles;
   static constexpr int widest = limits().width;
 
-  struct memory {
+  struct storage {
     // The prefix of each thread tile within its warp tile. That of a column's last becomes the warp tile's within its
     // block tile.
     sum sums[warps][most_thread_tiles];
@@ -37,10 +37,11 @@ struct column_levels {
     sum groups[widest];
   };
 
-  tile_view<Job, memory> tile;
+  using tile_state = strip_tile_state<aggregate_type, limits().width>;
+  tile_view<Job, tile_state, storage> tile;
 
   MYSCAN_DEVICE void scan_thread_tiles(int part, const warp_tile& own, int followed) const {
-    const tiling& where = tile.grid.where;
+    const tiling& where = tile.state.where;
     for (int i = tile.lane; followed > 1 && i < own.slices * where.width; i += warp_lanes) {
       const int slice = where.by_width.into(i);
       const int column = i - slice * where.width;
@@ -50,8 +51,8 @@ struct column_levels {
     }
   }
 
-  MYSCAN_DEVICE void exchange(int warp) const {
-    if (tile.grid.where.tile_warps == 1) return;
+  MYSCAN_DEVICE void publish(int warp) const {
+    if (tile.state.where.tile_warps == 1) return;
     if (warp == 0) scan_warp_tiles();
     if (warp == 1) looking_back().reduce_block_tiles(tile.op, tile.shared.block_tiles);
     if (warp == 2) looking_back().reduce_groups(tile.op, tile.shared.groups);
@@ -63,26 +64,26 @@ struct column_levels {
     if (own.block_tile >= order::group_block_tiles) append(tile.shared.groups[s.column]);
     if (own.block_tile % order::group_block_tiles > 0) append(tile.shared.block_tiles[s.column]);
     if (own.place > 0) append(sum_of_warp_tile(part - 1, s.column));
-    if (s.place > 0) append(tile.shared.sums[part][s.number - tile.grid.where.width]);
+    if (s.place > 0) append(tile.shared.sums[part][s.number - tile.state.where.width]);
     return before;
   }
 
  private:
-  MYSCAN_DEVICE column_look_back<aggregate_type, widest> looking_back() const {
-    return {tile.grid.board, tile.grid.where, tile.warp_tiles[0], tile.lane};
+  MYSCAN_DEVICE column_look_back<tile_state> looking_back() const {
+    return {tile.state, tile.warp_tiles[0], tile.lane};
   }
 
   MYSCAN_DEVICE sum& sum_of_warp_tile(int part, int column) const {
-    return tile.shared.sums[part][(tile.grid.where.column_threads - 1) * tile.grid.where.width + column];
+    return tile.shared.sums[part][(tile.state.where.column_threads - 1) * tile.state.where.width + column];
   }
 
   /// Scans the aggregates of the warp tiles that others follow, and publishes the block tile's if another block tile
   /// does.
   MYSCAN_DEVICE void scan_warp_tiles() const {
 #pragma unroll 1
-    for (int part = 0; part + tile.grid.where.tile_warps <= warps; part += tile.grid.where.tile_warps) {
+    for (int part = 0; part + tile.state.where.tile_warps <= warps; part += tile.state.where.tile_warps) {
       const warp_tile own = tile.warp_tiles[part];
-      const int followed = (own.rows_on - 1) / tile.grid.where.warp_rows();
+      const int followed = (own.rows_on - 1) / tile.state.where.warp_rows();
       if (own.slices == 0 || followed == 0) continue;
       for (int column = tile.lane; column < own.width; column += warp_lanes) {
         const auto total = axis::scan_serially(tile.op, &sum_of_warp_tile(part, column), most_thread_tiles, followed);

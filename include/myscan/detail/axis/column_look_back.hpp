@@ -5,26 +5,23 @@
 // is published. A group's first block tile is a prefix within its group, so the same fold serves both levels.
 #pragma once
 
-#include <myscan/detail/axis/shape.hpp>
-#include <myscan/detail/device/look_back/descriptors.hpp>
+#include <myscan/detail/axis/tile_state.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
-/// The steps of one block tile, each for a warp of its own. A *node* is a block tile or a group, and has `Widest`
-/// slots.
-template <class Aggregate, int Widest>
+/// The steps of one block tile, each for a warp of its own. A node is a block tile or a group.
+template <class State>
 class column_look_back {
-  using value_type = typename Aggregate::value_type;
-  using board_type = descriptor_array<Aggregate>;
+  using aggregate_type = typename State::aggregate_type;
+  using value_type = typename aggregate_type::value_type;
   static constexpr int window = order::group_block_tiles;
   static constexpr int value_words = words<value_type>::count;
 
  public:
-  MYSCAN_DEVICE column_look_back(const board_type& board, const tiling& where, const warp_tile& own, int lane)
-      : board_(board),
-        first_slot_(own.strip * where.nodes() * Widest),
-        last_group_(where.group_node(own.block_tile / window) - 1),
+  MYSCAN_DEVICE column_look_back(const State& state, const warp_tile& own, int lane)
+      : descriptors_(state.of_strip(own.strip)),
+        last_group_(state.where.group_node(own.block_tile / window) - 1),
         block_tile_(own.block_tile),
         width_(own.width),
         lane_(lane) {}
@@ -56,10 +53,8 @@ class column_look_back {
   }
 
  private:
-  MYSCAN_DEVICE index_t slot_of(index_t node, int column) const { return first_slot_ + node * Widest + column; }
-
   MYSCAN_DEVICE void publish(index_t node, int column, const value_type& value, bool is_prefix) const {
-    board_.publish(slot_of(node, column), {value}, is_prefix ? tile_status::inclusive : tile_status::partial);
+    descriptors_(node, column).publish({value}, is_prefix ? tile_status::inclusive : tile_status::partial);
   }
 
   /// Calls `use(column, sum)`, in one lane for each column, with the fold from the nearest prefix among the `count`
@@ -72,7 +67,7 @@ class column_look_back {
     for (int first = 0; first < width_; first += together) {
       const int column = first + first_lane / value_words;
       unsigned seen[window] = {};
-      const int start = await(seen, slot_of(last, detail::smaller(column, width_ - 1)), count, first_lane);
+      const int start = await(seen, last, detail::smaller(column, width_ - 1), count, first_lane);
 
       value_type sum = device::placeholder<value_type>();
       [[maybe_unused]] constexpr int copies = is_built_in_op<value_type, Op> ? window : 1;
@@ -91,15 +86,15 @@ class column_look_back {
     }
   }
 
-  /// Returns how far back from `slot` the nearest prefix is, once all nodes after it are published.
-  MYSCAN_DEVICE int await(unsigned (&seen)[window], index_t slot, int count, int first_lane) const {
-    typename board_type::snapshot snapshots[window] = {};
-    bool waits = false;  // for a node: only those that are pending are then polled again
+  /// Returns how far back from the `last` node the nearest prefix is, once all nodes after it are published.
+  MYSCAN_DEVICE int await(unsigned (&seen)[window], index_t last, int column, int count, int first_lane) const {
+    typename descriptor<aggregate_type>::snapshot snapshots[window] = {};
+    bool waits = false;  // for a node: only those that are invalid are then polled again
     for (;; __nanosleep(schedule::poll_pause_ns)) {
 #pragma unroll
       for (int back = 0; back < window; ++back) {
-        if (back < count && !(waits && board_.state_of(snapshots[back]) != tile_status::invalid)) {
-          snapshots[back] = board_.template peek<1>(slot - index_t{back} * Widest, lane_ % value_words);
+        if (back < count && !(waits && snapshots[back].status() != tile_status::invalid)) {
+          snapshots[back] = descriptors_(last - back, column).template peek<1>(lane_ % value_words);
         }
       }
       int start = -1;
@@ -107,9 +102,9 @@ class column_look_back {
 #pragma unroll
       for (int back = window - 1; back >= 0; --back) {
         seen[back] = snapshots[back].value.word[0];
-        const tile_status state = board_.state_of(snapshots[back]);
-        if (state == tile_status::partial) continue;
-        waits = state == tile_status::invalid;
+        const tile_status status = snapshots[back].status();
+        if (status == tile_status::partial) continue;
+        waits = status == tile_status::invalid;
         start = waits ? -1 : back;
       }
       const bool words_agree = value_words == 1 || start == __shfl_sync(all_lanes, start, first_lane);
@@ -117,8 +112,7 @@ class column_look_back {
     }
   }
 
-  const board_type& board_;
-  index_t first_slot_;
+  typename State::strip descriptors_;
   index_t last_group_;  // the node of the one before this block tile's
   unsigned block_tile_;
   int width_;

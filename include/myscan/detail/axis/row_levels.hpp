@@ -4,6 +4,7 @@
 #pragma once
 
 #include <myscan/detail/axis/agent.hpp>
+#include <myscan/detail/device/primitives/block_scan.hpp>
 #include <myscan/detail/scan/layout.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -11,7 +12,7 @@ namespace detail::device::axis {
 
 template <class Job>
 struct row_levels {
-  using layout = tile_layout<Job, tuned_for::throughput>;
+  using layout = scan_layout<Job, tuned_for::throughput>;
   using aggregate_type = typename Job::aggregate_type;
   using held_acc = typename aggregate_type::value_type;
   using sum = words<held_acc>;
@@ -19,16 +20,17 @@ struct row_levels {
   using vectors = cstd::conditional_t<(layout::vector_items > 1), layout, none>;
 
   static constexpr int warps = detail::smaller(int{layout::warp_tiles}, int{order::axis_warps});
-  static constexpr int parts_per_warp = layout::warp_tiles / warps;
+  static constexpr int rounds = layout::warp_tiles / warps;
   static constexpr int item_bytes = sizeof(typename items::staged);
-  static constexpr int chunked_items = parts_per_warp * layout::warp_tile_items;
+  static constexpr int round_items = rounds * layout::warp_tile_items;
 
   /// Where memory allows, a warp tile has room for more items, and for the runs that short rows leave part empty.
-  static constexpr bool roomy = sizeof(held_acc) <= 8 && chunked_items * item_bytes <= schedule::row_tile_bytes;
-  static constexpr int most_thread_tiles = parts_per_warp * warp_lanes * (roomy ? 2 : 1);
+  static constexpr bool roomy =
+      sizeof(held_acc) <= schedule::largest_roomy_type && round_items * item_bytes <= schedule::row_tile_bytes;
+  static constexpr int most_thread_tiles = rounds * warp_lanes * (roomy ? 2 : 1);
 
   MYSCAN_HOST_DEVICE static constexpr tile_limits limits() {
-    return {item_bytes, roomy ? schedule::row_tile_bytes / item_bytes / warp_lanes * warp_lanes : chunked_items,
+    return {item_bytes, roomy ? schedule::row_tile_bytes / item_bytes / warp_lanes * warp_lanes : round_items,
             most_thread_tiles, 1};
   }
 
@@ -42,19 +44,20 @@ struct row_levels {
       if (fits && once.thread_rows > layout::thread_items) return once;
     }
     const bool fits = shape.length <= detail::smaller(limits().items, most_thread_tiles * layout::thread_items);
-    return {1, fits ? most_thread_tiles : parts_per_warp * warp_lanes, layout::thread_items};
+    return {1, fits ? most_thread_tiles : rounds * warp_lanes, layout::thread_items};
   }
 
-  struct memory {
+  struct storage {
     sum sums[warps][most_thread_tiles];  // the prefix of each run within its warp tile
     // That of each warp tile within its row. A row of several warp tiles goes on into the next one's.
     sum warp_tiles[warps * most_thread_tiles / warp_lanes];
   };
 
-  tile_view<Job, memory> tile;
+  using tile_state = strip_tile_state<aggregate_type, limits().width>;
+  tile_view<Job, tile_state, storage> tile;
 
   MYSCAN_DEVICE void scan_thread_tiles(int part, const warp_tile& own, int followed) const {
-    const int threads = tile.grid.where.column_threads;
+    const int threads = tile.state.where.column_threads;
     scan_by_32(tile.shared.sums[part], own.slices, threads, followed);
     const int full = followed / warp_lanes;
     if (tile.lane < own.slices * full) {
@@ -65,7 +68,7 @@ struct row_levels {
     }
   }
 
-  MYSCAN_DEVICE void exchange(int warp) const {
+  MYSCAN_DEVICE void publish(int warp) const {
     const warp_tile own = tile.warp_tiles[warp];
     if (own.slices == 0 || own.place > 0 || followed_warp_tiles() <= 1) return;
     scan_by_32(warp_tiles_of(warp, own, 0), own.slices, followed_warp_tiles(), followed_warp_tiles());
@@ -81,11 +84,11 @@ struct row_levels {
 
  private:
   MYSCAN_DEVICE int followed_warp_tiles() const {
-    return tile.grid.where.by_thread_rows.into(static_cast<int>(tile.grid.where.shape.length - 1)) / warp_lanes;
+    return tile.state.where.by_thread_rows.into(static_cast<int>(tile.state.where.shape.length - 1)) / warp_lanes;
   }
 
   MYSCAN_DEVICE int first_warp_tile(const warp_tile& own) const {
-    return own.place * tile.grid.where.column_threads / warp_lanes;
+    return own.place * tile.state.where.column_threads / warp_lanes;
   }
 
   MYSCAN_DEVICE sum* warp_tiles_of(int part, const warp_tile& own, int row) const {

@@ -6,7 +6,7 @@
 // leaves that order as it is.
 #pragma once
 
-#include <myscan/detail/base/tuning.hpp>
+#include <myscan/detail/device/tile/shape.hpp>
 #include <myscan/detail/model/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -27,7 +27,8 @@ struct tile_limits {
                             : detail::clamped(value_bytes, detail::ceil_div(accumulator_bytes, 2), accumulator_bytes);
     const int items = (order::tile_bytes / order::axis_warps / bytes + warp_lanes / 2) / warp_lanes * warp_lanes;
     const int width = large ? order::widest_strip / 2 : order::widest_strip;
-    return {bytes >= 4 * arrays ? bytes / arrays : bytes, items, accumulator_bytes <= 4 ? 2 * width : width, width};
+    return {bytes >= 4 * arrays ? bytes / arrays : bytes, items, order::strip_thread_tiles(accumulator_bytes, width),
+            width};
   }
 
   /// The fewest columns that fill whole sectors.
@@ -81,6 +82,7 @@ struct tiling {
   small_divisor by_tile_warps;
 
   MYSCAN_HOST_DEVICE constexpr int warp_rows() const { return column_threads * thread_rows; }
+  MYSCAN_HOST_DEVICE constexpr int most_rows() const { return detail::items_within(shape.length, 0, warp_rows()); }
   MYSCAN_HOST_DEVICE constexpr index_t count_block_tiles() const {
     return detail::ceil_div<index_t>(slices, warp_slices) * strips * block_tiles;
   }
@@ -180,6 +182,14 @@ struct full_shape {
     return {1, warp_lanes, (detail::ceil_div(share, lanes * vector_items) | 1) * vector_items};
   }
 };
+
+/// Where a tile lies among rows of this `length`, which have `row_tiles` each.
+MYSCAN_HOST_DEVICE constexpr tile_place place_in_rows(unsigned tile, int tile_items, index_t length,
+                                                      unsigned row_tiles) {
+  const unsigned row = tile / row_tiles;
+  const unsigned own = tile - row * row_tiles;
+  return {row, own, row * length + index_t{own} * tile_items, row * length + length};
+}
 
 }  // namespace detail::device::axis
 MYSCAN_END_NAMESPACE

@@ -129,8 +129,8 @@ class thread_scan {
   }
 
  private:
-  // Runs of whole vectors start in every fourth bank, so their items would collide if they were read singly.
-  static constexpr bool reads_inner_vectors = is_given<Vectors> && vector_items() * sizeof(staged) == max_vector_bytes;
+  // Bytes are too slow to read singly, so a row that is not made of vectors is still read in them between its ends.
+  static constexpr bool reads_inner_vectors = is_given<Vectors> && vector_items() == max_vector_bytes;
   static constexpr int batch = narrow ? schedule::column_batch : 1;
   static constexpr int largest_batch = reads_inner_vectors ? detail::larger(vector_items() - 1, int{batch}) : batch;
 

@@ -1,6 +1,7 @@
 // Runs problems on the GPU under an execution policy, and turns failures into exceptions.
 #pragma once
 
+#include <myscan/detail/backend/enqueue.hpp>
 #include <myscan/detail/backend/policy.hpp>
 #include <myscan/detail/backend/total_slot.hpp>
 #include <myscan/detail/launch/submit.hpp>

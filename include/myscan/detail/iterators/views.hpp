@@ -86,15 +86,6 @@ struct split_view {
   MYSCAN_DEVICE place operator[](index_t i) { return {*this, i}; }
 };
 
-/// Item i is the i-th from the end of as many as an earlier kernel has counted.
-template <class It>
-struct counted_back_view {
-  It first;
-  const index_t* count;
-
-  MYSCAN_DEVICE subscript_t<It> operator[](index_t i) { return first[*count - 1 - i]; }
-};
-
 /// Whether a view goes through arrays in reverse. `turned` then goes forward from its first item.
 template <class It>
 inline constexpr bool goes_backwards = false;

@@ -35,7 +35,7 @@ struct job_needs {
   index_t shortened_tiles;  // of a second kernel, for short inputs of some integers
   block_fit shortened;      // with no wave, if there is none
   bool ordered;             // whether tiles wait for earlier ones
-  bool counted;             // whether the host knows their number, or a bound
+  bool size_known;          // whether the host knows their number, or a bound
   bool yields;
 };
 
@@ -56,9 +56,8 @@ constexpr plan long_plan(const job_needs& job, double bytes_per_cycle) {
     pace.cycles = static_cast<unsigned>(schedule::pace_share * job.tile_bytes / bytes_per_cycle) + 1;
     pace.ahead = schedule::prefetch_cycles / pace.cycles;
   }
-  // As idle warps end they free registers, so an SM may come to hold more blocks than its share of a wave.
-  const index_t resident = 2 * fit.wave;
-  if (!job.counted) {
+  const index_t resident = schedule::resident_waves * fit.wave;
+  if (!job.size_known) {
     pace.turn_bits = device::tile_pacing::no_turns;
     return {resident, fit.shape, pace};
   }
@@ -70,7 +69,7 @@ constexpr plan make_plan(const job_needs& job, double bytes_per_cycle) {
   if (job.shortened.wave > 0 && job.shortened_tiles <= job.shortened.wave) {
     return {job.shortened_tiles, job.shortened.shape, {}, true};
   }
-  if (job.counted && job.tiles <= job.whole.wave) return {job.tiles, job.whole.shape};
+  if (job.size_known && job.tiles <= job.whole.wave) return {job.tiles, job.whole.shape};
   return launch::long_plan(job, bytes_per_cycle);
 }
 

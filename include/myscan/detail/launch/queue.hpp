@@ -5,10 +5,10 @@
 
 #include <tuple>
 
+#include <myscan/detail/device/look_back/descriptors.hpp>
 #include <myscan/detail/launch/arena.hpp>
 #include <myscan/detail/launch/plan.hpp>
 #include <myscan/detail/runtime/mailbox.hpp>
-#include <myscan/detail/scan/small_kernels.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 

@@ -52,12 +52,12 @@ struct listed_segment {
 
 /// Segment s is [begins[s], ends[s]), or empty if that is backwards. Its results go from `targets[s]` on, or with no
 /// `Targets` to the same positions. Begins and ends are compared as `Offset`s.
-template <class Offset, class Begins, class Segments, class Targets>
+template <class Offset, class Begins, class Ends, class Targets>
 struct listed_segments {
   using offset = Offset;
   static constexpr bool has_targets = is_given<Targets>;
   Begins begins;
-  Segments ends;
+  Ends ends;
   Targets targets;
   index_t count;
 

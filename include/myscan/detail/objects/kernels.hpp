@@ -4,7 +4,7 @@
 
 #include <myscan/detail/objects/thread_scan.hpp>
 #include <myscan/detail/scan/job.hpp>
-#include <myscan/detail/segments/keys.hpp>
+#include <myscan/detail/scan/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::objects {
@@ -53,13 +53,13 @@ __global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, ag
   if constexpr (Job::segmented) {
     const int lane = thread.in_block % warp_lanes;
     const index_t warp_tile = first - lane * thread_items;
-    if (warp_tile < job.size) tails = job.ends.template tail_flags<thread_items>(warp_tile, job.size, lane);
+    if (warp_tile < job.size) tails = job.segments.template tail_flags<thread_items>(warp_tile, job.size, lane);
     saved_tails[thread.in_row] = tails;
   }
   if (thread.tile >= all.lowest.count) return;
 
   auto op = job.op;
-  const index_t position = job.position_of(thread.row * job.row_length() + first);
+  const index_t position = job.segments.origin() + thread.row * job.row_length() + first;
   const thread_scan<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
   own.reduce(block[thread.in_block]);
   block.template scan<true>(op, block.threads);
@@ -102,7 +102,7 @@ __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]
   const index_t first = thread.in_row * thread_items;
   job.settle();
   auto op = job.op;
-  const index_t position = job.position_of(thread.row * job.row_length() + first);
+  const index_t position = job.segments.origin() + thread.row * job.row_length() + first;
   const unsigned tails = Job::segmented ? saved_tails[thread.in_row] : 0;
   const thread_scan<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
 
@@ -120,12 +120,12 @@ __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]
   block.scan(op, thread.width);
 
   own.scan(block[thread.in_block], position, [&]([[maybe_unused]] int i) {
-    if constexpr (Job::counts) {
+    if constexpr (Job::segments_type::counted) {
       return earlier[thread.in_row] + __popc(tails & ((1U << i) - 1));
-    } else if constexpr (Job::numbers_segments) {
+    } else if constexpr (needs_segment_numbers<Job>) {
       constexpr int warp_tile_items = shape<Acc>::warp_tile_items;
-      return job.ends.segment_of(
-          first + i, job.ends.template ending_in<warp_tile_items>(first - first % warp_tile_items, warp_tile_items));
+      return job.segments.segment_of(first + i, job.segments.template ending_in<warp_tile_items>(
+                                                    first - first % warp_tile_items, warp_tile_items));
     } else {
       return thread.row;
     }

@@ -142,7 +142,7 @@ class thread_scan {
       if constexpr (!Job::exclusive) put_result(target, i, sum);
       open = !Job::segmented || (tails_ >> i & 1) == 0;
       if (!open) {
-        if constexpr (Job::has_segment_totals) objects::write(job_.totals, segment_of(i), sum);
+        if constexpr (Job::has_totals && Job::segmented) objects::write(job_.totals, segment_of(i), sum);
         if (Job::has_init && i + 1 < count_) {
           sum.~acc();
           construct_init(__builtin_addressof(sum), i + 1);

@@ -34,8 +34,8 @@ inline constexpr bool copied_in_a_loop = is_plain_data<T> && !stays_on_chip<T>;
 
 template <class T>
 __device__ __noinline__ void copy_in_a_loop(T* target, const T& value) {
-  using unit = byte_vector<detail::smaller<int>(alignof(T), 16)>;
-#pragma unroll 8
+  using unit = byte_vector<detail::smaller<int>(alignof(T), max_vector_bytes)>;
+#pragma unroll schedule::object_copy_batch
   for (int i = 0; i < static_cast<int>(sizeof(T) / sizeof(unit)); ++i) {
     reinterpret_cast<unit*>(target)[i] = reinterpret_cast<const unit*>(__builtin_addressof(value))[i];
   }

@@ -1,74 +1,52 @@
-// A problem as kernels take it: forward, with any transform folded into the input.
+// A scan as kernels take it: forward, with any transform folded into the input.
 #pragma once
 
 #include <myscan/detail/device/primitives/aggregate.hpp>
-#include <myscan/detail/segments/listed.hpp>
+#include <myscan/detail/device/tile/bounds.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
+/// `Segments` is a policy: see segments.hpp.
 template <class Mode, class In, class Out, class Op, class Init, class Segments, class Totals>
-struct job {
+struct scan_job {
+  using mode = Mode;
   using value_type = typename Mode::value_type;
   using accumulator = typename Mode::accumulator;
   using op_type = Op;
+  using segments_type = Segments;
+  using aggregate_type = aggregate<held<accumulator>, Segments::has_tails>;
   static constexpr bool exclusive = Mode::exclusive;
-  static constexpr bool batched = cstd::is_same_v<Segments, batch_of_rows>;
-  static constexpr bool segmented = is_given<Segments> && !batched;
-  static constexpr bool sliced = is_instance_of<by_offsets, Segments>;
-  static constexpr bool listed = cstd::is_same_v<Segments, by_list>;
-  static constexpr bool counts =
-      is_instance_of<counted_segments, Segments>;  // its segments, or the items that it selects
-  static constexpr bool selects = false;
-  static constexpr bool sized_on_device = sliced || listed;
-  static constexpr bool has_init = is_given<Init>;
-  static constexpr bool init_in_memory = is_in_memory<Init>;
-  static constexpr bool has_totals = is_given<Totals>;
-  static constexpr bool has_segment_totals = has_totals && segmented;
-  static constexpr bool has_segment_inits = is_init_sequence<Init> && segmented;
-  static constexpr bool numbers_segments = (has_segment_totals && !counts) || has_segment_inits;
   static constexpr bool nested = nests<Op, accumulator>;
-  using aggregate_type = aggregate<held<accumulator>, segmented>;
-  using count_type = int;  // of the marks in a tile
+  static constexpr bool segmented = Segments::has_tails;
+  static constexpr bool has_init = is_given<Init>;
+  static constexpr bool has_totals = is_given<Totals>;
 
   In in;
   Out out;
   index_t size;
   Op op;
   Init init;
-  Segments ends;  // see segment_ends.hpp
+  Segments segments;
   Totals totals;
 
   /// Learns the true size, which may be less than the host's. A kernel calls this first.
   MYSCAN_DEVICE void settle() {
-    if constexpr (sized_on_device) size = ends.settle();
+    if constexpr (Segments::sized_on_device) size = segments.settle();
   }
 
-  /// That of the whole, unless it is a batch.
-  MYSCAN_HOST_DEVICE index_t row_length() const {
-    if constexpr (batched) {
-      return ends.length;
-    } else {
-      return size;
-    }
-  }
-
-  /// Whether the items lie end to end.
-  MYSCAN_DEVICE bool is_packed() const {
-    if constexpr (listed) {
-      return ends.header.packed;
-    } else {
-      return true;
-    }
-  }
-
-  /// If so, where item `i` of the scan lies in `in` and, unless its segments are listed, in `out`.
-  MYSCAN_DEVICE index_t position_of(index_t i) const {
-    if constexpr (sliced) i += ends.skipped;
-    if constexpr (listed) i += ends.header.shifts[input_side];
-    return i;
-  }
+  MYSCAN_HOST_DEVICE index_t row_length() const { return segments.row_length(size); }
 };
+
+template <class Mode, class... Members>
+inline constexpr bool is_built_in<scan_job<Mode, Members...>> =
+    is_built_in<typename Mode::accumulator> && (is_built_in<Members> && ...);
+template <class T>
+inline constexpr bool is_built_in<init_value<T>> = is_built_in<T>;
+template <class It, class IsCopy>
+inline constexpr bool is_built_in<init_iterator<It, IsCopy>> = is_built_in<It>;
+template <class It, class Value>
+inline constexpr bool is_built_in<init_sequence<It, Value>> = is_built_in<It>;
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -10,7 +10,7 @@ namespace detail::device {
 template <class Acc>
 using wrapped_result_t = decltype(cstd::declval<const Acc&>().result());
 
-/// The result of an accumulator that holds more, in the room of the `Item` that it replaces.
+/// Only the result of an accumulator that holds more, such as a recurrence's step. It takes the room of an `Item`.
 template <class Acc, class Item>
 struct alignas(detail::larger<int>(sizeof(Item) & -sizeof(Item), alignof(wrapped_result_t<Acc>))) bare_result {
   wrapped_result_t<Acc> number;
@@ -19,7 +19,7 @@ struct alignas(detail::larger<int>(sizeof(Item) & -sizeof(Item), alignof(wrapped
   MYSCAN_HOST_DEVICE wrapped_result_t<Acc> result() const { return number; }
 };
 
-/// Whether a job's results are such, which does not depend on its output.
+/// Whether a job's results can wait as `bare_result`s. That does not depend on its output.
 template <class Job, class Acc = typename Job::accumulator, class Item = typename Job::value_type>
 MYSCAN_HOST_DEVICE constexpr bool has_bare_results() {
   if constexpr (wraps_result<Acc>) {
@@ -29,13 +29,13 @@ MYSCAN_HOST_DEVICE constexpr bool has_bare_results() {
   }
 }
 
-/// What a job's results may become before they are stored: those, or the output's own type if it is an array of
-/// numbers.
+/// The narrowest type in which results may wait: a bare result, or the output's own if that is an array of numbers.
+/// The totals of segments are picked from the results, which must then be accumulators.
 template <class Job, class Acc = typename Job::accumulator,
           class Stored = typename array_element<decltype(Job::out)>::type>
 using result_type = cstd::conditional_t<
     device::has_bare_results<Job>(), bare_result<Acc, typename Job::value_type>,
-    cstd::conditional_t<is_number<Acc> && is_number<Stored> && !Job::has_segment_totals, Stored, Acc>>;
+    cstd::conditional_t<is_number<Acc> && is_number<Stored> && !(Job::has_totals && Job::segmented), Stored, Acc>>;
 
 /// What a scan leaves in shared memory: that type if it can replace the `Staged` input, else accumulators.
 template <class Job, class Staged>

@@ -1,17 +1,10 @@
 // The small kernels that run before, after or in place of a scan.
 #pragma once
 
-#include <myscan/detail/segments/numbered.hpp>
+#include <myscan/detail/scan/totals.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
-
-/// Zeroes tagged memory.
-template <class Vector>
-__global__ void clear_kernel(Vector* memory, index_t count) {
-  const index_t i = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) memory[i] = Vector{};
-}
 
 template <class Acc, class Op, class Totals, class Init>
 __global__ void empty_totals_kernel(Totals totals, Init init, index_t count) {

@@ -1,10 +1,10 @@
-// The scan of the aggregates of a tile's runs, in either order. The class is the tile's share of it, in shared memory.
-// A `warp_state` is that of one warp tile, which only its warp uses, and `kept` that of one lane, in registers.
+// The scan of the aggregates of a tile's threads, in either order of operations. The class lies in the tile's shared
+// memory, a `storage` in that of each warp tile, and a `registers` in those of each lane.
 //
-//   scan_warp_tile    the warp that has a warp tile's runs
-//   scan_totals   one warp, after a barrier: returns what the `full` warp tiles reduce to in lane `WarpTiles - 1`
-//   after_warp_tile   after another: the inclusive prefix of a warp tile within the tile
-//   before_thread    what precedes a run, other than the first, within its warp tile
+//   scan_warp_tile    the warp that has a warp tile's aggregates
+//   scan_totals       one warp, after a barrier: returns the aggregate of the `full` warp tiles, in lane `WarpTiles -
+//   1` after_warp_tile   after another: the inclusive prefix of a warp tile within the tile before_thread     the
+//   exclusive prefix of a thread, other than the first, within its warp tile
 #pragma once
 
 #include <myscan/detail/device/primitives/serial_scan.hpp>
@@ -12,29 +12,33 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A warp scan over each warp tile, and one over the warp tiles. A warp with one warp tile may keep its prefixes
-/// `InRegisters`.
+/// A warp scan over each warp tile, and one over the warp tiles. Large prefixes stay `InRegisters`.
 template <class Aggregate, int WarpTiles, bool InRegisters>
 class tree_tile_scan {
   using value_type = typename Aggregate::value_type;
-  using unit = byte_vector<sizeof(value_type)>;
+  using bits = byte_vector<sizeof(value_type)>;
+  struct no_prefixes {};
+  struct thread_prefixes {
+    bits prefixes[warp_lanes];
+  };
 
  public:
-  using warp_state = cstd::conditional_t<InRegisters, none, unit[warp_lanes]>;
-  using kept = cstd::conditional_t<InRegisters, words<value_type>, none>;
+  using storage = cstd::conditional_t<InRegisters, no_prefixes, thread_prefixes>;
+  using registers = cstd::conditional_t<InRegisters, words<value_type>, none>;
 
-  template <class Op>
-  MYSCAN_DEVICE void scan_warp_tile(Op& op, int number, [[maybe_unused]] warp_state& prefixes,
-                                    [[maybe_unused]] kept& own, const Aggregate& aggregate, int lane, bool valid) {
+  template <class Op, class Tile>
+  MYSCAN_DEVICE void scan_warp_tile(Op& op, const Tile& tile, [[maybe_unused]] registers& kept, const Aggregate& own,
+                                    bool valid) {
+    static_assert(!InRegisters || Tile::layout::rounds == 1, "Registers hold the prefixes of one warp tile only.");
     if constexpr (Aggregate::segmented) {
-      const lane_flags flags = device::gather_flags(aggregate);
-      if (lane == 0) flags_[number] = flags;
+      const lane_flags flags = device::gather_flags(own);
+      if (tile.lane == 0) flags_[tile.number] = flags;
     }
-    const value_type prefix = warp_tiles_.scan_warp_tile(op, number, aggregate, lane, valid, warp_lanes - 1).value;
+    const value_type prefix = warp_tiles_.scan_warp_tile(op, tile.number, own, tile.lane, valid, warp_lanes - 1).value;
     if constexpr (InRegisters) {
-      own = words<value_type>::of(device::shuffle_up(prefix, 1));
+      kept = words<value_type>::of(device::shuffle_up(prefix, 1));
     } else {
-      prefixes[lane] = device::extract<unit>(words<value_type>::of(prefix));
+      tile.storage.prefixes[tile.lane] = device::extract<bits>(words<value_type>::of(prefix));
     }
   }
 
@@ -47,13 +51,13 @@ class tree_tile_scan {
     return warp_tiles_.template before<Aggregate>(number + 1);
   }
 
-  MYSCAN_DEVICE Aggregate before_thread(int number, [[maybe_unused]] const warp_state& prefixes,
-                                        [[maybe_unused]] const kept& own, int lane) const {
-    const unsigned flags = Aggregate::segmented ? flags_[number].up_to(lane - 1) : 0;
+  template <class Tile>
+  MYSCAN_DEVICE Aggregate before_thread(const Tile& tile, [[maybe_unused]] const registers& kept) const {
+    const unsigned flags = Aggregate::segmented ? flags_[tile.number].up_to(tile.lane - 1) : 0;
     if constexpr (InRegisters) {
-      return Aggregate::of(own.get(), flags);
+      return Aggregate::of(kept.get(), flags);
     } else {
-      return Aggregate::of(device::extract<value_type>(unit(prefixes[lane - 1])), flags);
+      return Aggregate::of(device::extract<value_type>(bits(tile.storage.prefixes[tile.lane - 1])), flags);
     }
   }
 
@@ -62,21 +66,23 @@ class tree_tile_scan {
   lane_flags flags_[Aggregate::segmented ? WarpTiles : 1];
 };
 
-/// Left folds, for the nested order.
+/// Scans from left to right, for the nested order.
 template <class Aggregate, int WarpTiles>
 class serial_tile_scan {
  public:
-  using warp_state = serial_scan<Aggregate>;
-  using kept = none;
+  struct storage {
+    serial_scan<Aggregate> prefixes;
+  };
+  using registers = none;
 
-  template <class Op>
-  MYSCAN_DEVICE void scan_warp_tile(Op& op, int number, warp_state& prefixes, kept /*own*/, const Aggregate& aggregate,
-                                    int lane, bool valid) {
-    prefixes.fill(aggregate, lane, valid);
+  template <class Op, class Tile>
+  MYSCAN_DEVICE void scan_warp_tile(Op& op, const Tile& tile, registers /*kept*/, const Aggregate& own, bool valid) {
+    serial_scan<Aggregate>& prefixes = tile.storage.prefixes;
+    prefixes.fill(own, tile.lane, valid);
     __syncwarp();
-    if (lane == 0) {
+    if (tile.lane == 0) {
       prefixes.scan(op);
-      totals_[number] = words<Aggregate>::of(prefixes.at(warp_lanes - 1));
+      totals_[tile.number] = words<Aggregate>::of(prefixes.at(warp_lanes - 1));
     }
     __syncwarp();
   }
@@ -92,14 +98,20 @@ class serial_tile_scan {
 
   MYSCAN_DEVICE Aggregate after_warp_tile(int number) const { return warp_tiles_.at(number); }
 
-  MYSCAN_DEVICE Aggregate before_thread(int /*number*/, const warp_state& prefixes, kept /*own*/, int lane) const {
-    return prefixes.at(lane - 1);
+  template <class Tile>
+  MYSCAN_DEVICE Aggregate before_thread(const Tile& tile, registers /*kept*/) const {
+    return tile.storage.prefixes.at(tile.lane - 1);
   }
 
  private:
   words<Aggregate> totals_[WarpTiles];
   serial_scan<Aggregate, WarpTiles> warp_tiles_;
 };
+
+template <class Job, class Layout, class Aggregate = typename Job::aggregate_type>
+using tile_scan_t =
+    cstd::conditional_t<Job::nested, serial_tile_scan<Aggregate, Layout::warp_tiles>,
+                        tree_tile_scan<Aggregate, Layout::warp_tiles, (Layout::parts < order::tile_warps)>>;
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

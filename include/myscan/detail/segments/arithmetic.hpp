@@ -16,27 +16,6 @@ MYSCAN_HOST_DEVICE constexpr unsigned row_tails(index_t first, int count, index_
   return tails;
 }
 
-/// Where a tile lies.
-struct tile_place {
-  unsigned row;
-  unsigned tile;  // within it
-  index_t first;
-  index_t end;  // of the row
-};
-
-/// Rows that are each scanned as if alone: their tiles count from their own starts.
-struct batch_of_rows {
-  index_t length;
-  unsigned tiles = 0;      // of a row
-  index_t slot_count = 0;  // the same, on the tile state
-
-  MYSCAN_HOST_DEVICE constexpr tile_place place_of(unsigned tile, int tile_items) const {
-    const unsigned row = tile / tiles;
-    const unsigned own = tile - row * tiles;
-    return {row, own, row * length + index_t{own} * tile_items, row * length + length};
-  }
-};
-
 /// The segments whose end, one past their last item, lies in (first, first + count] for a warp tile. That includes
 /// empty ones.
 struct segment_range {
@@ -46,9 +25,6 @@ struct segment_range {
   /// Whether so many are empty that one warp should not go through them all.
   MYSCAN_HOST_DEVICE constexpr bool crowds() const { return end - first > schedule::crowd; }
 };
-
-/// The words of a bitmap of `size` items, in whole 16-byte vectors.
-MYSCAN_HOST_DEVICE constexpr index_t bitmap_words(index_t size) { return (size / (4 * warp_lanes) + 1) * 4; }
 
 /// The least shift that leaves `warp_tiles` no more than `room` hints.
 MYSCAN_HOST_DEVICE constexpr int hint_shift_for(index_t warp_tiles, index_t room) {

@@ -1,9 +1,11 @@
-// Turns wide keys into one bit per item. A tile's size follows its values, so a block that compared its own would read
-// many times their bytes, while a short input left most SMs idle.
+// Kernels that turn keys into a bitmap of tail flags, ahead of the scan.
+//
+// Wide keys take this way. A tile's size follows its values, so a block that compared its own keys would read many
+// times the bytes of those, while a short input left most SMs idle.
 #pragma once
 
 #include <myscan/detail/device/primitives/shared_memory.hpp>
-#include <myscan/detail/scan/layout.hpp>
+#include <myscan/detail/segments/bitmap.hpp>
 #include <myscan/detail/segments/keys.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -36,7 +38,7 @@ MYSCAN_DEVICE void flag_rows(unsigned* rows, int count, int lane, IsTail is_tail
 }
 
 template <class Key, class Keys, class Predicate>
-__global__ void key_flags_kernel(by_keys<Key, Keys, Predicate> ends, index_t size, unsigned* marks) {
+__global__ void key_flags_kernel(by_keys<Key, Keys, Predicate> segments, index_t size, unsigned* bitmap) {
   using shape = key_flags_shape<Key>;
   const int warp = device::warp_index();
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
@@ -44,17 +46,33 @@ __global__ void key_flags_kernel(by_keys<Key, Keys, Predicate> ends, index_t siz
   const int count = detail::items_within(size, first, shape::warp_items + 1);  // with the key after the last row
   if (threadIdx.x >= shape::threads || count == 0) return;
 
-  unsigned* const rows = marks + first / warp_lanes;
-  auto own = ends.keys + first;
+  unsigned* const rows = bitmap + first / warp_lanes;
+  auto own = segments.keys + first;
   if constexpr (shape::staged) {
     auto& stages = device::dynamic_shared_memory<typename shape::memory>();
     const typename shape::stage staged{reinterpret_cast<char*>(stages[warp])};
     device::load_items<shape::warp_items + warp_lanes, Key>(staged, own, item_range{count}, lane);
     device::complete_loads();
     device::flag_rows<shape::rows>(rows, count, lane,
-                                   [&](int i) { return ends.differ(staged.get(i), staged.get(i + 1)); });
+                                   [&](int i) { return segments.differ(staged.get(i), staged.get(i + 1)); });
   } else {
-    device::flag_rows<shape::rows>(rows, count, lane, [&](int i) { return ends.differ(own[i], own[i + 1]); });
+    device::flag_rows<shape::rows>(rows, count, lane, [&](int i) { return segments.differ(own[i], own[i + 1]); });
+  }
+}
+
+/// Saves the tail flags of `segments` in a bitmap, which may be their own, and adds their number to `count`. A thread
+/// takes the items of one word.
+template <class Segments>
+__global__ void count_tails_kernel(Segments segments, index_t size, unsigned* bitmap, index_t* count) {
+  const index_t word = index_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
+  const index_t first = (word - lane) * warp_lanes;
+  if (first >= size) return;
+  const unsigned tails = segments.template tail_flags<warp_lanes>(first, size, lane);
+  if (word * warp_lanes < size) bitmap[word] = tails;
+  const int through = device::sum_up_to(__popc(tails), lane);
+  if (lane == warp_lanes - 1 && through > 0) {
+    ::cuda::atomic_ref<index_t, ::cuda::thread_scope_device>(*count).fetch_add(through, ::cuda::memory_order_relaxed);
   }
 }
 

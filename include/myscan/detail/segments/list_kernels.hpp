@@ -2,6 +2,7 @@
 // segments. Each block counts the items in its *share* of them, then lists that share from where the earlier ones end.
 #pragma once
 
+#include <myscan/detail/segments/arithmetic.hpp>
 #include <myscan/detail/segments/listed.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -27,7 +28,7 @@ struct share_aggregate {
 
 struct shares {
   int count;
-  index_t warp_segments;        // the part of a share that each of its warps takes
+  index_t warp_segments;        // that each warp of a share takes
   share_aggregate* aggregates;  // unused if there is one share
 };
 
@@ -51,19 +52,19 @@ MYSCAN_DEVICE void summarize(share_aggregate& result, const census& own, bool pa
   __syncthreads();
 }
 
-/// A warp's part of the segments.
-struct part {
+/// The segments that a warp takes.
+struct warp_range {
   index_t first;
   index_t end;
 
-  MYSCAN_DEVICE part(const shares& all, index_t count)
+  MYSCAN_DEVICE warp_range(const shares& all, index_t count)
       : first((index_t{blockIdx.x} * warps + device::warp_index()) * all.warp_segments),
         end(detail::smaller(first + all.warp_segments, count)) {}
 };
 
 template <class Segments>
 MYSCAN_DEVICE void count_share(share_aggregate& result, Segments& segments, const shares& all) {
-  const part own(all, segments.count);
+  const warp_range own(all, segments.count);
   // Arithmetic bounds this loop, so it counts in 32 bits and leaves the last segment, which precedes none, for later.
   const int count = detail::items_within(detail::smaller(own.end, segments.count - 1), own.first, INT_MAX - warp_lanes);
   index_t items = 0;
@@ -90,8 +91,8 @@ __global__ __launch_bounds__(threads) void count_kernel(Segments segments, share
 
 /// Lists a warp's segments. Packed ones need neither shifts nor a scan, since their own offsets say where they are.
 template <bool Packed, class Segments>
-MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before, const segment_list& list) {
-  constexpr int rows = Packed ? batch : batch / 2;
+MYSCAN_DEVICE void list_range(Segments& segments, const warp_range& own, census before, const segment_list& list) {
+  constexpr int rows = Packed ? batch : schedule::scattered_listing_batch;
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
   const index_t origin = segments.at(0).source;
 #pragma unroll 1
@@ -125,10 +126,11 @@ MYSCAN_DEVICE void list_part(Segments& segments, const part& own, census before,
 /// Also zeroes the scan's tile state, with blocks beyond the shares if that is large.
 template <class Segments>
 __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares all, segment_list list,
-                                                       index_t hint_room, int warp_tile_items, uint4* board,
+                                                       index_t hint_room, int warp_tile_items, uint4* tile_state,
                                                        int vectors) {
   const auto share = static_cast<int>(blockIdx.x);
-  for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads) board[i] = {};
+  for (index_t i = blockIdx.x * threads + threadIdx.x; i < vectors; i += index_t{gridDim.x} * threads)
+    tile_state[i] = {};
   if (share >= all.count) return;
 
   __shared__ share_aggregate found;
@@ -157,9 +159,9 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
     list.hints[1] = total.filled - 1;
   }
   if (found.packed) {
-    listing::list_part<true>(segments, {all, segments.count}, before, list);
+    listing::list_range<true>(segments, {all, segments.count}, before, list);
   } else {
-    listing::list_part<false>(segments, {all, segments.count}, before, list);
+    listing::list_range<false>(segments, {all, segments.count}, before, list);
   }
 }
 

@@ -1,9 +1,9 @@
 // Segments that lie anywhere, in any order. Earlier kernels list those that have items end to end, and the scan goes
-// through that sequence, so its work is split by items. See kernels/listing.hpp.
+// through that sequence, so its work is split by items. See list_kernels.hpp.
 #pragma once
 
-#include <myscan/detail/device/primitives/block_scan.hpp>
-#include <myscan/detail/segments/keys.hpp>
+#include <myscan/detail/device/primitives/flag_ranks.hpp>
+#include <myscan/detail/scan/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -56,9 +56,17 @@ struct item_positions {
   }
 };
 
-/// As the kinds in segment_ends.hpp, with a `map` for the warp tile of `count` items from `first` on. It also moves the
-/// items. Unless they are packed, that takes the map as `tail_flags` leaves it.
-struct by_list {
+struct by_list : flagged_segments {
+  static constexpr bool sized_on_device = true;
+  static constexpr bool scattered = true;
+  static constexpr bool fixed_tiles = true;
+  template <class Aggregate>
+  using tile_state = ring_tile_state<Aggregate>;
+
+  struct storage : flagged_segments::storage {
+    warp_tile_map map;
+  };
+
   segment_list list;
   list_header header{};
 
@@ -67,14 +75,52 @@ struct by_list {
     return header.size;
   }
 
-  template <int ThreadItems>
-  MYSCAN_DEVICE unsigned tail_flags(warp_tile_map& map, index_t first, int count, int lane) const {
-    const index_t hint = first / (ThreadItems * warp_lanes) >> header.hint_shift;
+  MYSCAN_DEVICE bool is_packed() const { return header.packed; }
+  MYSCAN_DEVICE index_t origin() const { return header.shifts[input_side]; }
+
+  /// Scattered items can be found only with the map. Packed ones start to load first.
+  template <class Job, class Part>
+  MYSCAN_DEVICE static void load(Job& job, const Part& part) {
+    part.for_each_warp_tile([&](const typename Part::warp_tile& tile) {
+      if (!job.segments.is_packed()) job.segments.make_map(tile);
+      job.segments.template gather<typename Job::value_type>(job.in, tile);
+    });
+  }
+
+  template <class Job, class Part>
+  MYSCAN_DEVICE static void find_tails(Job& job, const Part& part) {
+    if (!job.segments.is_packed()) return;
+    part.for_each_warp_tile([&](const typename Part::warp_tile& tile) { job.segments.make_map(tile); });
+  }
+
+  template <class Job, class Tile, class Results>
+  MYSCAN_DEVICE static void store(Job& job, const Tile& tile, Results results) {
+    job.segments.scatter(job.out, tile, results);
+  }
+
+ private:
+  /// Fills in the map and the tail flags of a warp tile.
+  template <class Tile>
+  MYSCAN_DEVICE void make_map(const Tile& tile) const {
+    warp_tile_map& map = tile.storage.map;
+    set_tails<Tile::capacity>(map, tile.first(), tile.count, tile.lane);
+    const unsigned tails = map.rows[tile.lane].tails;
+    if (!header.packed) {
+      map.rows[tile.lane].earlier = device::sum_up_to(__popc(tails), tile.lane) - __popc(tails);
+      __syncwarp();
+    }
+    tile.storage.tails[tile.lane] = device::thread_flags<Tile::layout::thread_items>(tails, tile.lane);
+  }
+
+  /// Goes through the ends of the segments from the nearest hint on, and sets the flags of those in the warp tile.
+  template <int Capacity>
+  MYSCAN_DEVICE void set_tails(warp_tile_map& map, index_t first, int count, int lane) const {
+    const index_t hint = first / Capacity >> header.hint_shift;
     index_t low = list.hints[hint];
     const index_t high = list.hints[hint + 1];
     if (header.hint_shift > 0) low = narrowed(low, high, first, lane);
     const index_t* const ends = list.offsets + low + 1;
-    const auto last = static_cast<int>(detail::smaller<index_t>(high - low, (ThreadItems + 1) * warp_lanes));
+    const auto last = static_cast<int>(detail::smaller<index_t>(high - low, Capacity + warp_lanes));
 
     constexpr int batch = schedule::list_batch;
     map.rows[lane].tails = 0;
@@ -100,67 +146,59 @@ struct by_list {
       more = __all_sync(all_lanes, end[batch - 1] < first + count);
     }
     __syncwarp();
-
-    const unsigned tails = map.rows[lane].tails;
-    if (!header.packed) {
-      cstd::plus<> plus;
-      const auto own = static_cast<unsigned>(__popc(tails));
-      map.rows[lane].earlier = device::scan_lanes(plus, aggregate<unsigned, false>{own}, lane, true).value - own;
-      __syncwarp();
-    }
-    return device::thread_flags<ThreadItems>(tails, lane);
   }
 
-  /// As `load_items`.
-  template <int Capacity, class Value, class Staged, int Padding, class In>
-  MYSCAN_DEVICE void load(const warp_tile_map& map, shared_items<Staged, Padding> staged, In& in, index_t first,
-                          int count, int lane) const {
-    if (is_contiguous(map, count)) {
-      return device::load_items<Capacity, Value>(staged, in + (first + first_shift(map, input_side)), item_range{count},
-                                                 lane);
+  template <class Value, class In, class Tile>
+  MYSCAN_DEVICE void gather(In& in, const Tile& tile) const {
+    using item = typename Tile::layout::item;
+    const auto staged = tile.items();
+    if (is_contiguous(tile)) {
+      return device::load_items<Tile::capacity, Value>(staged, in + first_position(tile, input_side),
+                                                       item_range{tile.count}, tile.lane);
     }
-    constexpr int rows = Capacity / warp_lanes;
-    constexpr int bytes = sizeof(Staged);
-    const auto position = positions(map, input_side, first, count);
-    if constexpr (has_async_copies && points_to<In, Staged> && alignof(Staged) == bytes && bytes >= 4 && bytes <= 16) {
+    constexpr int rows = Tile::capacity / warp_lanes;
+    constexpr int bytes = sizeof(item);
+    const item_positions position = positions(tile, input_side);
+    if constexpr (has_async_copies && points_to<In, item> && alignof(item) == bytes && bytes >= 4 &&
+                  bytes <= max_vector_bytes) {
       device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(
-          Capacity, lane, position,
+          Tile::capacity, tile.lane, position,
           [&](int i, index_t at) { device::copy_async<bytes>(&staged.template vector<1>(i), in + at); });
     } else {
-      device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Value), bytes) + 8), true>(
-          Capacity, lane, [&](int i) { return words<Staged>::of(device::read_as<Staged, Value>(in, position(i))); },
-          [&](int i, const words<Staged>& item) {
-            staged.template vector<1>(i) = device::extract<byte_vector<bytes>>(item);
-          });
+      device::move_rows<rows, schedule::batch_size(rows, detail::larger<int>(sizeof(Value), bytes) + sizeof(index_t)),
+                        true>(
+          Tile::capacity, tile.lane,
+          [&](int i) { return words<item>::of(device::read_as<item, Value>(in, position(i))); },
+          [&](int i, const words<item>& loaded) { staged.set(i, loaded); });
     }
   }
 
-  /// As `store_items`.
-  template <int Capacity, class Out, class Results>
-  MYSCAN_DEVICE void store(const warp_tile_map& map, Out& out, index_t first, Results results, int count,
-                           int lane) const {
-    if (is_contiguous(map, count)) {
-      return device::store_items<Capacity>(out + (first + first_shift(map, output_side)), results, item_range{count},
-                                           lane);
+  template <class Out, class Tile, class Results>
+  MYSCAN_DEVICE void scatter(Out& out, const Tile& tile, Results results) const {
+    if (is_contiguous(tile)) {
+      return device::store_items<Tile::capacity>(out + first_position(tile, output_side), results,
+                                                 item_range{tile.count}, tile.lane);
     }
-    constexpr int rows = Capacity / warp_lanes;
+    constexpr int rows = Tile::capacity / warp_lanes;
     device::move_rows<rows, schedule::batch_size(rows, schedule::listed_place_bytes), true>(
-        Capacity, lane, positions(map, output_side, first, count), [&](int i, index_t at) {
-          if (i < count) device::write_at(out, at, results.get(i));
+        Tile::capacity, tile.lane, positions(tile, output_side), [&](int i, index_t at) {
+          if (i < tile.count) device::write_at(out, at, results.get(i));
         });
   }
 
- private:
-  MYSCAN_DEVICE bool is_contiguous(const warp_tile_map& map, int count) const {
-    return header.packed || map.rank(count - 1) == 0;
+  template <class Tile>
+  MYSCAN_DEVICE bool is_contiguous(const Tile& tile) const {
+    return header.packed || tile.storage.map.rank(tile.count - 1) == 0;
   }
 
-  MYSCAN_DEVICE index_t first_shift(const warp_tile_map& map, list_side side) const {
-    return header.packed ? header.shifts[side] : list.shifts[side][map.first_segment];
+  template <class Tile>
+  MYSCAN_DEVICE index_t first_position(const Tile& tile, list_side side) const {
+    return tile.first() + (header.packed ? header.shifts[side] : list.shifts[side][tile.storage.map.first_segment]);
   }
 
-  MYSCAN_DEVICE item_positions positions(const warp_tile_map& map, list_side side, index_t first, int count) const {
-    return {map, list.shifts[side] + map.first_segment, first, count};
+  template <class Tile>
+  MYSCAN_DEVICE item_positions positions(const Tile& tile, list_side side) const {
+    return {tile.storage.map, list.shifts[side] + tile.storage.map.first_segment, tile.first(), tile.count};
   }
 
   /// Given that the segment of `item` is one of `low` to `high`, returns one that is less than 32 before it.
@@ -174,6 +212,9 @@ struct by_list {
     return low;
   }
 };
+
+template <>
+inline constexpr bool is_built_in<by_list> = true;
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

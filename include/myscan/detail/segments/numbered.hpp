@@ -1,82 +1,132 @@
-// Writes the totals of segments.
+// Segments whose numbers follow from positions. They can have totals, and inits of their own.
 #pragma once
 
-#include <myscan/detail/device/primitives/flag_ranks.hpp>
-#include <myscan/detail/model/identity.hpp>
+#include <myscan/detail/scan/segments.hpp>
 #include <myscan/detail/segments/arithmetic.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Writes the total of a segment with no items, if it has one.
-template <class Acc, class Op, class Totals, class Init>
-MYSCAN_DEVICE void write_empty_total([[maybe_unused]] Totals& totals, [[maybe_unused]] index_t segment,
-                                     [[maybe_unused]] Init& init) {
-  if constexpr (is_given<Totals> && is_given<Init>) {
-    device::write_at(totals, segment, device::init_of<Acc>(init, segment));
-  } else if constexpr (is_given<Totals> && cstd::is_default_constructible_v<Acc>) {
-    device::write_at(totals, segment, detail::default_start<typename unflipped<Op>::type, Acc>());
-  }
-}
+/// The init policy where each segment has its own. A thread looks up the segment of its first item, and steps to the
+/// next at each tail.
+template <class Job>
+struct segment_inits : no_init<Job> {
+  using acc = typename Job::accumulator;
+  static constexpr bool is_constant = false;
 
-template <class Count>
-MYSCAN_DEVICE void write_count([[maybe_unused]] Count& target, [[maybe_unused]] index_t count) {
-  if constexpr (is_given<Count>) device::write_at(target, 0, count);
-}
+  class cursor {
+   public:
+    held<acc> value = device::placeholder<held<acc>>();
 
-/// A whole warp writes the totals of the `range` of segments that end in a warp tile of `count` items from `first` on.
-/// `total(i)` is the inclusive result of its item i, and `tails` those of the lane's run.
-///
-/// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors. In a crowded warp tile
-/// they search for the segments of their tails instead, and the marks kernel has written the empty ones.
-template <int ThreadItems, class Job, class Total>
-MYSCAN_DEVICE void write_segment_totals(Job& job, segment_range range, index_t first, int count, unsigned tails,
-                                        int lane, Total total) {
-  constexpr int batch = schedule::totals_batch;
-  if (decltype(job.ends)::may_be_empty && range.crowds()) {
-    for (; tails != 0; tails &= tails - 1) {
-      const int item = lane * ThreadItems + __ffs(static_cast<int>(tails)) - 1;
-      if (item < count) device::write_at(job.totals, job.ends.segment_of(first + item, range), total(item));
+    MYSCAN_DEVICE cursor(Job& job, index_t first, segment_range range) : job_(job), first_(first), range_(range) {
+      enter(job.segments.segment_of(first, range));
     }
-    return;
+
+    MYSCAN_DEVICE const held<acc>& after(int i) {
+      if (first_ + i + 1 < job_.size) enter(job_.segments.segment_after(segment_, first_ + i + 1, range_));
+      return value;
+    }
+
+   private:
+    MYSCAN_DEVICE void enter(index_t segment) {
+      segment_ = segment;
+      value = device::hold_init<acc>(job_.init, segment);
+    }
+
+    Job& job_;
+    index_t first_;
+    segment_range range_;
+    index_t segment_ = 0;
+  };
+
+  template <class Tile>
+  MYSCAN_DEVICE cursor for_thread(Job& job, const Tile& tile) const {
+    return {job, tile.first() + tile.thread_first(),
+            job.segments.template ending_in<Tile::capacity>(tile.first(), tile.count)};
+  }
+};
+
+/// The totals policy. A warp picks the totals of the segments that end in its warp tile from the results.
+template <class Job>
+class numbered_totals : public no_totals<Job> {
+  static constexpr bool may_be_empty = Job::segments_type::may_be_empty;
+
+ public:
+  static constexpr bool reads_results = true;
+
+  /// The range arrives while the warp tile is scanned.
+  template <class Tile>
+  MYSCAN_DEVICE numbered_totals(Job& job, const Tile& tile)
+      : no_totals<Job>(job, tile), range_(job.segments.template ending_in<Tile::capacity>(tile.first(), tile.count)) {}
+
+  template <class Shared, class Tile, class Results>
+  MYSCAN_DEVICE void after_warp_tile(Job& job, const Shared& /*shared*/, const Tile& tile, Results results) const {
+    __syncwarp();
+    if (may_be_empty && range_.crowds()) {
+      search_for_segments(job, tile, results);
+    } else {
+      walk_through_segments(job, tile, results);
+    }
+    __syncwarp();
   }
 
-  const auto segments = static_cast<int>(detail::larger<index_t>(range.end - range.first, 0));
-  int last_end = 0;  // of the row before, and like all ends here, counted from `first`
+ private:
+  /// Each lane finds the segments of its tails. An earlier kernel has written the totals of the empty ones.
+  template <class Tile, class Results>
+  MYSCAN_DEVICE void search_for_segments(Job& job, const Tile& tile, Results results) const {
+    for (unsigned tails = flagged_segments::tails_of(tile); tails != 0; tails &= tails - 1) {
+      const int item = tile.thread_first() + __ffs(static_cast<int>(tails)) - 1;
+      if (item >= tile.count) continue;
+      device::write_at(job.totals, job.segments.segment_of(tile.first() + item, range_), results.get(item));
+    }
+  }
+
+  /// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors.
+  template <class Tile, class Results>
+  MYSCAN_DEVICE void walk_through_segments(Job& job, const Tile& tile, Results results) const {
+    constexpr int batch = schedule::totals_batch;
+    const auto segments = static_cast<int>(detail::larger<index_t>(range_.end - range_.first, 0));
+    int last_end = 0;  // of the row before. All ends here count from the warp tile's first item.
 #pragma unroll 1
-  for (int row = 0; row < segments; row += batch * warp_lanes) {
-    int ends[batch];
+    for (int row = 0; row < segments; row += batch * warp_lanes) {
+      int ends[batch];
 #pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      const index_t segment = range.first + detail::smaller(row + i * warp_lanes + lane, segments - 1);
-      ends[i] = detail::items_within(job.ends.end_of(segment), first, count);
-    }
+      for (int i = 0; i < batch; ++i) {
+        const index_t segment = range_.first + detail::smaller(row + i * warp_lanes + tile.lane, segments - 1);
+        ends[i] = detail::items_within(job.segments.end_of(segment), tile.first(), tile.count);
+      }
 #pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      const int begin = __shfl_sync(all_lanes, lane == warp_lanes - 1 ? last_end : ends[i], lane - 1);
-      const int segment = row + i * warp_lanes + lane;
-      last_end = ends[i];
-      if (segment >= segments) continue;
-      if (begin < ends[i]) {
-        device::write_at(job.totals, range.first + segment, total(ends[i] - 1));
-      } else if constexpr (decltype(job.ends)::may_be_empty) {
-        device::write_empty_total<typename Job::accumulator, typename Job::op_type>(job.totals, range.first + segment,
-                                                                                    job.init);
+      for (int i = 0; i < batch; ++i) {
+        const int begin = __shfl_sync(all_lanes, tile.lane == warp_lanes - 1 ? last_end : ends[i], tile.lane - 1);
+        const int segment = row + i * warp_lanes + tile.lane;
+        last_end = ends[i];
+        if (segment >= segments) continue;
+        if (begin < ends[i]) {
+          device::write_at(job.totals, range_.first + segment, results.get(ends[i] - 1));
+        } else if constexpr (may_be_empty) {
+          device::write_empty_total<typename Job::accumulator, typename Job::op_type>(job.totals,
+                                                                                      range_.first + segment, job.init);
+        }
       }
     }
   }
-}
 
-/// The same for a job that counts its segments, of which so many have ended `earlier`.
-template <int ThreadItems, class Job, class Total>
-MYSCAN_DEVICE void write_counted_totals(Job& job, index_t earlier, unsigned tails, int lane, Total total) {
-  const ranked_flags<ThreadItems> marks(tails, lane);
-#pragma unroll 2
-  for (int row = 0; row < marks.count; row += warp_lanes) {
-    const int item = marks.item_of(row + lane);
-    if (row + lane < marks.count) device::write_at(job.totals, earlier + row + lane, total(item));
-  }
-}
+  segment_range range_;
+};
+
+/// A kind that derives from this has `tail_flags`, says whether its segments `may_be_empty`, and answers:
+///
+///   ending_in<Capacity>(first, count)     the range of segments that end in a warp tile
+///   end_of(segment)                       the position after its last item
+///   segment_of(item, range)               for an item of that warp tile, or the one after it
+///   segment_after(segment, item, range)   for such an item that follows the last of `segment`
+struct numbered_segments : flagged_segments {
+  static constexpr bool numbered = true;
+  template <class Job>
+  using init_policy = cstd::conditional_t<is_init_sequence<decltype(Job::init)>, segment_inits<Job>, common_init<Job>>;
+  template <class Job>
+  using totals_policy = cstd::conditional_t<Job::has_totals, numbered_totals<Job>, no_totals<Job>>;
+};
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

@@ -1,4 +1,4 @@
-// The steps of a selection. A warp packs each warp tile in shared memory as soon as it has arrived, the kept items
+// The agent of a selection. A warp packs each warp tile in shared memory as soon as it has arrived, the kept items
 // first. Once the tile knows how many were kept before it, they leave as consecutive bytes.
 //
 // The output may be the input. A tile stores nothing until all before it have published their counts, by when they
@@ -6,214 +6,148 @@
 // item after it is read as a scan reads the next key.
 #pragma once
 
-#include <myscan/detail/device/tile/part.hpp>
-#include <myscan/detail/segments/numbered.hpp>
-#include <myscan/detail/select/job.hpp>
+#include <myscan/detail/device/look_back/look_back.hpp>
+#include <myscan/detail/select/rules.hpp>
+#include <myscan/detail/select/second_outputs.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
+/// A selection as kernels take it. See rules.hpp and second_outputs.hpp for the two policies.
+template <class Item, class In, class Rule, class Out, class Second, class Count>
+struct select_job {
+  using item = Item;
+  In in;
+  index_t size;
+  Rule rule;
+  Out out;
+  Second second;
+  Count count;
+};
+
+template <class Item, tuned_for Goal>
+struct select_spec {
+  using item = Item;
+  static constexpr int register_bytes = sizeof(Item);
+  static constexpr bool shortened = Goal == tuned_for::latency && cstd::is_integral_v<Item>;
+
+  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() { return device::shape_for(sizeof(Item), sizeof(Item), true); }
+};
+
 template <class Job, tuned_for Goal>
-class select_agent : public tile_agent<Job, Goal> {
-  using base = tile_agent<Job, Goal>;
-  using base::job_, base::stage_, base::tile_, base::count_, base::lane_;
-  using base::warp_tile_items, base::first_of, base::items_of, base::for_each_warp_tile;
-  using layout = typename base::layout;
-  using run = typename base::run;
-  using item = typename Job::value_type;
-  using marks_type = decltype(Job::ends);
-  static constexpr int thread_items = layout::thread_items;
-  static constexpr bool saves_marks = cstd::is_same_v<decltype(Job::second), by_bitmap>;
-  static constexpr bool partitions = is_given<decltype(Job::second)> && !Job::measures && !saves_marks;
-  static constexpr bool tests_alone = is_instance_of<item_test, marks_type>;
-  static constexpr bool prepares = !tests_items<marks_type>;
+class select_agent : public tile_agent<tile_layout<select_spec<typename Job::item, Goal>>> {
+  using item = typename Job::item;
+  using layout = tile_layout<select_spec<item, Goal>>;
+  using rule = decltype(Job::rule);
+  using second = decltype(Job::second);
+  using aggregate_type = aggregate<typename second::sum, false>;
+
+  struct warp_tile_storage : rule::storage, second::storage {};
+  using part_type = tile_part<layout, warp_tile_storage>;
+  using warp_tile = typename part_type::warp_tile;
 
  public:
-  using base::base;
+  using job_type = Job;
+  using tile_state = flat_tile_state<aggregate_type>;
+  using look_back_type = look_back<tile_state, flat_prefix<aggregate_type>, false>;
+
+  struct block_storage {
+    typename look_back_type::storage look_back;
+    flag_counts<typename second::tile_sum, layout::warp_tiles> sums;
+  };
+  using warp_storage = typename part_type::storage;
+  using thread_storage = typename part_type::parked;
+  static constexpr int warp_bytes = layout::part_bytes;
+  static constexpr int item_bytes = 2 * sizeof(item);
+
+  /// A stencil leaves the L2 cache no room for later tiles.
+  static constexpr bool prefetches = !rule::reads_array && !calls_user_code<decltype(Job::in)>;
+
+  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& job, const tile_state& /*state*/) {
+    return detail::ceil_div<index_t>(job.size, layout::items);
+  }
+  MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
+  MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
+    select_agent::prefetch_tile(job.in, 0, place_of(job, tile));
+  }
+
+  template <class Memory>
+  MYSCAN_DEVICE select_agent(Job& job, const tile_state& state, const Memory& memory, unsigned tile, int part)
+      : job_(job),
+        part_(memory.items, memory.warp, place_of(job, tile), part),
+        state_(state),
+        shared_(memory.block),
+        kept_(memory.thread) {}
+
+  MYSCAN_DEVICE void load() { part_.template load<item>(job_.in); }
 
   MYSCAN_DEVICE void prepare() {
-    if constexpr (prepares) {
-      for_each_warp_tile([&](int warp_tile, int /*count*/) {
-        base::state_of(warp_tile).tails[lane_] =
-            job_.ends.template tail_flags<thread_items>(first_of(warp_tile), job_.size, lane_);
-      });
-    }
+    part_.for_each_warp_tile([&](const warp_tile& tile) { job_.rule.prepare(tile); });
   }
 
   MYSCAN_DEVICE void reduce() {
-    for_each_warp_tile([&](int warp_tile, int count) {
-      const int valid = count - lane_ * thread_items;
-      const bool is_short = tests_alone && count < warp_tile_items;
-      unsigned marks = is_short ? marks_in_place(warp_tile, valid) : 0;
-      run own(items_of(warp_tile), lane_);
-      if (!is_short) marks = marks_of(warp_tile, own, valid);
-      asm("" : "+r"(marks));  // or the compiler keeps the word as it was after each item, in as many registers
-      pack(warp_tile, own, marks);
-      if constexpr (saves_marks) job_.second.template store<thread_items>(first_of(warp_tile), count, marks, lane_);
+    part_.for_each_warp_tile([&](const warp_tile& tile) {
+      flagged_items<layout> own = job_.rule.select(job_.in, tile);
+      asm("" : "+r"(own.flags));  // or the compiler keeps the word as it was after each item, in as many registers
+      pack(tile, own);
     });
   }
 
-  MYSCAN_DEVICE void exchange(int warps) {
-    if (base::part_ == 0) publish();
-    base::find_prefix(warps);
+  MYSCAN_DEVICE void publish(int warps) {
+    const look_back_type back(state_, shared_.look_back, part_.place.tile, part_.lane);
+    if (part_.number == 0) {
+      const auto own = shared_.sums.add_up(part_.count_warp_tiles(), part_.lane);
+      if (part_.lane == layout::warp_tiles - 1) back.publish({second::across_tiles(own, part_.place)});
+    }
+    cstd::plus<> plus;
+    back.find_prefix(plus, part_.number, warps);
   }
 
-  MYSCAN_DEVICE void finish() {
-    for_each_warp_tile([&](int warp_tile, int count) {
-      auto before = in_input(stage_.counts.before(warp_tile));
-      if (tile_ > 0) before = stage_.tile_prefix.sum.value + before;
-      const index_t earlier = count_in(before);
-      const int kept = count_in(stage_.counts.through(warp_tile)) - count_in(stage_.counts.before(warp_tile));
-      store(job_.out, earlier, warp_tile, 0, kept);
-      if constexpr (partitions) store(job_.second, first_of(warp_tile) - earlier, warp_tile, kept, count - kept);
-      if constexpr (Job::measures) {
-        if (kept > 0) store_lengths(warp_tile, before);
-      }
-      if (lane_ == 0 && first_of(warp_tile) + count == job_.size) device::write_count(job_.totals, earlier + kept);
+  MYSCAN_DEVICE void store() {
+    part_.for_each_warp_tile([&](const warp_tile& tile) {
+      auto before = second::across_tiles(shared_.sums.before(tile.number), tile.place);
+      if (tile.place.tile > 0) before = shared_.look_back.prefix.sum.value + before;
+      const index_t earlier = device::count_in(before);
+      const int kept =
+          device::count_in(shared_.sums.through(tile.number)) - device::count_in(shared_.sums.before(tile.number));
+      if (kept > 0) device::store_packed<layout::warp_tile_items>(job_.out + earlier, tile.items(), 0, kept, tile.lane);
+      job_.second.store(tile, before, kept);
+      if (tile.lane == 0 && tile.is_last()) device::write_count(job_.count, earlier + kept);
     });
   }
+
+  MYSCAN_DEVICE void park() { part_.park(kept_); }
+  MYSCAN_DEVICE void unpark() { part_.unpark(kept_); }
 
  private:
-  MYSCAN_DEVICE void publish() {
-    base::publish_aggregate({in_input(stage_.counts.add_up(detail::ceil_div<int>(count_, warp_tile_items), lane_))});
+  MYSCAN_DEVICE static tile_place place_of(const Job& job, unsigned tile) {
+    return {0, tile, index_t{tile} * layout::items, job.size};
   }
 
-  template <class Count>
-  MYSCAN_DEVICE static auto count_in(const Count& sum) {
-    if constexpr (Job::measures) {
-      return sum.count;
-    } else {
-      return sum;
-    }
-  }
-
-  /// A sum within the tile, as tiles exchange it.
-  MYSCAN_DEVICE typename Job::aggregate_type::value_type in_input(const typename Job::count_type& sum) const {
-    if constexpr (Job::measures) {
-      return {sum.count, sum.count > 0 ? first_of(0) + sum.end : 0};
-    } else {
-      return sum;
-    }
-  }
-
-  /// The marks of a run, of which the first `valid` items are real.
-  MYSCAN_DEVICE unsigned marks_of([[maybe_unused]] int warp_tile, [[maybe_unused]] run& own,
-                                  [[maybe_unused]] int valid) {
-    if constexpr (prepares) {
-      return base::state_of(warp_tile).tails[lane_];
-    } else if constexpr (is_instance_of<run_test, marks_type>) {
-      return edges_of(warp_tile, own, valid);
-    } else {
-      unsigned marks = 0;
-#pragma unroll
-      for (int i = 0; i < thread_items; ++i) {
-        if (keeps(own, i)) marks |= 1U << i;
-      }
-      return marks;
-    }
-  }
-
-  /// Those of a short warp tile, so that the unrolled loop needs no guard to keep stale items from the predicate.
-  MYSCAN_DEVICE unsigned marks_in_place([[maybe_unused]] int warp_tile, [[maybe_unused]] int valid) {
-    unsigned marks = 0;
-    if constexpr (tests_alone) {
-      const auto items = items_of(warp_tile).from(lane_ * thread_items);
-#pragma unroll 1
-      for (int i = 0; i < detail::smaller(valid, int{thread_items}); ++i) {
-        item tested = items.get(i);
-        if (job_.ends.keeps(tested)) marks |= 1U << i;
-        items.template vector<1>(i) = device::extract<byte_vector<sizeof(item)>>(words<item>::of(tested));
-      }
-      __syncwarp();
-    }
-    return marks;
-  }
-
-  /// What the predicate does to its item reaches the output, as under Thrust.
-  MYSCAN_DEVICE bool keeps(run& own, int i) {
-    item tested = own.template get<item>(i);
-    const auto before = words<item>::of(tested);
-    const bool kept = job_.ends.keeps(tested);
-    // Where the predicate only reads, the compiler drops this comparison. It would not drop the packing of a byte.
-    if (sizeof(item) >= 4 || words<item>::of(tested).word[0] != before.word[0]) own.set(i, tested);
-    return kept;
-  }
-
-  /// Marks the items that differ from the one before them, or from the one after.
-  MYSCAN_DEVICE unsigned edges_of(int warp_tile, const run& own, int valid) {
-    constexpr bool last = marks_type::keeps_last;
-    const int beside = lane_ * thread_items + (last ? thread_items : -1);
-    const index_t position = first_of(warp_tile) + beside;
-    const bool has_neighbour = valid > 0 && position >= 0 && position < job_.size;
-    words<item> neighbour{};
-    if (beside >= 0 && beside < warp_tile_items) {
-      device::insert(neighbour, items_of(warp_tile).template vector<1>(beside));
-    } else if (has_neighbour) {
-      neighbour = words<item>::of(device::read_as<item, item>(job_.in, position));  // its warp may not have it yet
-    }
-
-    unsigned marks = 0;
-#pragma unroll
-    for (int i = 1; i < thread_items; ++i) {
-      if (i < valid && job_.ends.differ(own.template get<item>(i - 1), own.template get<item>(i))) {
-        marks |= 1U << (last ? i - 1 : i);
-      }
-    }
-    const bool differs =
-        !has_neighbour || (last ? job_.ends.differ(own.template get<item>(thread_items - 1), neighbour.get())
-                                : job_.ends.differ(neighbour.get(), own.template get<item>(0)));
-    if (valid > 0 && differs) marks |= 1U << (last ? detail::smaller(valid, thread_items) - 1 : 0);
-    return marks;
-  }
-
-  MYSCAN_DEVICE void pack(int warp_tile, const run& own, unsigned marks) {
+  /// The warp scan comes first, and by its end all lanes have their items in registers.
+  MYSCAN_DEVICE void pack(const warp_tile& tile, const flagged_items<layout>& own) {
     using bits = byte_vector<sizeof(item)>;
-    typename Job::count_type counted{};
-    if constexpr (Job::measures) {
-      base::state_of(warp_tile).tails[lane_] = marks;
-      if (marks != 0)
-        counted = {__popc(marks), warp_tile * warp_tile_items + lane_ * thread_items + cstd::bit_width(marks)};
-    } else {
-      counted = __popc(marks);
-    }
     const int through =
-        count_in(stage_.counts.add_warp_tile(warp_tile, counted, lane_));  // by when all lanes have their runs
-    const int before = through - __popc(marks);
-    auto kept = items_of(warp_tile).from(before);
-    auto rejected = items_of(warp_tile).from(
-        partitions ? device::shuffle(through, warp_lanes - 1) + lane_ * thread_items - before : 0);
+        device::count_in(shared_.sums.add_warp_tile(tile.number, job_.second.note(tile, own.flags), tile.lane));
+    const int before = through - __popc(own.flags);
+    auto kept = tile.items().from(before);
+    auto rejected = tile.items().from(
+        second::takes_rejected ? device::shuffle(through, warp_lanes - 1) + tile.thread_first() - before : 0);
 #pragma unroll
-    for (int i = 0; i < thread_items; ++i) {
-      if ((marks >> i & 1) != 0) {
-        kept.push(own.template get<bits>(i));
-      } else if (partitions) {
-        rejected.push(own.template get<bits>(i));
+    for (int i = 0; i < layout::thread_items; ++i) {
+      if ((own.flags >> i & 1) != 0) {
+        kept.push(own.items.template get<bits>(i));
+      } else if (second::takes_rejected) {
+        rejected.push(own.items.template get<bits>(i));
       }
     }
   }
 
-  MYSCAN_DEVICE void store_lengths(int warp_tile, count_and_end<index_t> before) {
-    const ranked_flags<thread_items> marks(base::state_of(warp_tile).tails[lane_], lane_);
-    int last_end = 0;  // of the row before
-#pragma unroll 2
-    for (int row = 0; row < marks.count; row += warp_lanes) {
-      const int rank = row + lane_;
-      const int end = marks.item_of(rank) + 1;
-      const int begin = device::shuffle(lane_ == warp_lanes - 1 ? last_end : end, lane_ - 1);
-      const index_t outside = rank == 0 ? first_of(warp_tile) - before.end : 0;
-      if (rank < marks.count) job_.second.write(before.count + rank, outside + end - begin);
-      last_end = end;
-    }
-  }
-
-  /// Writes `count` of the warp tile's items, from its `offset` on, to `out + place`.
-  template <class Out>
-  MYSCAN_DEVICE void store([[maybe_unused]] Out& out, [[maybe_unused]] index_t place, [[maybe_unused]] int warp_tile,
-                           [[maybe_unused]] int offset, [[maybe_unused]] int count) {
-    if constexpr (is_given<Out>) {
-      if (count > 0) device::store_packed<warp_tile_items>(out + place, items_of(warp_tile), offset, count, lane_);
-    }
-  }
+  Job& job_;
+  part_type part_;
+  const tile_state& state_;
+  block_storage& shared_;
+  thread_storage& kept_;
 };
 
 }  // namespace detail::device

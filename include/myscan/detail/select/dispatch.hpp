@@ -1,16 +1,18 @@
-// Turns a selection into a job. A reduction by key becomes a scan by key that stores only its totals.
+// What the host does for selections. A reduction by key becomes a scan by key that stores only its totals.
 #pragma once
 
-#include <myscan/detail/backend/lower.hpp>
 #include <myscan/detail/model/selection.hpp>
+#include <myscan/detail/segments/dispatch.hpp>
+#include <myscan/detail/select/agent.hpp>
 #include <myscan/detail/select/in_place_agent.hpp>
 #include <myscan/detail/select/reduce_agent.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-template <class It>
-auto lower_source(It it) {
-  return launch::unwrap(launch::for_reading(it));
+template <class Item, class In, class Rule, class Out, class Second, class Count>
+void enqueue_selection(queue& q, In in, index_t size, Rule rule, Out out, Second second, Count count) {
+  launch::enqueue_tiles<device::select_agent>(
+      q, device::select_job<Item, In, Rule, Out, Second, Count>{in, size, rule, out, second, count});
 }
 
 template <class Stencil, class Predicate, class Wanted>
@@ -19,16 +21,16 @@ auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
   using item_test = device::item_test<decltype(test), Wanted>;
   if constexpr (is_given<Stencil>) {
     auto stencil = launch::lower_source(rule.stencil);
-    return device::stencil_test<value_t<Stencil>, decltype(stencil), item_test>{stencil, {test}};
+    return device::stencil_test<value_t<Stencil>, decltype(stencil), item_test>{{}, stencil, {{}, test}};
   } else {
-    return item_test{test};
+    return item_test{{}, test};
   }
 }
 
 template <class Predicate>
 auto lower_rule(const by_runs<Predicate>& rule) {
   auto same = launch::device_callable(rule.test);
-  return device::run_test<decltype(same), cstd::false_type>{same};
+  return device::run_test<decltype(same), cstd::false_type>{{}, same};
 }
 
 /// What a tile holds of each item of a selection with no operator.
@@ -100,33 +102,33 @@ void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused
   auto op = launch::device_callable(s.op);
   auto totals = launch::unwrap(s.second);
   [[maybe_unused]] const auto select = [&](auto second, auto target) {
-    launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{same},
+    launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{{}, same},
                                    launch::unwrap(s.out), second, target);
   };
   [[maybe_unused]] const auto reduction = [&](auto tails, auto keys_out) {
-    const device::counted_segments<decltype(tails), Count> ends{tails, count};
+    const device::counted_segments<decltype(tails), Count> segments{tails, count};
     auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
-                                                                                s.size(), op, none{}, ends, none{});
+                                                                                s.size(), op, none{}, segments);
     return device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out};
   };
 
   if constexpr (measures_runs<decltype(s.values), decltype(op)>) {
-    select(device::run_lengths<decltype(totals), value>{totals, *s.values}, count);
+    select(device::run_lengths<decltype(totals), value>{{}, totals, *s.values}, count);
   } else {
     auto keys_out = launch::unless_discarded(s.out);
     if constexpr (!cstd::is_same_v<Apart, cstd::false_type>) {
       if constexpr (device::is_narrow_key<key> || !is_given<decltype(keys_out)>) {
         if (apart) {
           return launch::enqueue_tiles<device::reduce_agent>(
-              q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
+              q, reduction(launch::segments_of_keys<key>(q, keys, same, s.size()), keys_out));
         }
       } else if (apart) {
-        const device::by_bitmap tails = launch::take_bits(q, s.size());
-        select(tails, none{});
+        const device::by_bitmap tails{{}, launch::take_bitmap(q, s.size())};
+        select(device::saved_flags{{}, tails.bitmap}, none{});
         return launch::enqueue_tiles<device::reduce_agent>(q, reduction(tails, none{}));
       }
     }
-    launch::enqueue_in_place(q, reduction(launch::find_ends<key>(q, keys, same, s.size()), keys_out));
+    launch::enqueue_in_place(q, reduction(launch::segments_of_keys<key>(q, keys, same, s.size()), keys_out));
   }
 }
 
@@ -142,14 +144,19 @@ void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Co
   } else {
     auto in = launch::lower_source(s.first);
     auto out = launch::unwrap(s.out);
-    auto second = launch::unwrap(s.second);
+    [[maybe_unused]] auto second = launch::unwrap(s.second);
     if constexpr (is_given<Values>) {
       auto values = launch::lower_source(s.values);
       launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values},
                                       s.size(), launch::lower_rule(s.rule),
-                                      device::split_view<decltype(out), decltype(second)>{out, second}, none{}, count);
+                                      device::split_view<decltype(out), decltype(second)>{out, second},
+                                      device::no_second_output{}, count);
+    } else if constexpr (is_given<Second>) {
+      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out,
+                                      device::rejected_items<decltype(second)>{{}, second}, count);
     } else {
-      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, second, count);
+      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, device::no_second_output{},
+                                      count);
     }
   }
 }

@@ -1,4 +1,4 @@
-// The steps of a reduction by key whose outputs may lie over its inputs in any way that Thrust's kernel allows. That
+// The agent of a reduction by key whose outputs may lie over its inputs in any way that Thrust's kernel allows. That
 // writes a segment's key and total only once all items up to the first of the next segment have been read.
 //
 // So a tile reads all that it needs before it publishes its aggregate. The keys to be written find no room beside the
@@ -30,7 +30,7 @@ template <class Job>
 struct in_place_job : Job {
   using handover = aggregate<last_segment<Job>, false>;
   key_store store;
-  descriptor_array<handover> handovers;  // a slot for each tile
+  descriptor_array<handover> handovers;  // one for each tile
 };
 
 template <class Job>
@@ -38,13 +38,12 @@ inline constexpr bool is_built_in<in_place_job<Job>> = is_built_in<Job>;
 
 /// Its tiles have one size whatever the goal, since the room for their keys is taken before there is a plan.
 template <class Job, tuned_for /*Goal*/>
-class in_place_agent : public totals_agent<Job, tuned_for::latency> {
-  using base = totals_agent<Job, tuned_for::latency>;
-  using base::first_of, base::items_of, base::for_each_warp_tile, base::tails_of;
-  using base::job_, base::grid_, base::stage_, base::tile_, base::lane_;
-  using base::warp_tile_items, base::thread_items, base::has_keys;
+class in_place_agent : public reduction_agent<Job, tuned_for::latency> {
+  using base = reduction_agent<Job, tuned_for::latency>;
+  using base::job_, base::part_, base::shared_, base::state_;
   using layout = typename base::layout;
-  using acc = typename base::acc;
+  using warp_tile = typename base::warp_tile;
+  using counts = typename base::counts;
   using key = typename base::key;
 
  public:
@@ -52,95 +51,101 @@ class in_place_agent : public totals_agent<Job, tuned_for::latency> {
 
   MYSCAN_DEVICE void prepare() {
     base::prepare();
-    if constexpr (has_keys) {
-      if (tile_ >= job_.store.tiles) await_room();
-      for_each_warp_tile([&](int warp_tile, int /*count*/) { save_keys(warp_tile); });
+    if constexpr (Job::has_keys) {
+      if (own_tile() >= job_.store.tiles) await_room();
+      part_.for_each_warp_tile([&](const warp_tile& tile) { save_keys(tile); });
     }
   }
 
-  MYSCAN_DEVICE void finish() {
-    for_each_warp_tile([&](int warp_tile, int count) {
-      int segments = base::segments_in(warp_tile);
-      if (segments == 0) return;
-      const ranked_flags<thread_items> tails(tails_of(warp_tile), lane_);
-      base::pack_totals(warp_tile, count - lane_ * thread_items, tails.before);
-      const bool ends_on_tail = device::shuffle(tails.own, warp_lanes - 1) >> (thread_items - 1) != 0;
-      if (ends_on_tail && warp_tile == layout::warp_tiles - 1 && tile_ + 1 < grid_.tiles)
-        hand_over(warp_tile, --segments);
+  MYSCAN_DEVICE void store() {
+    part_.for_each_warp_tile([&](const warp_tile& tile) {
+      int count = counts::count_in(shared_, tile);
+      if (count == 0) return;
+      const auto tails = base::tails_of(tile);
+      base::pack_totals(tile, tails.before);
+      const bool ends_on_tail = device::shuffle(tails.own, warp_lanes - 1) >> (layout::thread_items - 1) != 0;
+      if (ends_on_tail && tile.number == layout::warp_tiles - 1 && own_tile() + 1 < state_.tiles)
+        hand_over(tile, --count);
 
-      const index_t earlier = base::segments_before(warp_tile);
-      device::store_packed<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
-      if constexpr (has_keys)
-        device::store_packed<warp_tile_items>(job_.keys_out + earlier, keys_of(warp_tile), 0, segments, lane_);
-      base::write_count_after(warp_tile, count);
+      const index_t earlier = counts::count_before(shared_, tile);
+      device::store_packed<layout::warp_tile_items>(job_.out + earlier, tile.items(), 0, count, tile.lane);
+      if constexpr (Job::has_keys) {
+        device::store_packed<layout::warp_tile_items>(job_.keys_out + earlier, keys_of(tile), 0, count, tile.lane);
+      }
+      counts::write_count(job_, shared_, tile);
     });
-    if (has_keys && tile_ + job_.store.tiles < grid_.tiles) release();
-    if (base::part_ == 0 && tile_ > 0 && !stage_.tile_prefix.open()) take_over();
+    if (Job::has_keys && own_tile() + job_.store.tiles < state_.tiles) release_room();
+    if (part_.number == 0 && own_tile() > 0 && !shared_.look_back.prefix.open()) take_over();
   }
 
  private:
-  MYSCAN_DEVICE unsigned room_of() const { return tile_ % job_.store.tiles * base::parts + base::part_; }
+  MYSCAN_DEVICE unsigned own_tile() const { return part_.place.tile; }
 
-  MYSCAN_DEVICE device::shared_items<key, 0> keys_of(int warp_tile) const {
-    const index_t first = (index_t{tile_ % job_.store.tiles} * layout::warp_tiles + warp_tile) * warp_tile_items;
+  MYSCAN_DEVICE descriptor<key_store::release> room() const {
+    return job_.store.released(own_tile() % job_.store.tiles * layout::parts + part_.number);
+  }
+
+  MYSCAN_DEVICE shared_items<key, 0> keys_of(const warp_tile& tile) const {
+    const index_t first =
+        (index_t{own_tile() % job_.store.tiles} * layout::warp_tiles + tile.number) * layout::warp_tile_items;
     return {job_.store.bytes + first * sizeof(key)};
   }
 
   /// Neighbouring lanes take the keys of neighbouring segments.
-  MYSCAN_DEVICE void save_keys(int warp_tile) {
-    constexpr int batch = schedule::batch_size(schedule::key_batch, 2 * sizeof(key));
-    const ranked_flags<thread_items> tails(tails_of(warp_tile), lane_);
-    const auto saved = keys_of(warp_tile);
-    auto keys = job_.keys + first_of(warp_tile);
+  MYSCAN_DEVICE void save_keys(const warp_tile& tile) {
+    constexpr int batch = schedule::saved_key_batch(sizeof(key));
+    const auto tails = base::tails_of(tile);
+    const auto saved = keys_of(tile);
+    auto keys = job_.keys + tile.first();
 #pragma unroll 1
     for (int row = 0; row < tails.count; row += batch * warp_lanes) {
       words<key> loaded[batch] = {};
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         if (row + i * warp_lanes >= tails.count) break;
-        const int rank = row + i * warp_lanes + lane_;
+        const int rank = row + i * warp_lanes + tile.lane;
         const int item = tails.item_of(rank);
         if (rank < tails.count) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
       }
       __syncwarp();  // see `move_rows`
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
-        const int rank = row + i * warp_lanes + lane_;
-        if (rank < tails.count) saved.template vector<1>(rank) = device::extract<typename base::key_bits>(loaded[i]);
+        const int rank = row + i * warp_lanes + tile.lane;
+        if (rank < tails.count) saved.set(rank, loaded[i]);
       }
     }
   }
 
   MYSCAN_DEVICE void await_room() const {
-    while (__any_sync(all_lanes, job_.store.released.read(room_of()).value != tile_ - job_.store.tiles)) {
+    while (__any_sync(all_lanes, room().await().value != own_tile() - job_.store.tiles)) {
     }
     __syncwarp();
   }
 
-  MYSCAN_DEVICE void release() {
+  MYSCAN_DEVICE void release_room() {
     __syncwarp();
-    if (lane_ != 0) return;
+    if (part_.lane != 0) return;
     __threadfence();
-    job_.store.released.publish(room_of(), {tile_});
+    room().publish({own_tile()});
   }
 
-  MYSCAN_DEVICE void hand_over(int warp_tile, int segment) {
-    if (lane_ == 0) {
+  MYSCAN_DEVICE void hand_over(const warp_tile& tile, int segment) {
+    if (tile.lane == 0) {
       typename Job::handover last{};
-      device::insert(last.value.total, items_of(warp_tile).template vector<1>(segment));
-      if constexpr (has_keys) device::insert(last.value.key, keys_of(warp_tile).template vector<1>(segment));
-      job_.handovers.publish(tile_, last);
+      device::insert(last.value.total, tile.items().template vector<1>(segment));
+      if constexpr (Job::has_keys) device::insert(last.value.key, keys_of(tile).template vector<1>(segment));
+      job_.handovers(own_tile()).publish(last);
     }
     __syncwarp();
   }
 
   MYSCAN_DEVICE void take_over() {
-    const auto last = job_.handovers.read(tile_ - 1).value;
-    if (lane_ != 0) return;
-    const index_t segment = base::segments_before(0) - 1;
+    const auto last = job_.handovers(own_tile() - 1).await().value;
+    if (part_.lane != 0) return;
+    const index_t segment = shared_.look_back.prefix.count - 1;
     auto total = job_.out + segment;
     device::write_at(total, 0, last.total.get());
-    if constexpr (has_keys) {
+    if constexpr (Job::has_keys) {
       auto place = job_.keys_out + segment;
       device::write_at(place, 0, last.key.get());
     }

@@ -1,4 +1,4 @@
-// The steps of a reduction by key whose outputs lie apart from its inputs.
+// The agent of a reduction by key whose outputs lie apart from its inputs.
 #pragma once
 
 #include <myscan/detail/select/reduction.hpp>
@@ -7,18 +7,19 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 template <class Job, tuned_for Goal>
-class reduce_agent : public totals_agent<Job, Goal> {
-  using base = totals_agent<Job, Goal>;
-  using base::first_of, base::items_of, base::for_each_warp_tile, base::tails_of;
-  using base::job_, base::lane_, base::kept_;
-  using base::warp_tile_items, base::thread_items, base::has_keys;
+class reduce_agent : public reduction_agent<Job, Goal> {
+  using base = reduction_agent<Job, Goal>;
+  using base::job_, base::part_, base::shared_;
   using layout = typename base::layout;
+  using warp_tile = typename base::warp_tile;
+  using ranked_tails = typename base::ranked_tails;
+  using counts = typename base::counts;
   using key = typename base::key;
-  static constexpr int rows = has_keys ? detail::ceil_div(thread_items * schedule::held_keys_in_16, 16) : 1;
+  static constexpr int rows = Job::has_keys ? schedule::fetched_key_rows(layout::thread_items) : 1;
 
   /// Keys have left the L2 cache by the time that a tile has its prefix, so a warp with one warp tile fetches them
   /// first.
-  static constexpr bool fetches_early = has_keys && layout::rounds == 1;
+  static constexpr bool fetches_early = Job::has_keys && layout::rounds == 1;
 
   /// The keys to be written, of which neighbouring lanes hold neighbouring ones.
   struct key_rows {
@@ -26,7 +27,7 @@ class reduce_agent : public totals_agent<Job, Goal> {
   };
 
  public:
-  struct registers : base::registers {
+  struct thread_storage : base::thread_storage {
     key_rows keys;
     key_rows parked_keys;
   };
@@ -40,8 +41,32 @@ class reduce_agent : public totals_agent<Job, Goal> {
     base::reduce();
     kept().keys = {};  // or those of the first part would keep their registers
     if constexpr (fetches_early) {
-      for_each_warp_tile([&](int warp_tile, int /*count*/) { fetch_keys(warp_tile, {tails_of(warp_tile), lane_}); });
+      part_.for_each_warp_tile([&](const warp_tile& tile) { fetch_keys(tile, base::tails_of(tile)); });
     }
+  }
+
+  MYSCAN_DEVICE void store() {
+    part_.for_each_warp_tile([&](const warp_tile& tile) {
+      const int count = counts::count_in(shared_, tile);
+      if (count == 0) return;
+      const index_t earlier = counts::count_before(shared_, tile);
+      const ranked_tails tails = base::tails_of(tile);
+      [[maybe_unused]] const bool fetched = count <= rows * warp_lanes;
+      if constexpr (Job::has_keys) {
+        if (!fetches_early) fetch_keys(tile, tails);
+        if (fetched) {
+          store_fetched_keys(count, job_.keys_out + earlier);
+        } else {
+          device::prefetch(job_.keys, tile.first(), tile.count, tile.lane);
+        }
+      }
+      base::pack_totals(tile, tails.before);
+      device::store_packed<layout::warp_tile_items>(job_.out + earlier, tile.items(), 0, count, tile.lane);
+      if constexpr (Job::has_keys) {
+        if (!fetched) copy_keys(tile, tails, job_.keys_out + earlier);
+      }
+      counts::write_count(job_, shared_, tile);
+    });
   }
 
   MYSCAN_DEVICE void park() {
@@ -54,62 +79,42 @@ class reduce_agent : public totals_agent<Job, Goal> {
     kept().keys = kept().parked_keys;
   }
 
-  MYSCAN_DEVICE void finish() {
-    for_each_warp_tile([&](int warp_tile, int count) {
-      const int segments = base::segments_in(warp_tile);
-      if (segments == 0) return;
-      const index_t earlier = base::segments_before(warp_tile);
-      const ranked_flags<thread_items> tails(tails_of(warp_tile), lane_);
-      const bool held = segments <= rows * warp_lanes;
-      if constexpr (has_keys) {
-        if (!fetches_early) fetch_keys(warp_tile, tails);
-        held ? store_held_keys(segments, job_.keys_out + earlier)
-             : device::prefetch(job_.keys, first_of(warp_tile), count, lane_);
-      }
-      base::pack_totals(warp_tile, count - lane_ * thread_items, tails.before);
-      device::store_packed<warp_tile_items>(job_.out + earlier, items_of(warp_tile), 0, segments, lane_);
-      if constexpr (has_keys) {
-        if (!held) copy_keys(warp_tile, count, tails, job_.keys_out + earlier);
-      }
-      base::write_count_after(warp_tile, count);
-    });
-  }
-
  private:
-  MYSCAN_DEVICE registers& kept() const { return static_cast<registers&>(kept_); }
+  MYSCAN_DEVICE thread_storage& kept() const { return static_cast<thread_storage&>(this->kept_); }
 
-  /// Does nothing if they are too many to hold.
-  MYSCAN_DEVICE void fetch_keys(int warp_tile, const ranked_flags<thread_items>& tails) {
+  /// Does nothing if they are too many for the registers.
+  MYSCAN_DEVICE void fetch_keys(const warp_tile& tile, const ranked_tails& tails) {
     if (tails.count > rows * warp_lanes) return;
-    auto keys = job_.keys + first_of(warp_tile);
+    auto keys = job_.keys + tile.first();
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
       if (row * warp_lanes >= tails.count) break;
-      const int item = tails.item_of(detail::smaller(row * warp_lanes + lane_, tails.count - 1));
+      const int item = tails.item_of(detail::smaller(row * warp_lanes + tile.lane, tails.count - 1));
       kept().keys.at[row] = words<key>::of(device::read_as<key, key>(keys, item));
     }
   }
 
   template <class Out>
-  MYSCAN_DEVICE void store_held_keys(int count, Out out) {
+  MYSCAN_DEVICE void store_fetched_keys(int count, Out out) {
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      const int rank = row * warp_lanes + lane_;
+      const int rank = row * warp_lanes + part_.lane;
       if (rank < count) device::write_at(out, rank, kept().keys.at[row].get());
     }
   }
 
+  /// Neighbouring lanes take neighbouring items, and copy the keys of those that are tails.
   template <class Out>
-  MYSCAN_DEVICE void copy_keys(int warp_tile, int count, const ranked_flags<thread_items>& tails, Out out) {
-    constexpr int batch = schedule::batch_size(thread_items, 2 * sizeof(key) + 4);
-    auto keys = job_.keys + first_of(warp_tile);
+  MYSCAN_DEVICE void copy_keys(const warp_tile& tile, const ranked_tails& tails, Out out) {
+    constexpr int batch = schedule::copied_key_batch(layout::thread_items, sizeof(key));
+    auto keys = job_.keys + tile.first();
 #pragma unroll 1
-    for (int row = 0; row < count; row += batch * warp_lanes) {
+    for (int row = 0; row < tile.count; row += batch * warp_lanes) {
       int ranks[batch];
       words<key> loaded[batch] = {};
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
-        const int item = row + i * warp_lanes + lane_;
+        const int item = row + i * warp_lanes + tile.lane;
         ranks[i] = tails.rank_of(item);
         if (ranks[i] >= 0) loaded[i] = words<key>::of(device::read_as<key, key>(keys, item));
       }

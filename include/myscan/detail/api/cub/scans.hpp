@@ -12,7 +12,7 @@
 #include <myscan/detail/api/checks.hpp>
 #include <myscan/detail/api/cub/storage.hpp>
 #include <myscan/detail/api/start.hpp>
-#include <myscan/detail/backend/lower.hpp>
+#include <myscan/detail/backend/enqueue.hpp>
 
 #if CCCL_VERSION >= 3005000
 #  include <cuda/argument>
@@ -63,15 +63,15 @@ cudaError_t cub_scan(const char* name, const Environment& environment, In first,
 template <class It>
 inline constexpr bool gives_offsets = !is_given<It> || cstd::is_integral_v<value_t<It>>;
 
-template <scan_kind Kind, class Environment, class In, class Out, class Op, class Init, class Begins, class Segments,
+template <scan_kind Kind, class Environment, class In, class Out, class Op, class Init, class Begins, class Ends,
           class Targets>
 cudaError_t cub_segmented_scan(const char* name, const Environment& environment, In first, Out out, Begins begins,
-                               Segments ends, Targets targets, index_t count, Op op, Init init) {
-  constexpr bool sound = gives_offsets<Begins> && gives_offsets<Segments> && gives_offsets<Targets>;
+                               Ends ends, Targets targets, index_t count, Op op, Init init) {
+  constexpr bool sound = gives_offsets<Begins> && gives_offsets<Ends> && gives_offsets<Targets>;
   static_assert(sound, "The offsets of segments must be given by iterators over integers.");
   if constexpr (sound) {
-    using offset = cstd::common_type_t<value_t<Begins>, value_t<Segments>>;
-    const listed_segments<offset, Begins, Segments, Targets> segments{begins, ends, targets, count};
+    using offset = cstd::common_type_t<value_t<Begins>, value_t<Ends>>;
+    const listed_segments<offset, Begins, Ends, Targets> segments{begins, ends, targets, count};
     if (count >= 0) return api::cub_scan<Kind>(name, environment, first, out, op, init, 0, segments);
   }
   return cudaErrorInvalidValue;

@@ -133,8 +133,6 @@ MYSCAN_DEVICE void copy_words(char* to, const char* from, int bytes, int lane) {
   if (tail < bytes) to[tail] = tail_byte;
 }
 
-inline constexpr int max_vector_bytes = sizeof(uint4);
-
 /// After this, the whole warp sees what it has started to load.
 MYSCAN_DEVICE void complete_loads() {
   if constexpr (has_async_copies) asm volatile("cp.async.wait_all;" ::: "memory");

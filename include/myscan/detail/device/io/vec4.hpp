@@ -89,7 +89,7 @@ MYSCAN_DEVICE void put_vec4(const It& it, index_t first, const vec4<T>& items) {
 
 /// For items that are `T`s in shared memory.
 template <class In, class T>
-inline constexpr bool reads_vec4s = !is_strided<In> && sizeof(T) <= (views_numbers<In> ? 4 : 2);
+inline constexpr bool reads_vec4s = sizeof(T) <= (views_numbers<In> ? 4 : 2);
 template <class Out, class T>
 inline constexpr bool writes_vec4s = views_numbers<Out> && sizeof(T) <= 4;
 

@@ -6,6 +6,15 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
+/// Given that lane r holds the flags of a warp tile's items 32 r to 32 r + 31, returns those of the lane's own items.
+template <int ThreadItems>
+MYSCAN_DEVICE unsigned thread_flags(unsigned row_bits, int lane) {
+  const int first = lane * ThreadItems;
+  const unsigned low = __shfl_sync(all_lanes, row_bits, first / warp_lanes);
+  const unsigned high = __shfl_sync(all_lanes, row_bits, first / warp_lanes + 1);
+  return __funnelshift_r(low, high, first) & (~0U >> (32 - ThreadItems));
+}
+
 /// The sum over the lanes up to this one.
 MYSCAN_DEVICE int sum_up_to(int own, int lane) {
   cstd::plus<> plus;

@@ -6,12 +6,11 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Asynchronous copies lose a tenth of their speed unless lines of memory land on such boundaries.
-inline constexpr int shared_line_bytes = 128;
-
+/// It starts on a multiple of the size of a cache line. Asynchronous copies lose a tenth of their speed unless the
+/// lines of global memory land on such boundaries.
 template <class T>
 MYSCAN_DEVICE T& dynamic_shared_memory() {
-  extern __shared__ __align__(shared_line_bytes) char myscan_shared_bytes[];
+  extern __shared__ __align__(cache_line_bytes) char myscan_shared_bytes[];
   return *reinterpret_cast<T*>(myscan_shared_bytes);
 }
 

@@ -1,17 +1,16 @@
-// The kernel that takes tiles from input to output. A tile has several parts, and a `Agent` is a warp's view of one:
+// The kernel that takes tiles from input to output. A tile has several parts, and an *agent* has the steps of one:
 //
-//   load, prepare     start to bring the part into the warp's shared memory; do what needs no items
-//   reduce            summarise the part, once it has arrived
-//   exchange          after a barrier: publish the tile's aggregate, and find its prefix
-//   finish            after another: scan the part, and store it
-//   park, unpark      move the warp's shared memory to registers, and back
+//   load, prepare   start to bring the part into the warp's shared memory; do what needs no items
+//   reduce          reduce the part, once it has arrived
+//   publish         after a barrier: publish the tile's aggregate, and look back for its prefix
+//   store           after another: compute the part's results, and store them
+//   park, unpark    move the warp's shared memory to registers, and back
 //
 // Copy speed takes more tiles in flight than fit an SM's modest share of shared memory. So for long inputs a block has
 // half as many warps, and each parks its first part in registers while it takes a second.
 #pragma once
 
-#include <cuda/ptx>
-
+#include <myscan/detail/device/io/bytes.hpp>
 #include <myscan/detail/device/primitives/shared_memory.hpp>
 #include <myscan/detail/device/tile/bounds.hpp>
 #include <myscan/detail/device/tile/pacing.hpp>
@@ -19,29 +18,31 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A block's shared memory. The items of its warps follow the last of the `states` that it uses.
+/// A block's shared memory. The items of its warps follow the last of the `warps` that it uses.
 template <class Agent>
 struct tile_memory {
-  typename Agent::stage stage;
-  unsigned ticket;
-  typename Agent::warp_state states[Agent::parts];
+  typename Agent::block_storage block;
+  unsigned tile;
+  typename Agent::warp_storage warps[Agent::parts];
 
-  /// Where the items of a `warp` start, in a block of so many `warps`.
-  MYSCAN_HOST_DEVICE static constexpr int items_of(int warp, int warps) {
-    const int head = sizeof(tile_memory) - (Agent::parts - warps) * sizeof(typename Agent::warp_state);
-    return detail::round_up(head, int{shared_line_bytes}) +
-           warp * detail::round_up(int{Agent::warp_bytes}, int{shared_line_bytes});
+  /// Where the items of a `warp` start, in a block of `warp_count` warps.
+  MYSCAN_HOST_DEVICE static constexpr int items_of(int warp, int warp_count) {
+    const int head = sizeof(tile_memory) - (Agent::parts - warp_count) * sizeof(typename Agent::warp_storage);
+    return detail::round_up(head, int{cache_line_bytes}) +
+           warp * detail::round_up(int{Agent::warp_bytes}, int{cache_line_bytes});
   }
-  MYSCAN_HOST_DEVICE static constexpr int bytes_for(int warps = Agent::parts) { return items_of(warps, warps); }
+  MYSCAN_HOST_DEVICE static constexpr int bytes_for(int warp_count = Agent::parts) {
+    return items_of(warp_count, warp_count);
+  }
 };
 
 /// What an agent has to work in.
 template <class Agent>
 struct agent_memory {
-  typename Agent::stage& stage;       // the block's
-  typename Agent::warp_state& state;  // the warp's
-  char* items;
-  typename Agent::registers& kept;  // the lane's
+  typename Agent::block_storage& block;
+  typename Agent::warp_storage& warp;
+  char* items;                             // the warp's
+  typename Agent::thread_storage& thread;  // in registers
 };
 
 /// The threads that are to share an SM's registers.
@@ -57,16 +58,9 @@ MYSCAN_DEVICE void pause_warp(int cycles) {
   }
 }
 
-/// Blocks that never end keep off a few SMs, which are left to other kernels. The first block stays wherever it is.
-/// One thread must answer for its block, which preemption can move to another SM at any time.
-MYSCAN_DEVICE bool must_make_way() {
-  return blockIdx.x > 0 && (::cuda::ptx::get_sreg_smid() + 1) % schedule::sms_per_free_sm == 0;
-}
-
 template <class Agent>
 MYSCAN_TUNED_BOUNDS(typename Agent::job_type, sm_threads<Agent>)
-__global__ void tile_kernel(typename Agent::job_type job, typename Agent::grid_type grid, tile_pacing pace) {
-  constexpr bool has_laps = Agent::job_type::listed;
+__global__ void tile_kernel(typename Agent::job_type job, typename Agent::tile_state state, tile_pacing pace) {
   const bool parks = Agent::parks && pace.parks;
   const int warps = parks ? Agent::parts / 2 : Agent::parts;
   const int warp = device::warp_index();
@@ -76,29 +70,21 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::grid_t
   auto& shared = device::dynamic_shared_memory<layout>();
   char* const items = reinterpret_cast<char*>(&shared) +
                       (parks ? layout::items_of(warp, Agent::parts / 2) : layout::items_of(warp, Agent::parts));
-  const auto draw = [&] { return grid.tickets.draw(pace.count_draws(gridDim.x, grid.tiles)); };
-  Agent::settle(job, grid);
-  if (threadIdx.x == 0) {
-    if (has_laps && device::must_make_way()) {
-      shared.ticket = grid.tiles;
-    } else {
-      shared.ticket = grid.tickets.next != nullptr ? draw() : blockIdx.x;
-    }
-  }
+  const auto draws = [&] { return pace.count_draws(gridDim.x, state.tiles); };
+  Agent::settle(job, state);
+  if (threadIdx.x == 0) shared.tile = state.first_tile(draws());
 
   for (;;) {
     __syncthreads();
-    const unsigned tile = __shfl_sync(all_lanes, shared.ticket, 0);  // shows the compiler that the warp agrees
-    if (tile >= grid.tiles) return;
-    if constexpr (has_laps) {
-      if (warp == warps - 1) grid.tickets.await_slots(tile);
-    }
-    device::pause_warp(pace.delay_of(tile, grid.tiles));
+    const unsigned tile = __shfl_sync(all_lanes, shared.tile, 0);  // shows the compiler that the warp agrees
+    if (tile >= state.tiles) return;
+    if (warp == warps - 1) state.acquire(tile);
+    device::pause_warp(pace.delay_of(tile, state.tiles));
 
     // An agent that outlived a step would hold on to registers.
-    typename Agent::registers kept{};
-    const agent_memory<Agent> memory{shared.stage, shared.states[warp], items, kept};
-    const auto agent = [&](int part) { return Agent(job, grid, memory, tile, part); };
+    typename Agent::thread_storage kept{};
+    const agent_memory<Agent> memory{shared.block, shared.warps[warp], items, kept};
+    const auto agent = [&](int part) { return Agent(job, state, memory, tile, part); };
     int part = warp;
 #pragma unroll 1
     for (;; part += warps) {
@@ -112,9 +98,9 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::grid_t
     __syncthreads();
     if constexpr (Agent::prefetches) {
       const unsigned later = tile + pace.ahead;
-      if (warp == warps - 1 && later > tile && later < grid.tiles) Agent::prefetch(job, later);
+      if (warp == warps - 1 && later > tile && later < state.tiles) Agent::prefetch(job, later);
     }
-    agent(warp).exchange(warps);
+    agent(warp).publish(warps);
     __syncthreads();
 
     const bool goes_on = !pace.ends_block(tile);
@@ -122,12 +108,12 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::grid_t
 #pragma unroll 1
     for (;; part = warp) {
       // All later tiles wait for one that has been drawn, so only the last step overlaps the draw.
-      if (goes_on && part == 0 && threadIdx.x == 0) next = draw();
-      agent(part).finish();
+      if (goes_on && part == 0 && threadIdx.x == 0) next = state.next_tile(draws());
+      agent(part).store();
       if (!parks || part == warp) break;
       if constexpr (Agent::parks) agent(warp).unpark();
     }
-    if (threadIdx.x == 0) shared.ticket = next;
+    if (threadIdx.x == 0) shared.tile = next;
     __syncwarp();
     if (!goes_on) return;
   }

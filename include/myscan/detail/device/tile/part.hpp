@@ -1,228 +1,161 @@
-// What the agents of scans and of selections share: where a tile's warp tiles lie, and how it learns its prefix.
+// A warp's view of a tile of consecutive items, for the agents of scans and selections.
 #pragma once
 
 #include <myscan/detail/device/io/items.hpp>
-#include <myscan/detail/scan/built_in.hpp>
-#include <myscan/detail/scan/layout.hpp>
+#include <myscan/detail/device/tile/parking.hpp>
+#include <myscan/detail/device/tile/shape.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// One warp's view of a part of a tile of consecutive items. kernels/tiles.hpp says what kernels ask of an agent.
-template <class Job, tuned_for Goal>
-class tile_agent {
- protected:
-  using layout = tile_layout<Job, Goal>;
-  using staged = typename layout::staged;
-  using tile_aggregate = typename layout::tile_aggregate;
-  template <class T>
-  using shared_items = device::shared_items<T, layout::padding>;
-  static constexpr int warp_tile_items = layout::warp_tile_items;
-  static constexpr int part_items = layout::rounds * warp_tile_items;
+/// Whether tiles can take a type. A large one with a copy constructor of its own is left to objects/, which calls that.
+template <class T>
+inline constexpr bool fits_tiles =
+    moves_as_bits<T> &&
+    sizeof(T) <= (cstd::is_trivially_copy_constructible_v<T> ? order::largest_tiled_type : order::largest_medium_type);
 
-  /// A lane's run, in its registers, so that the warp can pack what it keeps of the warp tile in place.
-  class run {
-   public:
-    MYSCAN_DEVICE run(shared_items<staged> items, int lane) {
-#pragma unroll
-      for (int i = 0; i < layout::thread_vectors; ++i) {
-        vectors_[i] = items.template vector<layout::vector_items>(lane * layout::thread_vectors + i);
-      }
-    }
+/// A `tile_shape` as constants. `Spec` has the type of an `item` in shared memory, its `register_bytes`, the `shape()`,
+/// and whether that may be `shortened`.
+template <class Spec>
+struct tile_layout {
+  using item = typename Spec::item;
 
-    template <class T>
-    MYSCAN_DEVICE T get(int i) const {
-      return vectors_[i / layout::vector_items].template get<T>(i % layout::vector_items);
-    }
+  MYSCAN_HOST_DEVICE static constexpr tile_shape shape() {
+    return Spec::shortened ? device::shortened(Spec::shape()) : Spec::shape();
+  }
+  static constexpr int vector_items = shape().vector_items;
+  static constexpr int thread_vectors = shape().thread_vectors;
+  static constexpr int thread_items = shape().thread_items();
+  static constexpr int warp_tile_items = shape().warp_tile_items();
+  static constexpr int rounds = shape().rounds;
+  static constexpr int part_items = rounds * warp_tile_items;
+  static constexpr int parts = shape().warps;
+  static constexpr int warp_tiles = shape().warp_tiles();
+  static constexpr int items = shape().items();
 
-    template <class T>
-    MYSCAN_DEVICE void set(int i, const T& item) {
-      device::insert(vectors_[i / layout::vector_items], item, i % layout::vector_items * sizeof(T));
-    }
+  static constexpr int padding = device::padding_for(Spec::register_bytes);
+  static constexpr int warp_tile_bytes = warp_tile_items * (sizeof(item) + padding);
+  static constexpr int part_bytes = rounds * warp_tile_bytes;
+  static constexpr bool large = Spec::register_bytes > order::largest_medium_type;
+  static constexpr bool parks = Spec::register_bytes <= schedule::largest_parked_type && items == Spec::shape().items();
+};
 
-   private:
-    byte_vector<layout::vector_items * sizeof(staged)> vectors_[layout::thread_vectors];
-  };
+/// One lane's view of a warp tile, or with a larger `Capacity` of a whole part.
+template <class Layout, class Storage, int Capacity = Layout::warp_tile_items>
+struct warp_tile_view {
+  using layout = Layout;
+  static constexpr int capacity = Capacity;
+
+  const tile_place& place;
+  int number;  // within the tile
+  int count;
+  int lane;
+  char* bytes;
+  Storage& storage;  // what it has in shared memory besides its items
+
+  MYSCAN_DEVICE index_t first() const { return place.first + static_cast<index_t>(number * Layout::warp_tile_items); }
+  MYSCAN_DEVICE bool is_full() const { return count == Capacity; }
+  MYSCAN_DEVICE bool is_last() const { return first() + count == place.end; }
+
+  /// The lane's first item, counted within the warp tile, and how many there are from it on.
+  MYSCAN_DEVICE int thread_first() const { return lane * Layout::thread_items; }
+  MYSCAN_DEVICE int thread_rest() const { return count - thread_first(); }
+
+  template <class T = typename Layout::item>
+  MYSCAN_DEVICE shared_items<T, Layout::padding> items() const {
+    return {bytes};
+  }
+};
+
+/// One lane's view of its warp's part of a tile. Each warp tile has a `Storage`.
+template <class Layout, class Storage>
+class tile_part {
+  static constexpr int storage_bytes = cstd::is_empty_v<Storage> ? 0 : Layout::rounds * sizeof(Storage);
+  using unit = cstd::conditional_t<Layout::part_bytes % (warp_lanes * max_vector_bytes) == 0, uint4, unsigned>;
 
  public:
-  using job_type = Job;
-  using grid_type = tile_grid<tile_aggregate, Job::listed>;
-  using stage = typename layout::stage;
-  using warp_state = typename layout::warp_tile_state[layout::rounds];
-  using registers = typename layout::registers;
-  static constexpr int parts = layout::parts;
-  static constexpr int warp_bytes = layout::warp_bytes;
-  static constexpr int tile_items = layout::items;
-  static constexpr int item_bytes = sizeof(staged) + sizeof(typename layout::result);  // read and written
-  static constexpr bool parks = layout::parks;
+  using warp_tile = warp_tile_view<Layout, Storage>;
+  using storage = Storage[Layout::rounds];
 
-  /// Keys and stencils leave the L2 cache no room for later tiles, and a transform's own part is prefetched already.
-  static constexpr bool prefetches =
-      !is_valid<reads_array_t, decltype(Job::ends)> && !calls_user_code<decltype(Job::in)>;
+  /// The lane's share of a parked part.
+  struct parked {
+    parked_bytes<Layout::parks ? Layout::part_bytes : 0, unit> items;
+    parked_bytes<Layout::parks ? storage_bytes : 0> others;
+  };
+
+  tile_place place;
+  int tile_count;  // of items
+  int number;
+  int lane;
+
+  MYSCAN_DEVICE tile_part(char* bytes, storage& own, const tile_place& where, int part)
+      : place(where),
+        tile_count(detail::items_within(where.end, where.first, Layout::items)),
+        number(part),
+        lane(device::fresh_lane_index()),
+        bytes_(bytes),
+        storage_(own) {}
+
+  MYSCAN_DEVICE int count_warp_tiles() const { return detail::ceil_div<int>(tile_count, Layout::warp_tile_items); }
+
+  /// Its count is not positive if the tile ends before the part.
+  MYSCAN_DEVICE warp_tile_view<Layout, Storage, Layout::part_items> whole() const {
+    const int count = detail::smaller<int>(tile_count - number * Layout::part_items, Layout::part_items);
+    return {place, number * Layout::rounds, count, lane, bytes_, storage_[0]};
+  }
+
+  /// Calls `f(warp_tile)` for those that have items.
+  template <class F>
+  MYSCAN_DEVICE void for_each_warp_tile(F f) const {
+#pragma unroll 1
+    for (int round = 0; round < Layout::rounds; ++round) {
+      const int own = number * Layout::rounds + round;
+      const int count = detail::smaller<int>(tile_count - own * Layout::warp_tile_items, Layout::warp_tile_items);
+      if (count > 0) f(warp_tile{place, own, count, lane, bytes_ + round * Layout::warp_tile_bytes, storage_[round]});
+    }
+  }
+
+  /// Starts to load the part from an input of `Value`s, whose first item is at `origin`.
+  template <class Value, class In>
+  MYSCAN_DEVICE void load(In& in, index_t origin = 0) const {
+    const auto all = whole();
+    if (all.count <= 0) return;
+    device::load_items<Layout::part_items, Value>(all.items(), in + (origin + all.first()), item_range{all.count},
+                                                  lane);
+  }
+
+  MYSCAN_DEVICE void park(parked& kept) const {
+    kept.items.take(bytes_, lane);
+    kept.others.take(storage_, lane);
+  }
+
+  MYSCAN_DEVICE void unpark(parked& kept) const {
+    kept.items.put(bytes_, lane);
+    kept.others.put(storage_, lane);
+  }
+
+ private:
+  char* bytes_;
+  storage& storage_;
+};
+
+/// What a layout settles of the members that kernel.hpp asks of an agent.
+template <class Layout>
+struct tile_agent {
+  static constexpr int parts = Layout::parts;
+  static constexpr int tile_items = Layout::items;
+  static constexpr bool parks = Layout::parks;
 
   MYSCAN_HOST_DEVICE static constexpr int sm_warps(int shared_bytes) {
     return schedule::tile_warps_per_sm(parts, shared_bytes);
   }
 
-  MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& job, const grid_type& /*grid*/) {
-    return (Job::batched ? job.size / job.row_length() : 1) * detail::ceil_div<index_t>(job.row_length(), tile_items);
+  /// Prefetches a tile of an input whose first item is at `origin`.
+  template <class In>
+  MYSCAN_DEVICE static void prefetch_tile(const In& in, index_t origin, const tile_place& place) {
+    device::prefetch(in, origin + place.first, detail::items_within(place.end, place.first, tile_items),
+                     device::fresh_lane_index(), sizeof(typename Layout::item));
   }
-
-  MYSCAN_DEVICE static tile_place place_of(const Job& job, unsigned tile) {
-    if constexpr (Job::batched) {
-      return job.ends.place_of(tile, tile_items);
-    } else {
-      return {0, tile, index_t{tile} * tile_items, job.size};
-    }
-  }
-
-  MYSCAN_DEVICE static void settle(Job& job, [[maybe_unused]] grid_type& grid) {
-    job.settle();
-    if constexpr (Job::sized_on_device) grid.tiles = static_cast<unsigned>(count_tiles(job, grid));
-  }
-
-  template <class Memory>
-  MYSCAN_DEVICE tile_agent(Job& job, const grid_type& grid, const Memory& memory, unsigned tile, int part)
-      : tile_agent(job, grid, memory, place_of(job, tile), part) {}
-
-  /// Asks the L2 cache for a tile.
-  MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
-    if (!job.is_packed()) return;
-    const tile_place place = place_of(job, tile);
-    device::prefetch(job.in, job.position_of(place.first), detail::items_within(place.end, place.first, tile_items),
-                     device::fresh_lane_index(), sizeof(staged));
-  }
-
-  /// Starts to bring the part into shared memory.
-  MYSCAN_DEVICE void load() {
-    if (const int count = part_count(); count > 0) {
-      device::load_items<part_items, typename layout::value>(items_of(first_warp_tile()),
-                                                             job_.in + job_.position_of(first_of(first_warp_tile())),
-                                                             item_range{count}, lane_);
-    }
-  }
-
-  MYSCAN_DEVICE void park() {
-    kept_.parked_items.take(items_, lane_);
-    kept_.parked_warp_tiles.take(state_, lane_);
-    kept_.parked_run = kept_.run;
-  }
-
-  MYSCAN_DEVICE void unpark() {
-    kept_.parked_items.put(items_, lane_);
-    kept_.parked_warp_tiles.put(state_, lane_);
-    kept_.run = kept_.parked_run;
-  }
-
- protected:
-  /// Publishes the aggregate that the lane of the last warp tile has, if another tile follows.
-  MYSCAN_DEVICE void publish_aggregate(const tile_aggregate& whole) {
-    if (lane_ == layout::warp_tiles - 1 && tile_ + 1 < grid_.tiles) {
-      grid_.board.publish(layout::look_back_type::layout::tile_slot(tile_), whole);
-    }
-  }
-
-  /// The second of the block's `warps` combines the earlier tiles of the group, while another folds the earlier groups.
-  MYSCAN_DEVICE void find_prefix(int warps) {
-    const auto back = looking_back();
-    if (tile_ > 0) {
-      tile_aggregate tiles = tile_aggregate::unfilled();
-      if (part_ == 1) {
-        tiles = back.reduce_tiles(stage_.earlier_tiles, op_);
-        back.publish(tiles, tile_status::partial);
-      } else if (part_ == (warps > 2 ? 2 : 0)) {
-        const flat_prefix<tile_aggregate> groups = back.reduce_groups(op_);
-        if (lane_ == 0) stage_.earlier_groups = groups;
-      }
-      __syncthreads();
-      if (part_ == 1) back.publish(set_prefix(stage_.earlier_groups, tiles), tile_status::inclusive);
-    }
-    if constexpr (Job::listed) {
-      __syncwarp();
-      if (part_ == 1 && lane_ == 0) grid_.tickets.retire(tile_, back.closes_group());
-    }
-  }
-
-  MYSCAN_DEVICE int first_warp_tile() const { return part_ * layout::rounds; }
-  MYSCAN_DEVICE int part_count() const { return detail::smaller<int>(count_ - part_ * part_items, part_items); }
-  MYSCAN_DEVICE typename layout::warp_tile_state& state_of(int warp_tile) const {
-    return state_[warp_tile - first_warp_tile()];
-  }
-  MYSCAN_DEVICE index_t first_of(int warp_tile) const {
-    return first_ + static_cast<index_t>(warp_tile * warp_tile_items);
-  }
-  template <class T = staged>
-  MYSCAN_DEVICE shared_items<T> items_of(int warp_tile) const {
-    return {items_ + (warp_tile - first_warp_tile()) * layout::warp_tile_bytes};
-  }
-
-  /// Calls `f(warp tile, count)` for the warp tiles of a part that have items.
-  template <class F>
-  MYSCAN_DEVICE void for_each_warp_tile(F f) const {
-#pragma unroll 1
-    for (int round = 0; round < layout::rounds; ++round) {
-      const int warp_tile = first_warp_tile() + round;
-      const int count = detail::smaller<int>(count_ - warp_tile * warp_tile_items, warp_tile_items);
-      if (count > 0) f(warp_tile, count);
-    }
-  }
-
- private:
-  /// In a batch, each row is a scan of its own, with its own stretch of the tile state.
-  using own_grid = cstd::conditional_t<Job::batched, grid_type, const grid_type&>;
-
-  MYSCAN_DEVICE static own_grid grid_of(const Job& job, const grid_type& all, [[maybe_unused]] unsigned row) {
-    if constexpr (Job::batched) {
-      return {job.ends.tiles, all.tickets, all.board.from_slot(index_t{row} * job.ends.slot_count)};
-    } else {
-      return all;  // NOLINT(bugprone-return-const-ref-from-parameter): it is the kernel's argument
-    }
-  }
-
-  template <class Memory>
-  MYSCAN_DEVICE tile_agent(Job& job, const grid_type& grid, const Memory& memory, const tile_place& place, int part)
-      : job_(job),
-        grid_(grid_of(job, grid, place.row)),
-        stage_(memory.stage),
-        state_(memory.state),
-        items_(memory.items),
-        kept_(memory.kept),
-        row_(place.row),
-        tile_(place.tile),
-        first_(place.first),
-        end_(place.end),
-        count_(detail::items_within(place.end, place.first, layout::items)),
-        part_(part),
-        lane_(device::fresh_lane_index()),
-        op_{job.op} {}
-
-  MYSCAN_DEVICE typename layout::look_back_type looking_back() const { return {grid_, tile_, lane_}; }
-
-  /// Returns what all earlier tiles reduce to, if the tile closes a group.
-  MYSCAN_DEVICE tile_aggregate set_prefix(const flat_prefix<tile_aggregate>& groups, const tile_aggregate& tiles) {
-    tile_aggregate all = tiles;
-    const auto prefix = looking_back().template prefix_of<typename layout::tile_prefix_type>(groups, tiles, op_, all);
-    if (lane_ == 0) stage_.tile_prefix = prefix;
-    return all;
-  }
-
- protected:
-  Job& job_;
-  own_grid grid_;
-  stage& stage_;
-  warp_state& state_;
-  char* items_;
-  registers& kept_;
-  unsigned row_;
-  unsigned tile_;
-  index_t first_;
-  index_t end_;
-  int count_;
-  int part_;
-  int lane_;
-
- private:
-  typename layout::tile_op op_;
 };
 
 }  // namespace detail::device

@@ -1,8 +1,11 @@
-// Turns the user's iterators into what kernels take: raw pointers where possible, and always in the scan's direction.
+// Turns the user's iterators and functions into what kernels take: raw pointers where possible, and always in the
+// scan's direction.
 #pragma once
 
+#include <myscan/detail/device/primitives/user_code.hpp>
 #include <myscan/detail/iterators/cccl.hpp>
 #include <myscan/detail/iterators/views.hpp>
+#include <myscan/detail/launch/equivalents.hpp>
 #include <myscan/detail/model/iterators.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
@@ -39,6 +42,11 @@ auto for_reading(It it) {
   }
 }
 
+template <class It>
+auto lower_source(It it) {
+  return launch::unwrap(launch::for_reading(it));
+}
+
 /// The `size` items from `it` on, in the order in which the scan visits them.
 template <bool Reverse, class It>
 auto in_scan_order(It it, [[maybe_unused]] index_t size) {
@@ -56,6 +64,26 @@ auto in_scan_order(It it, [[maybe_unused]] index_t size) {
     return device::reversed_view<decltype(last)>{last};
   } else {
     return launch::unwrap(it);
+  }
+}
+
+template <class Mode, class In, class Transform = none>
+auto lower_input(In first, index_t size, [[maybe_unused]] const Transform& transform = {}) {
+  if constexpr (is_given<Transform>) {
+    auto in = launch::in_scan_order<Mode::reverse>(first, size);
+    auto f = launch::device_callable(transform);
+    return device::transformed_view<value_t<In>, typename Mode::value_type, decltype(in), decltype(f)>{in, f};
+  } else {
+    return launch::in_scan_order<Mode::reverse>(launch::for_reading(first), size);
+  }
+}
+
+template <class Mode, class F>
+auto lower_function(const F& f) {
+  if constexpr (Mode::reverse) {
+    return device::flipped<decltype(launch::device_callable(f))>{launch::device_callable(f)};
+  } else {
+    return launch::device_callable(f);
   }
 }
 

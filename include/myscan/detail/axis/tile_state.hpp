@@ -1,0 +1,34 @@
+// The tile state of a scan along an axis. Only columns of several block tiles have descriptors.
+#pragma once
+
+#include <myscan/detail/axis/shape.hpp>
+#include <myscan/detail/device/look_back/tile_state.hpp>
+
+MYSCAN_BEGIN_NAMESPACE
+namespace detail::device::axis {
+
+/// A strip publishes *nodes*: its block tiles, and then their groups. A node has a descriptor for each of up to
+/// `Widest` columns.
+template <class Aggregate, int Widest>
+struct strip_tile_state : tile_counter {
+  using aggregate_type = Aggregate;
+  descriptor_array<Aggregate> descriptors;
+  tiling where;
+
+  /// The descriptors of one strip.
+  struct strip {
+    const descriptor_array<Aggregate>& all;
+    index_t first_slot;
+
+    MYSCAN_DEVICE descriptor<Aggregate> operator()(index_t node, int column) const {
+      return all(first_slot + node * Widest + column);
+    }
+  };
+
+  MYSCAN_HOST_DEVICE static constexpr index_t count_slots(const tiling& tiles) { return tiles.count_nodes() * Widest; }
+
+  MYSCAN_DEVICE strip of_strip(unsigned number) const { return {descriptors, number * where.nodes() * Widest}; }
+};
+
+}  // namespace detail::device::axis
+MYSCAN_END_NAMESPACE
