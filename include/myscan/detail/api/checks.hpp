@@ -76,7 +76,7 @@ constexpr bool check_backend() {
   return false;
 }
 
-/// Whether the types leave the GPU as a side.
+/// Whether the types allow the GPU as the backend.
 template <class Problem>
 inline constexpr bool may_use_gpu = MYSCAN_HAS_KERNELS && !backend::spaces_by_type<Problem>::host;
 
@@ -95,7 +95,7 @@ constexpr bool check_count() {
   return writable;
 }
 
-/// `OnlyGpu` is for a front end that has no host side.
+/// `OnlyGpu` is for an API that has no host backend.
 template <class Problem, bool OnlyGpu>
 constexpr bool check_problem() {
   using acc = typename Problem::mode::accumulator;

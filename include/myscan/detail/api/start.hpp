@@ -26,7 +26,7 @@ struct start_for<std::vector<bool>::reference> : type_is<init_value<bool>> {};
 template <class T>
 struct start_for<std::reference_wrapper<T>> : type_is<init_value<cstd::remove_cv_t<T>>> {};
 
-/// The part of a problem for an init of type `T`, from which it is constructed.
+/// A problem's `init` for a start value of type `T`, from which it is constructed.
 template <class T>
 using start_t = typename start_for<T>::type;
 

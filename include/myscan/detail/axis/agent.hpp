@@ -106,7 +106,8 @@ class agent {
     if constexpr (points_to<cstd::decay_t<decltype(in)>, staged> &&
                   (mirrored || cstd::is_pointer_v<decltype(Job::out)>) &&
                   alignof(staged) >= alignof(byte_vector<sizeof(staged)>)) {
-      // Unless slices must start at vectors, items can lie as they do in their vectors, which then move whole.
+      // Unless slices must start at vectors, items keep their offset from a 16-byte boundary, so that they move as
+      // vectors.
       if (!in_vectors && (all.are_one() || where_.row_pitch > where_.width))
         own.skew = static_cast<int>(device::address_of(in) % max_vector_bytes);
     }
@@ -116,7 +117,7 @@ class agent {
 
   MYSCAN_DEVICE void prepare() {}
 
-  /// Reduces the thread tiles that others follow.
+  /// Reduces each thread tile that another follows in its column.
   MYSCAN_DEVICE void reduce() {
     const warp_tile own = shared_.warp_tiles[part_];
     if (own.slices == 0) return;
@@ -173,7 +174,7 @@ class agent {
     return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, where_.vectors};
   }
 
-  /// What moves the warp tile to or from the start of its place.
+  /// The iterator to the item that lies first in shared memory.
   template <class It>
   MYSCAN_DEVICE auto lowest_of(It& it, const warp_tile& own) const {
     if constexpr (mirrored) {

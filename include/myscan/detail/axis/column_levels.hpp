@@ -1,5 +1,5 @@
-// The levels of a scan along a strided axis: groups, block tiles, warp tiles and thread tiles, each a left fold. See
-// agent.hpp.
+// The levels of a scan along a strided axis: groups, block tiles, warp tiles and thread tiles, each reduced from left
+// to right. See agent.hpp.
 #pragma once
 
 #include <myscan/detail/axis/agent.hpp>
@@ -30,8 +30,8 @@ struct column_levels {
   static constexpr int widest = limits().width;
 
   struct storage {
-    // The prefix of each thread tile within its warp tile. That of a column's last becomes the warp tile's within its
-    // block tile.
+    // The prefix of each thread tile within its warp tile. A column's last one is then replaced by the prefix of the
+    // warp tile within its block tile.
     sum sums[warps][most_thread_tiles];
     sum block_tiles[widest];  // the earlier ones of the group
     sum groups[widest];
@@ -77,8 +77,8 @@ struct column_levels {
     return tile.shared.sums[part][(tile.state.where.column_threads - 1) * tile.state.where.width + column];
   }
 
-  /// Scans the aggregates of the warp tiles that others follow, and publishes the block tile's if another block tile
-  /// does.
+  /// Scans the aggregates of the warp tiles that others follow. Publishes that of the block tile, unless it is the
+  /// last.
   MYSCAN_DEVICE void scan_warp_tiles() const {
 #pragma unroll 1
     for (int part = 0; part + tile.state.where.tile_warps <= warps; part += tile.state.where.tile_warps) {

@@ -1,8 +1,8 @@
-// How a block tile learns what the rows above it reduce to, for each of its columns.
+// How a block tile learns the prefix of each of its columns.
 //
-// The order of operations is a left fold over the block tiles of each group, and one over the groups. As in
-// look_back.hpp, the block tile after a group closes it, and the fold over groups starts from the nearest prefix that
-// is published. A group's first block tile is a prefix within its group, so the same fold serves both levels.
+// The block tiles of each group are reduced from left to right, and so are the groups. As in look_back.hpp, the block
+// tile after a group closes it, and starts from the nearest inclusive prefix. A group's first block tile is an
+// inclusive prefix within its group, so one function serves both levels.
 #pragma once
 
 #include <myscan/detail/axis/tile_state.hpp>
@@ -57,8 +57,9 @@ class column_look_back {
     descriptors_(node, column).publish({value}, is_prefix ? tile_status::inclusive : tile_status::partial);
   }
 
-  /// Calls `use(column, sum)`, in one lane for each column, with the fold from the nearest prefix among the `count`
-  /// nodes up to `last`. A lane polls one word of one column, so a whole window fits its registers, whatever the type.
+  /// Reduces from the nearest inclusive prefix among the `count` nodes up to `last`, and calls `use(column, sum)` in
+  /// one lane for each column. A lane polls one word of one column, so a whole window fits its registers, whatever the
+  /// type.
   template <class Op, class Use>
   MYSCAN_DEVICE void reduce(Op& op, index_t last, int count, Use use) const {
     constexpr int together = warp_lanes / value_words;

@@ -1,6 +1,6 @@
-// The levels of short rows. A row is a column with a stride of 1 whose thread tiles are the runs of a plain scan,
-// and its runs and warp tiles are combined as tile_scan.hpp combines them, so it gets the bits that it would get alone.
-// See agent.hpp.
+// The levels of short rows. A row is a column with a stride of 1, whose thread tiles are the items that threads take in
+// a plain scan. Each *set* of 32 is combined as tile_scan.hpp combines a warp tile, and then the sets are, so a row
+// gets the bits that it would get alone. See agent.hpp.
 #pragma once
 
 #include <myscan/detail/axis/agent.hpp>
@@ -24,7 +24,7 @@ struct row_levels {
   static constexpr int item_bytes = sizeof(typename items::staged);
   static constexpr int round_items = rounds * layout::warp_tile_items;
 
-  /// Where memory allows, a warp tile has room for more items, and for the runs that short rows leave part empty.
+  /// Where memory allows, a warp tile has room for more items, and for the thread tiles that short rows leave unfilled.
   static constexpr bool roomy =
       sizeof(held_acc) <= schedule::largest_roomy_type && round_items * item_bytes <= schedule::row_tile_bytes;
   static constexpr int most_thread_tiles = rounds * warp_lanes * (roomy ? 2 : 1);
@@ -34,8 +34,8 @@ struct row_levels {
             most_thread_tiles, 1};
   }
 
-  /// A row that does not fit a warp tile is cut between warp tiles. Integers are exact in any order, and take longer
-  /// runs.
+  /// A row that does not fit a warp tile is cut between sets. Integers are exact in any order, and take longer thread
+  /// tiles.
   MYSCAN_HOST_DEVICE static constexpr full_shape full_shape_of(column_segments shape) {
     if constexpr (cstd::is_integral_v<typename Job::accumulator>) {
       const auto length = static_cast<int>(shape.length);
@@ -48,9 +48,9 @@ struct row_levels {
   }
 
   struct storage {
-    sum sums[warps][most_thread_tiles];  // the prefix of each run within its warp tile
-    // That of each warp tile within its row. A row of several warp tiles goes on into the next one's.
-    sum warp_tiles[warps * most_thread_tiles / warp_lanes];
+    sum sums[warps][most_thread_tiles];  // the prefix of each thread tile within its set
+    // The prefix of each set within its row. A row of several warp tiles goes on into the entries of the next.
+    sum sets[warps * most_thread_tiles / warp_lanes];
   };
 
   using tile_state = strip_tile_state<aggregate_type, limits().width>;
@@ -62,37 +62,37 @@ struct row_levels {
     const int full = followed / warp_lanes;
     if (tile.lane < own.slices * full) {
       const int row = tile.lane / full;
-      const int warp_tile = tile.lane - row * full;
-      warp_tiles_of(part, own, row)[first_warp_tile(own) + warp_tile] =
-          tile.shared.sums[part][row * threads + warp_tile * warp_lanes + warp_lanes - 1];
+      const int set = tile.lane - row * full;
+      sets_of(part, own, row)[first_set(own) + set] =
+          tile.shared.sums[part][row * threads + set * warp_lanes + warp_lanes - 1];
     }
   }
 
   MYSCAN_DEVICE void publish(int warp) const {
     const warp_tile own = tile.warp_tiles[warp];
-    if (own.slices == 0 || own.place > 0 || followed_warp_tiles() <= 1) return;
-    scan_by_32(warp_tiles_of(warp, own, 0), own.slices, followed_warp_tiles(), followed_warp_tiles());
+    if (own.slices == 0 || own.place > 0 || followed_sets() <= 1) return;
+    scan_by_32(sets_of(warp, own, 0), own.slices, followed_sets(), followed_sets());
   }
 
   MYSCAN_DEVICE prefix_t<Job, 2> prefix_of(int part, const warp_tile& own, const thread_tile& s) const {
     prefix_t<Job, 2> before;
-    const int warp_tile = first_warp_tile(own) + s.place / warp_lanes;
-    if (warp_tile > 0) before.append(tile.op, aggregate_type{warp_tiles_of(part, own, s.slice)[warp_tile - 1].get()});
+    const int set = first_set(own) + s.place / warp_lanes;
+    if (set > 0) before.append(tile.op, aggregate_type{sets_of(part, own, s.slice)[set - 1].get()});
     if (s.place % warp_lanes > 0) before.append(tile.op, aggregate_type{tile.shared.sums[part][s.number - 1].get()});
     return before;
   }
 
  private:
-  MYSCAN_DEVICE int followed_warp_tiles() const {
+  MYSCAN_DEVICE int followed_sets() const {
     return tile.state.where.by_thread_rows.into(static_cast<int>(tile.state.where.shape.length - 1)) / warp_lanes;
   }
 
-  MYSCAN_DEVICE int first_warp_tile(const warp_tile& own) const {
+  MYSCAN_DEVICE int first_set(const warp_tile& own) const {
     return own.place * tile.state.where.column_threads / warp_lanes;
   }
 
-  MYSCAN_DEVICE sum* warp_tiles_of(int part, const warp_tile& own, int row) const {
-    return tile.shared.warp_tiles + (part - own.place) * (most_thread_tiles / warp_lanes) + row * followed_warp_tiles();
+  MYSCAN_DEVICE sum* sets_of(int part, const warp_tile& own, int row) const {
+    return tile.shared.sets + (part - own.place) * (most_thread_tiles / warp_lanes) + row * followed_sets();
   }
 
   /// Scans the first `count` aggregates of each of some rows, which start `pitch` apart, 32 at a time.

@@ -1,9 +1,9 @@
 // How a scan along an axis cuts up its input. Free of CUDA, so that the host can test it.
 //
 // Each outer *slice* is cut into *strips* of columns. Down a strip, a thread scans a *thread tile* of rows of one
-// column, a warp the thread tiles of a *warp tile*, and the warp tiles of a tile make a *block tile*. These depend on
-// the stride and the types alone, and fix the order of operations. warp_tile_packing.hpp fits them to an input, which
-// leaves that order as it is.
+// column, a warp the thread tiles of a *warp tile*, and a block the warp tiles of a *block tile*. These depend on the
+// stride and the types alone, and fix the order of operations. packing.hpp fits them to an input, which leaves that
+// order as it is.
 #pragma once
 
 #include <myscan/detail/device/tile/shape.hpp>
@@ -12,12 +12,12 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
-/// What the sizes of the types leave room for.
+/// The most that a warp tile can hold, given the sizes of the types.
 struct tile_limits {
   int item_bytes;
   int items;
   int thread_tiles;  // of all its columns together, unless each has only one
-  int width;         // the same
+  int width;         // the most columns, unless each has only one thread tile
 
   /// A value may come from several `arrays`, and a strip is then cut by their items, down to a word.
   MYSCAN_HOST_DEVICE static constexpr tile_limits of(int value_bytes, int accumulator_bytes, int arrays = 1) {
@@ -49,13 +49,13 @@ struct warp_tile {
   int skew = 0;  // the bytes before its items in shared memory
 };
 
-/// All within its warp tile.
+/// All members count within the warp tile.
 struct thread_tile {
   int number;
   int slice;
   int place;  // down its column
   int column;
-  int first;  // item
+  int first;  // its first item's place in shared memory
 };
 
 /// Which items of a row are read in vectors.
@@ -67,14 +67,14 @@ struct tiling {
   index_t strips;       // of a slice
   index_t block_tiles;  // of a strip
   int width;            // of a strip, though the last may be narrower
-  int thread_rows;
-  int column_threads;  // of a column
-  int warp_slices;
-  int warps;  // of a tile
-  int tile_warps;
-  int tiles_per_block;
-  int row_pitch;    // in shared memory
-  int slice_pitch;  // the same
+  int thread_rows;      // of a thread tile
+  int column_threads;   // the thread tiles of a column in a warp tile
+  int warp_slices;      // of a warp tile
+  int warps;            // of a block
+  int tile_warps;       // of a block tile
+  int tiles_per_block;  // block tiles, where columns are short
+  int row_pitch;        // in shared memory
+  int slice_pitch;      // the same
   vectorized vectors;
   small_divisor by_width;
   small_divisor by_thread_rows;
@@ -90,7 +90,7 @@ struct tiling {
     return detail::ceil_div<index_t>(count_block_tiles(), tiles_per_block);
   }
 
-  /// Tiles are in the order of memory, so a block tile comes after those above it. Their block tiles must fit an int.
+  /// Block tiles are numbered in the order of memory, so each comes after those above it. Their number must fit an int.
   MYSCAN_HOST_DEVICE constexpr warp_tile warp_tile_of(unsigned tile, int part) const {
     const int own = by_tile_warps.into(part);
     const int place = part - own * tile_warps;
@@ -156,7 +156,7 @@ MYSCAN_HOST_DEVICE constexpr int thread_tiles_for(int width, int most) {
   return best;
 }
 
-/// The warp tile of columns that have no end, which is what fixes the order.
+/// The warp tile for columns of unlimited length, which fixes the order of operations.
 struct full_shape {
   int width;
   int thread_tiles;  // of a column
@@ -175,7 +175,8 @@ struct full_shape {
     return {width, thread_tiles, odd ? (rows - 1) | 1 : rows};
   }
 
-  /// For rows that may be cut anywhere: thread tiles so long that a lane has one in a warp tile. They may not fit it.
+  /// For rows that may be cut anywhere: thread tiles so long that each lane has one per warp tile. The caller must
+  /// check that they fit it.
   MYSCAN_HOST_DEVICE static constexpr full_shape of_one_round(int length, tile_limits limits, int vector_items) {
     const int share = detail::ceil_div(length, detail::ceil_div(length, limits.items));  // of a warp tile
     const int lanes = detail::ceil_div(int{warp_lanes}, limits.items / share);

@@ -1,4 +1,4 @@
-// How the items of a warp tile, and then its results, lie in shared memory. A *place* is that of one `staged` item.
+// How the items of a warp tile, and then its results, lie in shared memory.
 #pragma once
 
 #include <myscan/detail/device/io/items.hpp>
@@ -7,7 +7,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
-/// The input and then the output in their own types if these have one size, and else accumulators.
+/// Items and results have their own types if these have one size, and else are accumulators.
 template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
 struct whole_items {
   using staged = cstd::conditional_t<
@@ -30,7 +30,7 @@ struct whole_items {
   MYSCAN_DEVICE static result result_of(const Acc& sum) { return device::convert<result>(sum); }
 };
 
-/// The two inputs of a recurrence apart, each in a *plane*, and results in the first. All then move as bytes.
+/// The two inputs of a recurrence lie apart, each in a *plane*, and results replace the first. All then move as bytes.
 template <class Job, class Value = typename Job::value_type, class Acc = typename Job::accumulator>
 struct planar_items {
   using staged = decltype(Value::a);

@@ -1,4 +1,4 @@
-// Chooses the side on which a problem runs. The rule:
+// Chooses the backend of a problem: the host or the GPU. The rule:
 //
 //   A scan runs on the GPU unless an iterator proves that its data is ordinary host memory. A host container's iterator
 //   proves it by its type. A pointer proves it by its address, except during a capture, and on a GPU that can read such
@@ -78,7 +78,7 @@ inline void require_gpu_reads_pageable(const spaces_by_address& found) {
 
 #endif
 
-/// Returns `f(side)`. `f` is generic, so that a side which the types rule out is not compiled.
+/// Returns `f(backend)`. `f` is generic, so that a backend which the types rule out is not compiled.
 template <class Policy, class Problem, class F>
 auto with_backend_for([[maybe_unused]] const char* name, [[maybe_unused]] Policy& policy,
                       [[maybe_unused]] const Problem& p, F f) {

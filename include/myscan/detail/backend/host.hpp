@@ -1,4 +1,4 @@
-// Runs problems on the host. gpu_backend.hpp has the same interface.
+// Runs problems on the host. gpu.hpp has the same interface.
 #pragma once
 
 #include <stdexcept>
@@ -31,7 +31,7 @@ struct host_backend {
     return sequential::execute(p);
   }
 
-  /// A member, so that it is compiled only where this side may run.
+  /// A member, so that it is compiled only where this backend may be chosen.
   template <class Algorithm, class... Args>
   auto execute_thrusts(const Args&... args) const {
     return Algorithm::sequential(args...);

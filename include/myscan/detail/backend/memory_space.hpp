@@ -1,4 +1,4 @@
-// What a problem's iterators prove about where its data lives: by their types, and by their addresses.
+// The memory spaces of a problem's data, as far as the types and the addresses of its iterators show them.
 #pragma once
 
 #include <exception>
@@ -13,10 +13,10 @@
 
 MYSCAN_BEGIN_HOST_LAYER(backend)
 
-// The iterator and the function, if any, in each optional part of a problem.
+// The iterator and the function, if any, in each optional member of a problem.
 
-template <class Part>
-none iterator_in(const Part& /*part*/) {
+template <class Member>
+none iterator_in(const Member& /*member*/) {
   return {};
 }
 template <class It>
@@ -36,8 +36,8 @@ Offsets iterator_in(const offset_segments<Offsets>& segments) {
   return segments.offsets;
 }
 
-template <class Part>
-using iterator_in_t = decltype(backend::iterator_in(cstd::declval<Part>()));
+template <class Member>
+using iterator_in_t = decltype(backend::iterator_in(cstd::declval<Member>()));
 
 template <class Segments>
 struct predicate_in : type_is<none> {};
@@ -124,8 +124,8 @@ class spaces_by_address {
     if constexpr (writes_count<decltype(p.segments)>) visit(p.segments.count);
   }
 
-  template <class In, class Rule, class... Parts>
-  explicit spaces_by_address(const selection<In, Rule, Parts...>& s) {
+  template <class In, class Rule, class... Members>
+  explicit spaces_by_address(const selection<In, Rule, Members...>& s) {
     if (s.is_empty()) return;
     visit(s.first);
     visit(s.rule.stencil);

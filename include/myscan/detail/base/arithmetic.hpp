@@ -1,15 +1,15 @@
-// Integer helpers for both sides.
+// Integer helpers for the host and the device.
 #pragma once
+
+#include <cuda/cmath>
 
 #include <myscan/detail/base/config.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail {
 
-template <class T>
-MYSCAN_HOST_DEVICE constexpr T ceil_div(T a, T b) {
-  return a / b + (a % b != 0 ? 1 : 0);
-}
+// CCCL 2.8 has no public header for the others.
+using ::cuda::ceil_div;
 
 template <class T>
 MYSCAN_HOST_DEVICE constexpr T round_up(T a, T multiple) {

@@ -33,15 +33,16 @@
 #  define MYSCAN_HOST_DEVICE
 #endif
 
-// Lets a host-device template handle types that work on one side only. Keep it off everything through which a kernel
-// calls an operator: there it turns the error for a host-only operator into a kernel that does nothing.
+// Lets a host-device template handle types that work only on the host, or only on the device. Keep it off everything
+// through which a kernel calls an operator: there it turns the error for a host-only operator into a kernel that does
+// nothing.
 #ifdef __NVCC__
 #  define MYSCAN_ANY_SPACE _Pragma("nv_exec_check_disable")
 #else
 #  define MYSCAN_ANY_SPACE
 #endif
 
-// For a struct with members of the user's types. The implicit functions would be checked against both sides.
+// For a struct with members of the user's types. The implicit functions would be checked for both.
 #define MYSCAN_COPIED_IN_ANY_SPACE(name) \
   MYSCAN_ANY_SPACE                       \
   name(const name&) = default;           \

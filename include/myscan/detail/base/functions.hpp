@@ -56,7 +56,7 @@ inline constexpr bool is_standard_function =
 MYSCAN_FOR_EACH_STANDARD_FUNCTION(MYSCAN_IS_STANDARD)
 #undef MYSCAN_IS_STANDARD
 
-/// Whether a scan takes the nested order, which keeps its results monotonic. See device/tile/nesting.hpp.
+/// Whether a scan takes the nested order, which keeps its results monotonic. See device/primitives/nesting.hpp.
 template <class Op, class Acc>
 inline constexpr bool nests =
     (is_instance_of<cstd::plus, Op> || is_instance_of<cstd::multiplies, Op>) && is_floating<Acc>;

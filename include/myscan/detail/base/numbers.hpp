@@ -105,7 +105,7 @@ template <class T>
 inline constexpr bool wraps_result = false;
 
 // These two convert only where the language cannot, so that the compiler checks the user's own conversion or assignment
-// on the caller's side.
+// for the caller's execution space.
 
 /// What to give to `static_cast<To>` for `from`.
 template <class To, class From>

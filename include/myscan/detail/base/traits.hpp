@@ -14,7 +14,7 @@ struct type_is {
   using type = T;
 };
 
-/// Stands for a part that was not asked for.
+/// Stands for a member or an argument that was not given.
 struct none {};
 
 template <class T>

@@ -39,11 +39,11 @@ using generator_description = basic_description<iterator_kind::generator>;
 template <class... Sources>
 using adaptor_description = basic_description<iterator_kind::adaptor, Sources...>;
 
-/// `Part` if it looks like an iterator that `It` steps with, and else `none`.
-template <class It, class Part>
-struct guessed_source : cstd::conditional<(cstd::is_pointer_v<Part> || is_valid<category_t, Part>) &&
-                                              !is_one_of<cstd::remove_cv_t<Part>, It, value_t<It>>,
-                                          Part, none> {};
+/// `Argument` if it looks like an iterator that `It` steps with, and else `none`.
+template <class It, class Argument>
+struct guessed_source : cstd::conditional<(cstd::is_pointer_v<Argument> || is_valid<category_t, Argument>) &&
+                                              !is_one_of<cstd::remove_cv_t<Argument>, It, value_t<It>>,
+                                          Argument, none> {};
 template <class It, class... Members>
 struct guessed_source<It, cstd::tuple<Members...>>
     : cstd::conditional<cstd::is_same_v<cstd::tuple<Members...>, value_t<It>>, none,

@@ -1,4 +1,4 @@
-// The views through which engines see every problem as a forward scan. Kernels use only `it + i` and `it[i]`.
+// The views through which kernels see every problem as a forward scan. They use only `it + i` and `it[i]`.
 #pragma once
 
 #include <myscan/detail/iterators/description.hpp>

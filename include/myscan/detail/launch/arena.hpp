@@ -18,7 +18,7 @@ class arena {
     return take<T>(taken_.tagged, 0, count);
   }
 
-  /// The counter that all kernels of a call draw tickets from. It comes first, where no aggregate can overwrite it.
+  /// The tile counter, which all kernels of a call share. It comes first, where no descriptor can overwrite it.
   unsigned* take_counter() {
     if (taken_.tagged == 0) take_tagged<unsigned>(1);
     return reinterpret_cast<unsigned*>(scratch_.memory);

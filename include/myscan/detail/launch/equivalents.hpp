@@ -10,8 +10,8 @@
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
 
-/// `type` runs on both sides and does what `F` does. Absent for the user's own functions, and so for a program's
-/// specialisations of the standard ones.
+/// `type` does what `F` does, on the host and on the device. It is absent for the user's own functions, and so for a
+/// program's specialisations of the standard ones.
 template <class F>
 struct equivalent : cstd::enable_if<is_standard_function<F> || is_instance_of<thrust::square, F>, F> {};
 

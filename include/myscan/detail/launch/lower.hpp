@@ -32,7 +32,7 @@ auto unwrap(It it) {
   }
 }
 
-/// The same for an input, where one kernel serves both kinds of pointer.
+/// Makes the pointer of an input constant, so that one kernel serves both kinds.
 template <class It>
 auto for_reading(It it) {
   if constexpr (cstd::is_pointer_v<decltype(launch::unwrap(it))>) {

@@ -1,4 +1,4 @@
-// The description of a selection: a scan of marks, which gives each item that is kept its place in the output.
+// The description of a selection: which items are kept, and where they go.
 #pragma once
 
 #include <myscan/detail/model/problem.hpp>

@@ -100,9 +100,9 @@ struct key_boundary {
     if (!range.continues()) return false;
     value_t<Keys> current = sequential::read_next(keys);
     value_t<Keys> operand = current;  // which the predicate may change
-    const auto joined = static_cast<bool>(Reverse ? same(operand, previous) : same(previous, operand));
+    const auto goes_on = static_cast<bool>(Reverse ? same(operand, previous) : same(previous, operand));
     previous = cstd::move(current);
-    return joined;
+    return goes_on;
   }
 };
 
@@ -345,9 +345,9 @@ class engine {
 
 /// Solves the problem in the calling thread, and returns the end of the output.
 MYSCAN_ANY_SPACE
-template <class... Parts>
-MYSCAN_HOST_DEVICE auto execute(problem<Parts...>& p) {
-  return engine<Parts...>::execute(p);
+template <class... Members>
+MYSCAN_HOST_DEVICE auto execute(problem<Members...>& p) {
+  return engine<Members...>::execute(p);
 }
 
 }  // namespace detail::sequential

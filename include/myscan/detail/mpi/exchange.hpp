@@ -76,10 +76,10 @@ struct gathered {
   std::size_t own = 0;  // how many of them are from lower ranks
 };
 
-/// Shares what `summarize` returns: an optional that is empty if the rank is. If it throws on any rank, this throws on
-/// all.
-template <class Aggregate, class Summarize>
-gathered<Aggregate> exchange(const communicator& ranks, Summarize summarize) {
+/// Shares what `make_aggregate` returns: an optional that is empty if the rank is. If it throws on any rank, this
+/// throws on all.
+template <class Aggregate, class MakeAggregate>
+gathered<Aggregate> exchange(const communicator& ranks, MakeAggregate make_aggregate) {
   enum class outcome : int { no_items, summarized, failed };
   struct message {
     outcome state;
@@ -90,7 +90,7 @@ gathered<Aggregate> exchange(const communicator& ranks, Summarize summarize) {
   message own{};
   std::exception_ptr failure;
   try {
-    if (const auto aggregate = summarize()) {
+    if (const auto aggregate = make_aggregate()) {
       own.aggregate.set(*aggregate);
       own.state = outcome::summarized;
     }

@@ -1,4 +1,4 @@
-// A rank's two passes: summarise its part, and scan it from what the ranks before it carry over.
+// A rank's two passes: reduce its part, and scan it from what the ranks before it carry over.
 #pragma once
 
 #include <thrust/iterator/zip_iterator.h>
@@ -10,7 +10,7 @@
 #include <myscan/detail/api/checks.hpp>
 #include <myscan/detail/backend/choice.hpp>
 #include <myscan/detail/mpi/exchange.hpp>
-#include <myscan/detail/mpi/keyed_summary.hpp>
+#include <myscan/detail/mpi/keyed_aggregate.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(mpi)
 
@@ -35,10 +35,11 @@ struct start_last {
   }
 };
 
-/// Even the few aggregates of other ranks are combined on the data's side, since the operator may work only there.
+/// Even the few aggregates of other ranks are combined by the data's backend, since the operator may work only there.
 ///
 /// In the nested order the ranks are one more level: a rank's value is what its scan will end with, less the start
-/// value, and the carry is a left fold of these. So each rank starts from the last result of the one before it.
+/// value, and the carry reduces these from left to right. So each rank starts from the last result of the one before
+/// it.
 template <class Problem>
 class rank_scan {
   using mode = typename Problem::mode;
@@ -56,7 +57,7 @@ class rank_scan {
   explicit rank_scan(const Problem& p) : p_(p), size_(p.size()) {}
 
   template <class Backend>
-  std::optional<aggregate> summarize(const Backend& chosen) {
+  std::optional<aggregate> make_aggregate(const Backend& chosen) {
     if (size_ == 0) return std::nullopt;
     if constexpr (!keyed) {
       return reduce_last(chosen, size_);
@@ -67,7 +68,7 @@ class rank_scan {
       return aggregate{keys.lead, keys.left_key, keys.right_key, reduce_last(chosen, set_apart_), keys.cut};
     } else {
       return fetch<aggregate>(chosen, thrust::make_zip_iterator(cstd::make_tuple(p_.segments.keys, p_.first)),
-                              aggregate_op(p_.op), summarize_item<decltype(aggregate::left_key), acc>{});
+                              aggregate_op(p_.op), item_aggregate<decltype(aggregate::left_key), acc>{});
     }
   }
 
@@ -107,7 +108,7 @@ class rank_scan {
     return combine_keyed<reverse, decltype(op), decltype(same)>{op, same};
   }
 
-  /// Reduces the whole part, as `transform` summarises it.
+  /// Reduces the whole part, as `transform` maps it.
   template <class T, class Backend, class In, class Op, class Transform>
   T fetch(const Backend& chosen, In first, const Op& op, Transform transform) const {
     return chosen.template fetch_total<T>([&](backend::total_slot<T> total, auto& /*memory*/) {
@@ -239,7 +240,7 @@ auto scan_across(Policy& policy, MPI_Comm handle, const Problem& p) -> decltype(
       return backend::with_backend_for("myscan::mpi::scan", policy, p, pass);
     };
     const auto aggregates = mpi::exchange<aggregate>(
-        ranks, [&] { return with_own_backend([&](auto chosen) { return own.summarize(chosen); }); });
+        ranks, [&] { return with_own_backend([&](auto chosen) { return own.make_aggregate(chosen); }); });
     with_own_backend([&](auto chosen) { own.finish(chosen, aggregates); });
   }
   return detail::advanced(p.out, p.size());

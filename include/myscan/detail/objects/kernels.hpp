@@ -1,5 +1,5 @@
-// The three-pass engine, for accumulators that move only by their own copy operations or are very large: reduce the
-// tiles, scan their aggregates level by level, and scan the tiles. No block waits for another.
+// Three passes, for accumulators that move only by their own copy operations or are very large: reduce the tiles, scan
+// their aggregates level by level, and scan the tiles. No block waits for another.
 #pragma once
 
 #include <myscan/detail/objects/thread_scan.hpp>
@@ -40,7 +40,8 @@ struct thread_place {
   MYSCAN_DEVICE bool is_last() const { return (in_block & (width - 1)) == width - 1; }
 };
 
-/// Saves the tails as well, since the last pass may overwrite the keys. For them, the last tile has a block too.
+/// The first pass. It saves the tail flags too, since the last pass may overwrite the keys, and for that the last tile
+/// has a block as well.
 template <class Job, class Acc = typename Job::accumulator>
 __global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, aggregates<Acc> all,
                              block_slots<Acc> block) {
@@ -67,7 +68,7 @@ __global__ void reduce_items(Job job, [[maybe_unused]] unsigned* saved_tails, ag
   block[thread.in_block].destroy();
 }
 
-/// How many segments end in a run.
+/// How many segments end among a thread's items.
 struct count_tails {
   MYSCAN_DEVICE int operator()(unsigned tails) const { return __popc(tails); }
 };
@@ -92,7 +93,7 @@ __global__ void scan_groups(Op op, aggregates<Acc> all, block_slots<Acc> block) 
   own.destroy();
 }
 
-/// If the job counts its segments, `earlier` has how many end before each run.
+/// The last pass. If the job counts its segments, `earlier` has how many end before each thread's items.
 template <class Job, class Acc = typename Job::accumulator>
 __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]] const index_t* earlier,
                            aggregates<Acc> all, block_slots<Acc> block) {
@@ -106,7 +107,8 @@ __global__ void scan_items(Job job, const unsigned* saved_tails, [[maybe_unused]
   const unsigned tails = Job::segmented ? saved_tails[thread.in_row] : 0;
   const thread_scan<Job> own(job, op, block, position, job.row_length() - first, thread.width, tails);
 
-  // A thread's slot is to hold what precedes its run, so the last one brings the earlier tiles to the first slot.
+  // Each slot is to get its thread's exclusive prefix. So threads write to the next slot, and the last one brings the
+  // earlier tiles to the first.
   if (!thread.is_last()) {
     own.reduce(block[thread.in_block + 1]);
   } else {

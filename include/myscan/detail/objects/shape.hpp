@@ -1,5 +1,5 @@
-// How the three-pass engine cuts up an input, and the trees that combine its runs and tiles. Free of CUDA, so that the
-// host can test it.
+// How three passes cut up an input, and the trees that combine its threads and tiles. Free of CUDA, so that the host
+// can test it.
 #pragma once
 
 #include <cuda/std/bit>
@@ -9,7 +9,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::objects {
 
-/// A block takes a tile, which has a run for each thread, or a group of as many aggregates.
+/// A block takes a tile of items, or a group with an aggregate for each thread.
 template <class Acc>
 struct shape {
   static constexpr int threads = order::object_threads(sizeof(Acc));
@@ -17,7 +17,7 @@ struct shape {
   static constexpr int warp_tile_items = warp_lanes * thread_items;
   static constexpr int tile_items = threads * thread_items;
 
-  /// The threads for a row of `count` runs or aggregates: whole blocks, or a power of two that shares one.
+  /// The threads to launch for a row that needs `count`: whole blocks, or a power of two that shares one.
   MYSCAN_HOST_DEVICE static constexpr index_t threads_for(index_t count) {
     return count < threads ? cstd::bit_ceil(static_cast<unsigned>(count)) : detail::round_up<index_t>(count, threads);
   }

@@ -40,7 +40,7 @@ struct slot {
   }
 };
 
-/// A block's memory: a slot for each thread and, if they are `staged`, the items of their runs.
+/// A block's memory: a slot for each thread and, if they are `staged`, the threads' items.
 template <class Acc>
 struct block_slots {
   static constexpr int threads = shape<Acc>::threads;

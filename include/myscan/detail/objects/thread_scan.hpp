@@ -1,5 +1,5 @@
-// A thread's run of values that move only by their own copy operations. Threads reduce their runs into slots, the block
-// scans the slots, and each thread scans its run from its slot.
+// A thread's items, which move only by their own copy operations. Threads reduce their items into slots, the block
+// scans the slots, and each thread scans its items from its slot.
 #pragma once
 
 #include <myscan/detail/objects/slots.hpp>
@@ -7,7 +7,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::objects {
 
-/// Whole warps must construct and scan their runs together.
+/// All lanes of a warp must construct this, and scan, together.
 template <class Job>
 class thread_scan {
   using acc = typename Job::accumulator;
@@ -23,8 +23,8 @@ class thread_scan {
   static constexpr bool plain_output = !calls_user_code<out_type>;
 
  public:
-  /// The run starts at `first` in the job's input, `rest` items before an end that `width` neighbouring threads share.
-  /// Bit i of `tails` says that its item i ends a segment.
+  /// The thread's items start at `first` in the job's input, `rest` items before an end that `width` neighbouring
+  /// threads share. Bit i of `tails` says that its item i ends a segment.
   MYSCAN_DEVICE thread_scan(Job& job, op_type& op, block_type block, index_t first, index_t rest, int width,
                             unsigned tails)
       : job_(job),
@@ -46,7 +46,7 @@ class thread_scan {
   thread_scan(const thread_scan&) = delete;
   thread_scan& operator=(const thread_scan&) = delete;
 
-  /// Fills a slot. A short run precedes nothing, and leaves it vacant.
+  /// Fills a slot. A thread with too few items is the last, and leaves it vacant.
   MYSCAN_DEVICE void reduce(slot<acc> target) const {
     *target.flags = count_ == thread_items ? device::flags_of_items(tails_, thread_items) : vacant;
     if (count_ < thread_items) return;
@@ -71,7 +71,8 @@ class thread_scan {
     return block_type::item(static_cast<int>(threadIdx.x) * thread_items + i);
   }
 
-  /// Neighbouring lanes take neighbouring items of their runs: calls `f(item, it, i)`, where `it[i]` is its place.
+  /// Calls `f(item, it, i)` for each staged item, whose place in memory is `it[i]`. Neighbouring lanes take
+  /// neighbouring items.
   template <class It, class F>
   MYSCAN_DEVICE void for_each_staged([[maybe_unused]] It& all, [[maybe_unused]] index_t first,
                                      [[maybe_unused]] F f) const {

@@ -1,5 +1,5 @@
-// Listed segments of the three-pass engine's types. Three passes would need scratch memory for a number of items that
-// the host does not know.
+// Listed segments of types that do not fit tiles. Three passes would need scratch memory for a number of items that the
+// host does not know.
 #pragma once
 
 #include <myscan/detail/objects/thread_scan.hpp>

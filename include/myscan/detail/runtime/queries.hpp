@@ -27,7 +27,7 @@ inline bool host_can_read(const void* address) {
 enum class memory_kind {
   pageable,  // ordinary host memory
   device,
-  shared,  // pinned or managed, which suit both sides
+  shared,  // pinned or managed, which suit the host and the GPU
 };
 
 inline memory_kind kind_of_memory(const driver* cu, const void* address) {

@@ -1,4 +1,4 @@
-// How a thread goes through the items of its run in shared memory.
+// How a thread goes through its items in shared memory.
 #pragma once
 
 #include <myscan/detail/device/io/bytes.hpp>
@@ -7,10 +7,10 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Only a full run can be unrolled. A whole warp must take such a loop if it writes.
+/// Only a thread with all its items can take the unrolled loop, and if that writes, the whole warp must take it.
 enum class item_loop { unrolled, rolled };
 
-/// A nested sum turns a vector of items into their results. Any other takes them one by one, as they are.
+/// A nested sum takes a vector of items at once, and returns their results. Any other sum takes the items one by one.
 template <int Capacity, class Sum, class Op, class Item>
 MYSCAN_DEVICE auto take_vector([[maybe_unused]] Sum& sum, [[maybe_unused]] Op& op, [[maybe_unused]] int first,
                                [[maybe_unused]] int count, Item item) {
@@ -21,8 +21,8 @@ MYSCAN_DEVICE auto take_vector([[maybe_unused]] Sum& sum, [[maybe_unused]] Op& o
   }
 }
 
-/// Calls `f(i, item)` for the first `count` of the lane's run of `items`. What it returns, if anything, goes to
-/// `results`. The `sum` may have `taken` some earlier items of the run.
+/// Calls `f(i, item)` for the first `count` of the lane's `items`. What it returns, if anything, goes to `results`. The
+/// `sum` may already have `taken` some earlier items of the thread.
 template <class Layout, item_loop Loop, class Item, class Result, int Padding, class Sum, class Op, class F>
 MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, int count,
                                  [[maybe_unused]] shared_items<Result, Padding> results, Sum&& sum, Op& op, F f,
@@ -62,7 +62,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
   if constexpr (Layout::large) {
 #pragma unroll 1
     for (int vector = 0; vector < count; ++vector)
-      visit(vector, vector_at(vector), false);  // with no registers to spare
+      visit(vector, vector_at(vector), false);  // there are no registers to load ahead
   } else if constexpr (Loop == item_loop::rolled) {
     int vector = 0;
 #pragma unroll 1
@@ -84,7 +84,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
   }
 }
 
-/// Reduces the last segment of the lane's full run. Bit i of `tails` says that its item i ends a segment.
+/// Reduces the last segment among all of the lane's items. Bit i of `tails` says that its item i ends a segment.
 template <class Layout, bool Segmented, class Item, int Padding, class Op>
 MYSCAN_DEVICE held<typename Layout::acc> reduce_thread_items(shared_items<Item, Padding> items, int lane,
                                                              unsigned tails, Op& op) {

@@ -16,8 +16,7 @@ MYSCAN_HOST_DEVICE constexpr unsigned row_tails(index_t first, int count, index_
   return tails;
 }
 
-/// The segments whose end, one past their last item, lies in (first, first + count] for a warp tile. That includes
-/// empty ones.
+/// The segments that end in a warp tile, empty ones too: those whose end offset lies in (first, first + count].
 struct segment_range {
   index_t first;
   index_t end;
@@ -43,7 +42,7 @@ struct ordered_offsets {
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE index_t operator[](index_t i) {
-    // Offsets that are out of range would otherwise lead to accesses that are.
+    // Clamping keeps bad offsets from causing accesses out of range.
     const auto offset = static_cast<cstd::uint64_t>(static_cast<index_t>(offsets[i]));
     return static_cast<index_t>(detail::smaller<cstd::uint64_t>(Reverse ? origin - offset : offset - origin, size));
   }

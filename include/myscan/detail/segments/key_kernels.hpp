@@ -19,7 +19,7 @@ struct key_flags_shape {
   static constexpr int warp_items = rows * warp_lanes;
   static constexpr int block_items = rows * threads;
 
-  // Read in place, each member of a row's keys would pass through the L1 cache line by line.
+  // Keys are staged in shared memory. Read in place, a row's cache lines would be fetched again for each member.
   static constexpr bool staged = fits_tiles<Key>;
   using stage = shared_items<Key, device::padding_for(sizeof(Key))>;
   using memory =

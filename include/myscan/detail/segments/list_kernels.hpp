@@ -1,5 +1,5 @@
-// Turns begin and end offsets into a list of segments: see job/segment_list.hpp. These kernels split their work by
-// segments. Each block counts the items in its *share* of them, then lists that share from where the earlier ones end.
+// Turns begin and end offsets into the list of listed.hpp. These kernels split their work by segments. Each block
+// counts the items in its *share* of them, then lists that share from where the earlier ones end.
 #pragma once
 
 #include <myscan/detail/segments/arithmetic.hpp>
@@ -33,7 +33,7 @@ struct shares {
 };
 
 /// Sums what each thread has counted.
-MYSCAN_DEVICE void summarize(share_aggregate& result, const census& own, bool packed) {
+MYSCAN_DEVICE void add_up(share_aggregate& result, const census& own, bool packed) {
   using sum = aggregate<census, false>;
   __shared__ block_scan<sum, warps> scan;
   cstd::plus<> plus;
@@ -65,7 +65,8 @@ struct warp_range {
 template <class Segments>
 MYSCAN_DEVICE void count_share(share_aggregate& result, Segments& segments, const shares& all) {
   const warp_range own(all, segments.count);
-  // Arithmetic bounds this loop, so it counts in 32 bits and leaves the last segment, which precedes none, for later.
+  // This loop is limited by arithmetic, so it counts in 32 bits, and leaves the last segment, which has no successor,
+  // for later.
   const int count = detail::items_within(detail::smaller(own.end, segments.count - 1), own.first, INT_MAX - warp_lanes);
   index_t items = 0;
   int filled = 0;
@@ -81,7 +82,7 @@ MYSCAN_DEVICE void count_share(share_aggregate& result, Segments& segments, cons
     packed &= segment.precedes(segments.at(own.first + i + 1));
   }
   if (threadIdx.x % warp_lanes == 0 && own.first + count < own.end) take(segments.at(own.end - 1));
-  listing::summarize(result, {items, filled}, packed);
+  listing::add_up(result, {items, filled}, packed);
 }
 
 template <class Segments>
@@ -146,7 +147,7 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
       if (other < share) before = before + all.aggregates[other].all;
       packed &= all.aggregates[other].packed;
     }
-    listing::summarize(found, before, packed);
+    listing::add_up(found, before, packed);
     before = found.all + all.aggregates[share].before_warp[device::warp_index()];
     total = found.all + all.aggregates[share].all;
   }

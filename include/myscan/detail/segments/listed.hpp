@@ -14,7 +14,7 @@ enum list_side { input_side, output_side };
 struct list_header {
   index_t size;       // of the sequence
   index_t count;      // of its segments
-  index_t shifts[2];  // for each side, of all items if they are `packed`
+  index_t shifts[2];  // for the input and the output, of all items if they are `packed`
   int hint_shift;     // hint i is the segment in which warp tile `i << hint_shift` starts
   bool packed;        // whether the segments lie end to end in memory too
 };
@@ -22,7 +22,7 @@ struct list_header {
 struct segment_list {
   list_header* header;
   index_t* offsets;    // segment s ends before item `offsets[s + 1]` of the sequence
-  index_t* shifts[2];  // for each side and segment, unless they are packed
+  index_t* shifts[2];  // for the input and the output, of each segment unless they are packed
   index_t* hints;
 };
 

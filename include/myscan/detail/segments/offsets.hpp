@@ -68,7 +68,8 @@ __global__ void prepare_offsets_kernel(Segments segments, index_t vectors, index
   segments.hints[i] = segments.offsets.first_ending_after(i * warp_tile_items);
 }
 
-/// Also writes the totals of empty segments, but if the scan `Walks` through a warp tile's segments, not those.
+/// Sets the tail flags, and writes the totals of empty segments. If the scan `Walks` through the segments of each warp
+/// tile, it writes those totals itself, except in a crowd.
 template <class Acc, class Op, int WarpTileItems, bool Walks, class Segments, class Init, class Totals>
 __global__ __launch_bounds__(schedule::offset_threads) void offset_flags_kernel(Segments segments, Init init,
                                                                                 Totals totals) {

@@ -12,7 +12,8 @@ enum class overlap {
   behind,  // item i of the output may also lie over items of the input up to i
 };
 
-/// For `size` items of the input. The output may have room for as many, or end with its allocation.
+/// Whether an output overlaps `size` items of an input no more than is `allowed`. The output is taken to be as long, or
+/// to end with its allocation.
 template <class In, class Out>
 bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t size) {
   const auto address = [](const volatile void* item) { return reinterpret_cast<std::uintptr_t>(item); };

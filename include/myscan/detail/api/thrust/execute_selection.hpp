@@ -20,7 +20,7 @@ constexpr bool fits_gpu() {
 #endif
 }
 
-/// Whether one side or the other can run a selection.
+/// Whether either backend can take a selection.
 template <class Selection>
 constexpr bool has_backend() {
   if constexpr (may_use_gpu<Selection>) {

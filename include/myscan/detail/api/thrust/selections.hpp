@@ -39,8 +39,8 @@ using cstd::equal_to, cstd::plus;
 template <class In>
 using equality = equal_to<value_t<In>>;
 
-template <class In, class Predicate, class... Parts>
-using of_runs = selection<In, by_runs<Predicate>, Parts...>;
+template <class In, class Predicate, class... Members>
+using of_runs = selection<In, by_runs<Predicate>, Members...>;
 
 /// Keeps the items that pass a test, or those that fail it.
 template <bool Wanted, class In, class Stencil, class Predicate, class... Outputs>

@@ -16,7 +16,7 @@ struct shared_items {
   static constexpr int stride = sizeof(T) + Padding;
   char* bytes;
 
-  /// Padded items come one to a vector.
+  /// The i-th vector of so many `Items`. A vector of padded items holds only one.
   template <int Items>
   MYSCAN_DEVICE byte_vector<Items * sizeof(T)>& vector(int i) const {
     return *reinterpret_cast<byte_vector<Items * sizeof(T)>*>(bytes + i * Items * stride);
@@ -36,15 +36,15 @@ struct shared_items {
     bytes += stride;
   }
 
-  /// Vector `i` of the items, as they would be without padding.
+  /// The i-th 16 bytes of the items, not counting their padding.
   MYSCAN_DEVICE uint4& uint4_at(int i) const {
     if constexpr (Padding > 0) i += static_cast<unsigned>(i) / (sizeof(T) / sizeof(uint4)) * (Padding / sizeof(uint4));
     return reinterpret_cast<uint4*>(bytes)[i];
   }
 };
 
-/// Keeps the loads before it in flight together. Where the warp is known to agree, ptxas drops a `__syncwarp` and then
-/// saves registers by taking them in turn.
+/// Keeps the loads before it in flight together. A `__syncwarp` would not: ptxas drops it where the warp is known to be
+/// converged, and then issues the loads one by one to save registers.
 MYSCAN_DEVICE void issue_loads() { __nanosleep(0); }
 
 /// Calls `store(i, load(i))` for every i below `count` that is congruent to `lane`. `count` is at most `32 * Rows`,
@@ -55,15 +55,15 @@ MYSCAN_DEVICE void move_rows(int count, int lane, Load load, Store store) {
 #pragma unroll 1
   for (int row = 0; row < Rows && row * warp_lanes < count; row += Batch) {
     const int first = row * warp_lanes + lane;
-    decltype(load(0)) held[Batch] = {};  // else the registers of guarded loads would count as live everywhere
+    decltype(load(0)) loaded[Batch] = {};  // else the registers of guarded loads would count as live everywhere
 #pragma unroll
     for (int i = 0; i < Batch; ++i) {
-      if (!guarded || i * warp_lanes < count - first) held[i] = load(first + i * warp_lanes);
+      if (!guarded || i * warp_lanes < count - first) loaded[i] = load(first + i * warp_lanes);
     }
     __syncwarp();  // keeps the compiler from sinking loads to their stores
 #pragma unroll
     for (int i = 0; i < Batch; ++i) {
-      if (!guarded || i * warp_lanes < count - first) store(first + i * warp_lanes, held[i]);
+      if (!guarded || i * warp_lanes < count - first) store(first + i * warp_lanes, loaded[i]);
     }
   }
 }
@@ -161,7 +161,7 @@ MYSCAN_DEVICE void load_bytes(shared_items<T, Padding> to, int offset, const T* 
   }
 }
 
-/// The other way.
+/// Copies `count` of at most `Capacity` items of `from`, starting at its item `offset`, to global memory.
 template <int Capacity, class T, int Padding>
 MYSCAN_DEVICE void store_bytes(T* target, shared_items<T, Padding> from, int offset, int count, int lane) {
   constexpr int capacity = Capacity * static_cast<int>(sizeof(T));

@@ -10,8 +10,8 @@ namespace detail::device {
 template <copy_kind Kind, class T>
 using global_t = cstd::conditional_t<Kind == copy_kind::load, const T, T>;
 
-/// Copies `all.length` `Unit`s of each line between `memory` and a `place` in shared memory. Pitches are in bytes, and
-/// the unit that would lie at byte i of the place lies `shift(i)` bytes later on both sides.
+/// Copies `all.length` `Unit`s of each line between `memory` and a `place` in shared memory. Pitches are in bytes. The
+/// unit that would lie at byte i of the place lies `shift(i)` bytes later, in both memories.
 template <copy_kind Kind, class Unit, class Shift>
 MYSCAN_DEVICE void copy_units(char* place, global_t<Kind, char>* memory, const line_set& all, int lane, Shift shift) {
   const auto here = [&](int i) { return reinterpret_cast<Unit*>(place + i + shift(i)); };
@@ -36,8 +36,8 @@ MYSCAN_DEVICE void copy_units(char* place, global_t<Kind, char>* memory, const l
   }
 }
 
-/// Copies lines of items as vectors or words, and returns whether they lie so that it can. Unless they are short, it is
-/// enough that they lie alike within vectors on both sides. Their ends then move in *atoms*, as wide as items are
+/// Copies lines as vectors or words, and returns whether their addresses allow that. A long line needs only the same
+/// offset from a 16-byte boundary in both memories. Its ends then move in *atoms*, which are as wide as its items are
 /// aligned.
 template <copy_kind Kind, class T>
 MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
@@ -75,7 +75,7 @@ MYSCAN_DEVICE bool copy_lines(char* place, T* items, line_set all, int lane) {
 }
 
 /// Copies `count` of at most `Capacity` items between `items` and a `place` that need not be aligned for vectors. If
-/// both lie alike within theirs, all but a head moves as vectors.
+/// both have the same offset from a 16-byte boundary, all but the first few bytes move as vectors.
 template <copy_kind Kind, int Capacity, class T>
 MYSCAN_DEVICE void copy_line(char* place, T* items, int count, int lane) {
   using unit = byte_vector<detail::smaller<int>(alignof(T), max_vector_bytes)>;

@@ -75,12 +75,12 @@ template <int Batch, class Load, class Store>
 MYSCAN_DEVICE void move_steps(index_t position, int place, steps left, Load& load, Store& store) {
 #pragma unroll 1
   for (; left.count >= Batch; left.count -= Batch, position += Batch * left.position, place += Batch * left.place) {
-    decltype(load(0, 0)) held[Batch];
+    decltype(load(0, 0)) loaded[Batch];
 #pragma unroll
-    for (int i = 0; i < Batch; ++i) held[i] = load(position + i * left.position, place + i * left.place);
+    for (int i = 0; i < Batch; ++i) loaded[i] = load(position + i * left.position, place + i * left.place);
     __syncwarp(__activemask());  // keeps the compiler from sinking loads to their stores
 #pragma unroll
-    for (int i = 0; i < Batch; ++i) store(position + i * left.position, place + i * left.place, held[i]);
+    for (int i = 0; i < Batch; ++i) store(position + i * left.position, place + i * left.place, loaded[i]);
   }
   if constexpr (Batch > 1) device::move_steps<detail::larger(Batch / 4, 1)>(position, place, left, load, store);
 }

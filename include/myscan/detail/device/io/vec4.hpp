@@ -44,8 +44,8 @@ MYSCAN_DEVICE void for_each_in_vec4(It& it, Index vec4, F f) {
   f(at, 3);
 }
 
-/// Whether an iterator is ours, over arrays of 1- or 2-byte numbers. No code of the user's sees those, so they move as
-/// vectors.
+/// Whether an iterator is a pointer to numbers of 1 or 2 bytes, or one of our views of such pointers. No user code sees
+/// those items, so a vec4 can be read as one value.
 template <class It>
 inline constexpr bool views_numbers = false;
 template <class T>
@@ -87,7 +87,7 @@ MYSCAN_DEVICE void put_vec4(const It& it, index_t first, const vec4<T>& items) {
   }
 }
 
-/// For items that are `T`s in shared memory.
+/// Whether items that are `T`s in shared memory are read, or written, as vec4s.
 template <class In, class T>
 inline constexpr bool reads_vec4s = sizeof(T) <= (views_numbers<In> ? 4 : 2);
 template <class Out, class T>

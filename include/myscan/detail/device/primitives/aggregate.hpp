@@ -1,4 +1,4 @@
-// The reduction of a range of items, and how the reductions of adjacent ranges combine.
+// An *aggregate* is the reduction of a range of items. This says how those of adjacent ranges combine.
 #pragma once
 
 #include <myscan/detail/device/primitives/segment_flags.hpp>
@@ -45,7 +45,7 @@ MYSCAN_DEVICE aggregate<Held, Segmented> combine(Op& op, const aggregate<Held, S
   return device::combine_if(true, op, left, right);
 }
 
-/// Gathers adjacent aggregates from left to right. It may be empty, since no identity is known.
+/// A prefix that is built from adjacent aggregates, from left to right. It may be empty, since no identity is known.
 template <class Aggregate>
 struct flat_prefix {
   Aggregate sum = Aggregate::unfilled();
@@ -53,8 +53,8 @@ struct flat_prefix {
 
   template <class Op>
   MYSCAN_DEVICE void append_if(bool appends, Op& op, const Aggregate& next) {
-    const Aggregate joined = device::combine_if(appends && filled, op, sum, next);
-    *this = {appends ? joined : sum, appends || filled};
+    const Aggregate combined = device::combine_if(appends && filled, op, sum, next);
+    *this = {appends ? combined : sum, appends || filled};
   }
 
   template <class Op>

@@ -9,7 +9,7 @@ namespace detail::device {
 
 inline constexpr unsigned all_lanes = ~0U;
 
-/// Looser than trivially copyable, which `__half2` is not.
+/// Whether kernels may copy a `T` as bits. That is looser than trivially copyable, which `__half2` is not.
 template <class T>
 inline constexpr bool moves_as_bits = cstd::is_trivially_destructible_v<T>;
 
@@ -97,7 +97,7 @@ MYSCAN_DEVICE T object_in(const words<T>& kept) {
   return kept.get();
 }
 
-/// Fills a held variable that no user code will see.
+/// The value of a `held` variable that has no item yet. No user code will see it.
 template <class Held>
 MYSCAN_DEVICE Held placeholder() {
   return words<Held>{}.get();
@@ -118,8 +118,8 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) byte_vector {
   using unit = cstd::conditional_t<Bytes % 4 == 0, unsigned, cstd::conditional_t<Bytes % 2 == 0, unsigned short, char>>;
   unit units[Bytes / sizeof(unit)];
 
-  // With the compiler's shifts and masks, bytes would not keep up with memory. Permutations pack them, and dot
-  // products, which run on another unit, pick them out.
+  // Shifts and masks are too slow for bytes to keep up with memory. So byte permutations pack them, and dot products,
+  // which run on another unit, pick them out.
   template <class T>
   static constexpr bool is_byte = is_number<T> && is_plain_data<T> && sizeof(T) == 1 && sizeof(unit) == 4;
 
@@ -156,8 +156,8 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) byte_vector {
 /// The calling warp's number, in a form that the compiler knows to be the same in all lanes.
 MYSCAN_DEVICE int warp_index() { return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / 32), 0); }
 
-/// The calling lane's number, in a form that keeps the compiler from computing all that follows from it ahead of a
-/// loop, and running out of registers.
+/// The calling lane's number, hidden from the optimiser. That would otherwise compute everything that follows from it
+/// ahead of a loop, and run out of registers.
 MYSCAN_DEVICE int fresh_lane_index() {
   unsigned thread = threadIdx.x;
   asm volatile("" : "+r"(thread));

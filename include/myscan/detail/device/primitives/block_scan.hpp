@@ -7,23 +7,6 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Inclusive scan over threads that are `spacing` apart, in a group of `Threads`. `value_before(value, distance)`,
-/// which all of them call, is the value of the thread that far back. A thread combines the values within its `reach`,
-/// in an order that does not depend on the threads after it.
-template <int Threads, tuned_for Goal = tuned_for::latency, class Held, class Op, class ValueBefore>
-MYSCAN_DEVICE Held scan_by_doubling(Op& op, Held value, int spacing, int reach, ValueBefore value_before) {
-  constexpr bool short_code =
-      is_built_in_op<Held, Op> || (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
-  [[maybe_unused]] constexpr int copies = short_code ? Threads : 1;
-#pragma unroll copies
-  for (int distance = 1; distance < Threads; distance *= 2) {
-    if (distance < spacing) continue;
-    const Held left = value_before(value, distance);
-    value = device::combine_if(distance <= reach, op, left, value);
-  }
-  return value;
-}
-
 template <class Held, bool Segmented>
 MYSCAN_DEVICE aggregate<Held, Segmented> aggregate_in_lane(const aggregate<Held, Segmented>& own, int lane) {
   return own.of(device::shuffle(own.value, lane), Segmented ? __shfl_sync(all_lanes, own.flags, lane) : 0);
@@ -38,7 +21,7 @@ MYSCAN_DEVICE lane_flags gather_flags(const Aggregate& own) {
 }
 
 /// Inclusive scan over the first `Lanes` of a warp, which may be a block's short last one. Lanes that are not `valid`
-/// come last and never call the operator.
+/// come last and never call the operator. A lane's order of operations does not depend on the lanes after it.
 template <int Lanes = warp_lanes, tuned_for Goal = tuned_for::latency, class Held, bool Segmented, class Op>
 MYSCAN_DEVICE aggregate<Held, Segmented> scan_lanes(Op& op, const aggregate<Held, Segmented>& own, int lane,
                                                     bool valid) {
@@ -49,8 +32,17 @@ MYSCAN_DEVICE aggregate<Held, Segmented> scan_lanes(Op& op, const aggregate<Held
     if (heads != 0) reach = __clz(static_cast<int>(heads));
     flags = device::combine_flags(heads, own.flags);
   }
-  const auto value_before = [&](const Held& value, int distance) { return device::shuffle_up(value, distance); };
-  return own.of(device::scan_by_doubling<Lanes, Goal>(op, own.value, 1, valid ? reach : 0, value_before), flags);
+  if (!valid) reach = 0;
+
+  constexpr bool unrolls =
+      is_built_in_op<Held, Op> || (Goal == tuned_for::latency && sizeof(Held) <= schedule::largest_unrolled_type);
+  [[maybe_unused]] constexpr int copies = unrolls ? Lanes : 1;
+  Held value = own.value;
+#pragma unroll copies
+  for (int distance = 1; distance < Lanes; distance *= 2) {
+    value = device::combine_if(distance <= reach, op, device::shuffle_up(value, distance), value);
+  }
+  return own.of(value, flags);
 }
 
 /// The block-level scan, in shared memory. Warps scan *warp tiles* of 32 aggregates, and after a barrier one of them
@@ -83,7 +75,7 @@ class block_scan {
     return prefix;
   }
 
-  /// After another barrier: what the warp tiles before this one, which is not the first, reduce to.
+  /// After another barrier: the exclusive prefix of a warp tile other than the first.
   template <class Aggregate>
   MYSCAN_DEVICE Aggregate before(int warp_tile) const {
     return Aggregate::of(values_[warp_tile].get(), Aggregate::segmented ? flags_[warp_tile] : 0);

@@ -1,4 +1,5 @@
-// The scan behind the public warp and block functions: each thread has a run of items, and a group combines the runs.
+// The scan behind the public warp and block functions. Each thread reduces its items, the warp or block scans those
+// aggregates, and each thread scans its items from its prefix.
 #pragma once
 
 #include <cuda/ptx>
@@ -16,7 +17,7 @@ MYSCAN_DEVICE int thread_rank() {
 MYSCAN_DEVICE int lane_index() { return static_cast<int>(::cuda::ptx::get_sreg_laneid()); }
 MYSCAN_DEVICE int block_threads() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
 
-/// How many of a group's threads have items. Where all do, the type says so, which spares them every condition.
+/// Which threads have items. If all do, the type says so, and the conditions are compiled away.
 struct all_threads {
   MYSCAN_DEVICE static bool includes(int /*rank*/) { return true; }
   MYSCAN_DEVICE static int of(int threads) { return threads; }
@@ -52,7 +53,7 @@ struct warp_group {
   MYSCAN_DEVICE flat_prefix<Aggregate> shift([[maybe_unused]] const Aggregate& own, const Aggregate& inclusive) const {
     using T = typename Aggregate::value_type;
     if constexpr (cstd::is_integral_v<T> && sizeof(T) >= 4 && computes<cstd::plus, Op, T> && !Aggregate::segmented) {
-      return {{inclusive.value - own.value}, true};  // shuffles are what bounds a warp scan
+      return {{inclusive.value - own.value}, true};  // a subtraction is cheaper than another shuffle
     } else {
       return {device::aggregate_in_lane(inclusive, rank - 1), rank > 0};
     }
@@ -170,7 +171,7 @@ MYSCAN_DEVICE item_t<Items> cooperative_scan(const Group& group, Items& items, O
       detail::find_option<role::head_flags>(0U, options...), op, detail::find_option<role::init>(none{}, options...));
 }
 
-/// Scans `count` items in memory. Each thread takes one run, of odd length against bank conflicts.
+/// Scans `count` items in memory. Each thread takes an odd number of them, which avoids bank conflicts.
 template <scan_kind Kind, class T, class Op, class Init>
 MYSCAN_DEVICE T cooperative_scan_array(const block_group<T>& group, T* data, int count, Op& op, const Init& init) {
   const int thread_items = detail::ceil_div(detail::larger(count, 0), group.threads) | 1;

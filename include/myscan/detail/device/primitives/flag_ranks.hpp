@@ -1,4 +1,5 @@
-// A *mark* is a bit for an item: that it is selected, or ends a segment. Each lane has a word with those of its run.
+// Counts and finds the flags of a warp tile: tail flags, or those of selected items. Each lane has a word with the
+// flags of its own items.
 #pragma once
 
 #include <myscan/detail/device/primitives/block_scan.hpp>
@@ -21,7 +22,7 @@ MYSCAN_DEVICE int sum_up_to(int own, int lane) {
   return device::scan_lanes(plus, aggregate<int, false>{own}, lane, true).value;
 }
 
-/// Adds up a `Count` of the marks of each run in a tile. A barrier must lie before `add_up`, and another after it.
+/// Adds up a `Count` of each thread's flags over a tile. A barrier must lie before `add_up`, and another after it.
 template <class Count, int WarpTiles>
 class flag_counts {
   using sum = aggregate<Count, false>;
@@ -46,17 +47,17 @@ class flag_counts {
   block_scan<sum, WarpTiles> sums_;
 };
 
-/// Finds a warp tile's marks by their rank, with no memory. A whole warp takes each step, and the answers mean nothing
-/// for a rank of `count` or more.
+/// Finds a warp tile's flagged items by their rank, with shuffles alone. A whole warp takes each step, and the answers
+/// mean nothing for a rank of `count` or more.
 template <int ThreadItems>
 struct ranked_flags {
   unsigned own;
-  int before;  // the marks of the lanes before this one
+  int before;  // the flags of the lanes before this one
   int count;
 
-  MYSCAN_DEVICE ranked_flags(unsigned marks, int lane) : own(marks) {
-    const int through = device::sum_up_to(__popc(marks), lane);
-    before = through - __popc(marks);
+  MYSCAN_DEVICE ranked_flags(unsigned flags, int lane) : own(flags) {
+    const int through = device::sum_up_to(__popc(flags), lane);
+    before = through - __popc(flags);
     count = device::shuffle(through, warp_lanes - 1);
   }
 
@@ -74,7 +75,7 @@ struct ranked_flags {
     return lane * ThreadItems + device::place_of_bit(device::shuffle(own, lane), rank - device::shuffle(before, lane));
   }
 
-  /// The other way, or -1 for an item with no mark.
+  /// The rank of an item, or -1 if it has no flag.
   MYSCAN_DEVICE int rank_of(int item) const {
     const auto lane = static_cast<int>(static_cast<unsigned>(item) / ThreadItems);
     const unsigned up_to = device::shuffle(own, lane) << (31 - (item - lane * ThreadItems));

@@ -1,9 +1,10 @@
 // The nested order, in which sums and products of floats are taken:
 //
-//   result = init + (groups + (tiles + (warp tiles + (runs + the thread's own items))))
+//   result = init + (groups + (tiles + (warp tiles + (threads + the thread's own items))))
 //
-// Each term is a left fold over the ranges of its level. The last result of a range is then, bit for bit, the prefix
-// of the next one, and since rounding is monotonic, so are the results. That costs an operation per level and item.
+// Each term reduces the earlier ranges of its level from left to right. The last result of a range is then, bit for
+// bit, the prefix of the next one, and since rounding is monotonic, so are the results. That costs an operation per
+// level and item.
 #pragma once
 
 #include <myscan/detail/device/primitives/running_sum.hpp>
@@ -11,7 +12,7 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// As `flat_prefix`, for the aggregates of groups, tiles, warp tiles and runs, which it keeps apart.
+/// As `flat_prefix`, but it keeps the aggregates of groups, tiles, warp tiles and threads apart.
 template <class Held, int Levels>
 struct nested_prefix {
   Held levels[Levels] = {};  // the nearest first
@@ -27,7 +28,7 @@ struct nested_prefix {
 
   MYSCAN_DEVICE bool open() const { return depth > 0; }
 
-  /// Fills the absent levels with a value that changes no bit of a result, which spares each item their conditions.
+  /// Fills the absent levels with a value that changes no bit of a result, so that items need no conditions for them.
   MYSCAN_DEVICE void pad(const Held& neutral) {
 #pragma unroll
     for (int i = 0; i < Levels; ++i) levels[i] = i < depth ? levels[i] : neutral;
@@ -62,7 +63,7 @@ class nested_sum {
       before.template for_each_level<1>([&](const held<acc>& level) { value = device::combine(op, level, value); });
       value = device::combine(op, init, value);
     }
-    // A class's operator is the user's code, which sees only real data.
+    // A class is not padded, since its operator is the user's code and must see only real data.
     if constexpr (is_built_in_number<acc> && computes<cstd::plus, op_type, acc>) {
       before_.pad(device::hold(device::convert<acc>(-0.0F)));
     } else if constexpr (is_built_in_number<acc> && computes<cstd::multiplies, op_type, acc>) {

@@ -25,13 +25,13 @@ MYSCAN_HOST_DEVICE constexpr bool values_combine(unsigned left, unsigned right) 
   return (left & segment_flag::closed) == 0 && (right & segment_flag::restarts) == 0;
 }
 
-/// The flags of a run of `count` items, where bit i of `tails` says that item i ends a segment.
+/// The flags of `count` consecutive items, where bit i of `tails` says that item i ends a segment.
 MYSCAN_HOST_DEVICE constexpr unsigned flags_of_items(unsigned tails, int count) {
   const unsigned last = 1U << (count - 1);
   return ((tails & (last - 1)) != 0 ? segment_flag::restarts : 0) | ((tails & last) != 0 ? segment_flag::closed : 0);
 }
 
-/// Whether item `i` of such a run is its first, or the first of a segment.
+/// Whether item `i` is the first of those items, or the first of a segment.
 template <bool Segmented>
 MYSCAN_HOST_DEVICE constexpr bool is_head(unsigned tails, int i) {
   return i == 0 || (Segmented && (tails >> (i - 1) & 1) != 0);
@@ -56,7 +56,7 @@ struct lane_flags {
   unsigned restarts;
   unsigned closed;
 
-  /// The lanes whose values do not combine those before them.
+  /// The lanes whose values are not combined with those before them.
   MYSCAN_HOST_DEVICE constexpr unsigned heads() const { return restarts | closed << 1; }
 
   /// Those up to `lane`, which becomes the highest bit.

@@ -1,5 +1,4 @@
-// The left fold across a warp. The warp lays its aggregates out in shared memory, and one thread scans them, so the
-// lanes of a single warp can scan many rows at once.
+// A scan of a warp's aggregates from left to right. The warp lays them out in shared memory, and one thread scans them.
 #pragma once
 
 #include <myscan/detail/device/primitives/block_scan.hpp>
@@ -15,7 +14,7 @@ class serial_scan {
   static constexpr int vector_items = sizeof(vector) / sizeof(value_type);
 
  public:
-  /// Called by the whole warp. Lanes that are not `valid` come last, and are combined to nothing.
+  /// Called by the whole warp. Lanes that are not `valid` come last, and are not combined with others.
   MYSCAN_DEVICE void fill(const Aggregate& own, int lane, bool valid) {
     const lane_flags flags = device::gather_flags(own);
     const unsigned combines = __ballot_sync(all_lanes, valid) & ~flags.heads();
@@ -48,7 +47,7 @@ class serial_scan {
     }
   }
 
-  /// All steps, by one warp: the fold of the lanes up to `last`.
+  /// All steps, by one warp. Returns the aggregate of the lanes up to `last`.
   template <class Op>
   MYSCAN_DEVICE Aggregate reduce(Op& op, const Aggregate& own, int lane, int last) {
     fill(own, lane, lane <= last);
@@ -64,7 +63,7 @@ class serial_scan {
 
  private:
   vector vectors_[detail::ceil_div(Lanes, vector_items)];
-  lane_flags flags_;  // these two also make neighbouring rows start in different banks
+  lane_flags flags_;  // these two also make the objects of an array start in different banks
   unsigned combines_;
 };
 

@@ -34,7 +34,7 @@ MYSCAN_DEVICE Acc init_of(Init& init, [[maybe_unused]] index_t segment) {
   }
 }
 
-/// The same as kernels hold it, or a placeholder if there is none.
+/// The init as kernels hold it, or a placeholder if there is none.
 template <class Acc, class Init>
 MYSCAN_DEVICE held<Acc> hold_init([[maybe_unused]] Init& init, [[maybe_unused]] index_t segment = 0) {
   if constexpr (is_given<Init>) {
@@ -97,8 +97,8 @@ MYSCAN_DEVICE Held combine_if(bool combines, Op& op, const Held& left, const Hel
   }
 }
 
-/// Called after step `i` of an unrolled fold, to hide from the optimiser where `value` came from. With an operator
-/// such as a product modulo a constant, its time doubles with each call in a chain that it can see through.
+/// Called after step `i` of an unrolled loop, to hide from the optimiser where `value` came from. With an operator such
+/// as a product modulo a constant, compile time doubles with each call in a chain that the optimiser can see through.
 template <class Op, class Held>
 MYSCAN_DEVICE void cut_chain([[maybe_unused]] int i, [[maybe_unused]] Held& value) {
   if constexpr (!cstd::is_floating_point_v<Held> && !is_built_in_op<Held, Op>) {

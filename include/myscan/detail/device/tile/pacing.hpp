@@ -21,7 +21,7 @@ struct tile_pacing {
     return ((tile + 1) & ((1U << turn_bits) - 1)) == 0;
   }
 
-  /// A block draws a ticket when it starts, and after each tile that does not end it.
+  /// A block draws a tile from the counter when it starts, and after each tile that does not end it.
   MYSCAN_HOST_DEVICE constexpr unsigned count_draws(unsigned blocks, unsigned tiles) const {
     return blocks + tiles - (tiles >> turn_bits);
   }

@@ -7,7 +7,7 @@
 
 MYSCAN_BEGIN_HOST_LAYER(mpi)
 
-/// Summarises a range with keys. "First" and "last" segment are meant in the direction of the scan.
+/// The aggregate of a range with keys. "First" and "last" segment are meant in the direction of the scan.
 template <class Key, class Acc>
 struct keyed_aggregate {
   index_t lead;  // the length of the first segment
@@ -20,7 +20,7 @@ struct keyed_aggregate {
 // The second pass calls the user's functions directly, so the compiler still checks where they can run.
 
 template <class Key, class Acc>
-struct summarize_item {
+struct item_aggregate {
   MYSCAN_ANY_SPACE
   template <class Pair>
   MYSCAN_HOST_DEVICE keyed_aggregate<Key, Acc> operator()(const Pair& item) const {
@@ -47,12 +47,12 @@ struct combine_keyed {
   template <class Key, class Acc>
   MYSCAN_HOST_DEVICE keyed_aggregate<Key, Acc> operator()(keyed_aggregate<Key, Acc> left,
                                                           keyed_aggregate<Key, Acc> right) {
-    const auto joined = static_cast<bool>(same(left.right_key, right.left_key));
+    const auto continues = static_cast<bool>(same(left.right_key, right.left_key));
     const keyed_aggregate<Key, Acc> earlier = Reverse ? right : left;
     const keyed_aggregate<Key, Acc> later = Reverse ? left : right;
-    return {earlier.lead + (joined && !earlier.cut ? later.lead : 0), left.left_key, right.right_key,
-            joined && !later.cut ? static_cast<Acc>(op(left.value, right.value)) : later.value,
-            left.cut || right.cut || !joined};
+    return {earlier.lead + (continues && !earlier.cut ? later.lead : 0), left.left_key, right.right_key,
+            continues && !later.cut ? static_cast<Acc>(op(left.value, right.value)) : later.value,
+            left.cut || right.cut || !continues};
   }
 };
 
