@@ -6,7 +6,8 @@ myscan_batch(host_files host.cpp host/accumulators.cpp host/arithmetic.cpp host/
 myscan_add_test(host host ${host_files} host/containers.cpp)
 myscan_add_test(host_cpp_system host host/containers.cpp)
 target_compile_definitions(host_cpp_system PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-myscan_add_test(host_nvcc host host/occupancy.cu host/plan.cu host/with_nvcc.cu)
+myscan_batch(nvcc_files host_nvcc.cu host/iterators.cu host/with_nvcc.cu)
+myscan_add_test(host_nvcc host host/occupancy.cu host/plan.cu ${nvcc_files})
 
 # Built even without a GPU, so that every kernel is compiled to machine code.
 myscan_add_test(every_kernel gpu builds/every_kernel.cu)

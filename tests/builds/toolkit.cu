@@ -4,6 +4,7 @@
 #include <myscan/compat/reroute.hpp>
 
 #include "../gpu/reroute_cub.cu"  // NOLINT(bugprone-suspicious-include)
+#include "../host/iterators.cu"   // NOLINT(bugprone-suspicious-include)
 #include "../host/with_nvcc.cu"   // NOLINT(bugprone-suspicious-include)
 #include "../support/overloads.hpp"
 #include "../support/selections.hpp"

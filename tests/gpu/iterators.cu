@@ -232,5 +232,27 @@ TEST_CASE("the iterators of libcu++") {
 
   myscan::scan(myscan::par, f.in.begin(), f.in.end(), ::cuda::discard_iterator{}, myscan::total_to(f.out.begin()));
   REQUIRE(f.out.read(0, 1)[0] == f.sums.back());
+
+  const auto same = ::cuda::make_permutation_iterator(f.in.begin(), ::cuda::counting_iterator<int>(0));
+  const auto both = ::cuda::make_zip_transform_iterator(::cuda::std::bit_and<>{}, same, f.in.begin());
+  thrust::inclusive_scan(myscan::par, both, both + f.size, f.out.begin());
+  REQUIRE_SAME(f.out.read(), f.sums);
 }
 #endif
+
+TEST_CASE("narrow items behind a reversed iterator inside a transform, at every alignment") {
+  require_gpu();
+  using narrow = std::uint16_t;
+  const index_t size = 3 * tile_items<narrow>();
+  const std::vector<narrow> items = tabulate(size + 4, [](index_t i) { return static_cast<narrow>(noise(i)); });
+  const gpu_array<narrow> in(items);
+  const gpu_array<narrow> out(size);
+  for (index_t end = size; end <= size + 4; ++end) {
+    const auto first = thrust::make_transform_iterator(thrust::reverse_iterator<narrow*>(in.begin() + end),
+                                                       ::cuda::std::bit_not<narrow>{});
+    thrust::inclusive_scan(myscan::par, first, first + size, out.begin());
+    REQUIRE_SAME(
+        out.read(),
+        loop_scan(tabulate(size, [&](index_t i) { return static_cast<narrow>(~items[end - 1 - i]); }), std::plus<>{}));
+  }
+}

@@ -119,7 +119,11 @@ TEST_CASE("a kernel is launched as planned, and parks only for a long input") {
     REQUIRE(launched.gridDim.x == plan.blocks);
     REQUIRE(static_cast<int>(launched.blockDim.x) == plan.shape.threads);
     REQUIRE(static_cast<int>(launched.sharedMemBytes) == plan.shape.shared_bytes);
-    REQUIRE(plan.pace.parks == (size == long_size<unsigned>()));
+    const bool is_long = size == long_size<unsigned>();
+    REQUIRE(plan.pace.parks == is_long);
+    REQUIRE(plan.pace.turn_bits == (is_long ? 1 : 0));
+    REQUIRE(plan.shape.shared_bytes / 1024 == (is_long ? 14 : 29));
+    if (!is_long) REQUIRE(plan.blocks == 73);
   }
 }
 
