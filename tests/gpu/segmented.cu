@@ -114,7 +114,7 @@ TEST_CASE("listed segments that are crowds of tiny or empty ones beside huge one
   }
 }
 
-TEST_CASE("the board of listed segments goes round without overtaking a slow block") {
+TEST_CASE("the tile state of listed segments goes round without overtaking a slow block") {
   require_gpu();
   rng random(94);
   const index_t size = tile_items<affine>(true) * myscan::detail::device::ring::lap_tiles * 5 / 2;

@@ -57,7 +57,7 @@ TEST_CASE("Thrust's iterators and myscan's views are described, and others are n
                       {36});
   require_description(thrust::make_transform_output_iterator(at, user_function{}), "uc", {10});
   require_description(thrust::make_permutation_iterator(at, at + 20), "", {30});
-  require_description(thrust::make_zip_iterator(thrust::make_tuple(at, at + 20)), "tc", {10, 30});
+  require_description(thrust::make_zip_iterator(::cuda::std::make_tuple(at, at + 20)), "tc", {10, 30});
   require_description(std::make_move_iterator(thrust::make_permutation_iterator(at, at)), "u", {});
 }
 

@@ -86,16 +86,16 @@ class agent {
   }
   MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
 
-  template <class Memory>
-  MYSCAN_DEVICE agent(Job& job, const tile_state& state, const Memory& memory, unsigned tile, int part)
-      : job_(job),
-        where_(state.where),
-        shared_(memory.block),
-        bytes_(memory.items),
-        tile_(tile),
+  template <class Context>
+  MYSCAN_DEVICE agent(const Context& context, int part)
+      : job_(context.job),
+        where_(context.state.where),
+        shared_(context.block),
+        bytes_(context.items),
+        tile_(context.tile),
         part_(part),
         lane_(device::fresh_lane_index()),
-        levels_{{job.op, state, shared_.levels, shared_.warp_tiles, lane_}} {}
+        levels_{{job_.op, context.state, shared_.levels, shared_.warp_tiles, lane_}} {}
 
   MYSCAN_DEVICE void load() {
     warp_tile own = where_.warp_tile_of(tile_, part_);

@@ -80,10 +80,11 @@ inline constexpr bool is_contiguous = iterator_description<It>::kind == iterator
 
 /// Whether `Test` holds for `It` or, at any depth, for one of its sources or its table.
 template <template <class> class Test, class It>
-struct holds_within : cstd::disjunction<Test<It>, holds_within<Test, typename iterator_description<It>::sources>,
-                                        holds_within<Test, typename iterator_description<It>::table>> {};
+struct holds_within
+    : cstd::bool_constant<cstd::disjunction_v<Test<It>, holds_within<Test, typename iterator_description<It>::sources>,
+                                              holds_within<Test, typename iterator_description<It>::table>>> {};
 template <template <class> class Test, class... Its>
-struct holds_within<Test, type_list<Its...>> : cstd::disjunction<holds_within<Test, Its>...> {};
+struct holds_within<Test, type_list<Its...>> : cstd::bool_constant<(holds_within<Test, Its>::value || ...)> {};
 template <template <class> class Test>
 struct holds_within<Test, none> : cstd::false_type {};
 

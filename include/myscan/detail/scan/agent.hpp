@@ -70,13 +70,13 @@ class scan_agent : public tile_agent<scan_layout<Job, Goal>> {
     if (job.segments.is_packed()) scan_agent::prefetch_tile(job.in, job.segments.origin(), place_of(job, tile));
   }
 
-  template <class Memory>
-  MYSCAN_DEVICE scan_agent(Job& job, const tile_state& state, const Memory& memory, unsigned tile, int part)
-      : job_(job),
-        part_(memory.items, memory.warp, place_of(job, tile), part),
-        state_(job.segments.state_of_row(state, part_.place.row)),
-        shared_(memory.block),
-        kept_(memory.thread) {}
+  template <class Context>
+  MYSCAN_DEVICE scan_agent(const Context& context, int part)
+      : job_(context.job),
+        shared_(context.block),
+        kept_(context.thread),
+        part_(context.items, context.warp, place_of(context.job, context.tile), part),
+        state_(context.job.segments.state_of_row(context.state, part_.place.row)) {}
 
   MYSCAN_DEVICE void load() { segments::load(job_, part_); }
 
@@ -141,10 +141,10 @@ class scan_agent : public tile_agent<scan_layout<Job, Goal>> {
   }
 
   Job& job_;
-  part_type part_;
-  tile_state state_;
   block_storage& shared_;
   thread_storage& kept_;
+  part_type part_;
+  tile_state state_;
 
  private:
   using items_type = typename space::items;

@@ -71,13 +71,13 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
     select_agent::prefetch_tile(job.in, 0, place_of(job, tile));
   }
 
-  template <class Memory>
-  MYSCAN_DEVICE select_agent(Job& job, const tile_state& state, const Memory& memory, unsigned tile, int part)
-      : job_(job),
-        part_(memory.items, memory.warp, place_of(job, tile), part),
-        state_(state),
-        shared_(memory.block),
-        kept_(memory.thread) {}
+  template <class Context>
+  MYSCAN_DEVICE select_agent(const Context& context, int part)
+      : job_(context.job),
+        shared_(context.block),
+        kept_(context.thread),
+        part_(context.items, context.warp, place_of(context.job, context.tile), part),
+        state_(context.state) {}
 
   MYSCAN_DEVICE void load() { part_.template load<item>(job_.in); }
 
@@ -144,10 +144,10 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
   }
 
   Job& job_;
-  part_type part_;
-  const tile_state& state_;
   block_storage& shared_;
   thread_storage& kept_;
+  part_type part_;
+  tile_state state_;
 };
 
 }  // namespace detail::device

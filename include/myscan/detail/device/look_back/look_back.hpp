@@ -50,7 +50,7 @@ class look_back {
         const flat_prefix<aggregate_type> groups = reduce_groups(op);
         if (lane_ == 0) shared_.earlier_groups = groups;
       }
-      __syncthreads();
+      device::sync_warps(warps);
       if (warp == 1) publish_group(set_prefix(op, shared_.earlier_groups, tiles), tile_status::inclusive);
     }
     if (warp == 1) state_.release(tile_, closes_group(), lane_);

@@ -156,6 +156,10 @@ struct alignas(detail::smaller(Bytes & -Bytes, 16)) byte_vector {
 /// The calling warp's number, in a form that the compiler knows to be the same in all lanes.
 MYSCAN_DEVICE int warp_index() { return __shfl_sync(all_lanes, static_cast<int>(threadIdx.x / 32), 0); }
 
+/// A barrier for the block's first `warps`. `__barrier_sync_count` hangs under -G, where it is a call that a divergent
+/// warp can pass in halves, and after `__syncthreads` ptxas reorders the code until it spills.
+MYSCAN_DEVICE void sync_warps(int warps) { asm volatile("barrier.sync 0, %0;" ::"r"(warps * 32) : "memory"); }
+
 /// The calling lane's number, hidden from the optimiser. That would otherwise compute everything that follows from it
 /// ahead of a loop, and run out of registers.
 MYSCAN_DEVICE int fresh_lane_index() {

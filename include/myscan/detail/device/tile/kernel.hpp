@@ -36,9 +36,12 @@ struct tile_memory {
   }
 };
 
-/// What an agent has to work in.
+/// What an agent is made from, besides the number of its part.
 template <class Agent>
-struct agent_memory {
+struct agent_context {
+  typename Agent::job_type& job;
+  const typename Agent::tile_state& state;
+  unsigned tile;
   typename Agent::block_storage& block;
   typename Agent::warp_storage& warp;
   char* items;                             // the warp's
@@ -64,7 +67,7 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::tile_s
   const bool parks = Agent::parks && pace.parks;
   const int warps = parks ? Agent::parts / 2 : Agent::parts;
   const int warp = device::warp_index();
-  if (warp >= warps) return;  // further warps are padding, and barriers do not wait for those that have ended
+  if (warp >= warps) return;  // further warps are padding
 
   using layout = tile_memory<Agent>;
   auto& shared = device::dynamic_shared_memory<layout>();
@@ -75,33 +78,33 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::tile_s
   if (threadIdx.x == 0) shared.tile = state.first_tile(draws());
 
   for (;;) {
-    __syncthreads();
+    device::sync_warps(warps);
     const unsigned tile = __shfl_sync(all_lanes, shared.tile, 0);  // shows the compiler that the warp agrees
     if (tile >= state.tiles) return;
     if (warp == warps - 1) state.acquire(tile);
     device::pause_warp(pace.delay_of(tile, state.tiles));
 
-    // An agent that outlived a step would hold on to registers.
+    // Each step has an agent of its own, since one that outlived it would hold on to registers. Do not return agents
+    // from a lambda: nvcc 13.0 then takes their pointers to shared memory for pointers to local memory.
     typename Agent::thread_storage kept{};
-    const agent_memory<Agent> memory{shared.block, shared.warps[warp], items, kept};
-    const auto agent = [&](int part) { return Agent(job, state, memory, tile, part); };
+    const agent_context<Agent> context{job, state, tile, shared.block, shared.warps[warp], items, kept};
     int part = warp;
 #pragma unroll 1
     for (;; part += warps) {
-      agent(part).load();
-      agent(part).prepare();
+      Agent(context, part).load();
+      Agent(context, part).prepare();
       device::complete_loads();
-      agent(part).reduce();
+      Agent(context, part).reduce();
       if (!parks || part != warp) break;
-      if constexpr (Agent::parks) agent(part).park();
+      if constexpr (Agent::parks) Agent(context, part).park();
     }
-    __syncthreads();
+    device::sync_warps(warps);
     if constexpr (Agent::prefetches) {
       const unsigned later = tile + pace.ahead;
       if (warp == warps - 1 && later > tile && later < state.tiles) Agent::prefetch(job, later);
     }
-    agent(warp).publish(warps);
-    __syncthreads();
+    Agent(context, warp).publish(warps);
+    device::sync_warps(warps);
 
     const bool goes_on = !pace.ends_block(tile);
     unsigned next = 0;
@@ -109,9 +112,9 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::tile_s
     for (;; part = warp) {
       // All later tiles wait for one that has been drawn, so only the last step overlaps the draw.
       if (goes_on && part == 0 && threadIdx.x == 0) next = state.next_tile(draws());
-      agent(part).store();
+      Agent(context, part).store();
       if (!parks || part == warp) break;
-      if constexpr (Agent::parks) agent(warp).unpark();
+      if constexpr (Agent::parks) Agent(context, warp).unpark();
     }
     if (threadIdx.x == 0) shared.tile = next;
     __syncwarp();
