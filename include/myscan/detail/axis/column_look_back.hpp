@@ -90,12 +90,13 @@ class column_look_back {
   /// Returns how far back from the `last` node the nearest prefix is, once all nodes after it are published.
   MYSCAN_DEVICE int await(unsigned (&seen)[window], index_t last, int column, int count, int first_lane) const {
     typename descriptor<aggregate_type>::snapshot snapshots[window] = {};
+    const auto node = [&](int back) { return descriptors_(last - back, column); };
     bool waits = false;  // for a node: only those that are invalid are then polled again
     for (;; __nanosleep(schedule::poll_pause_ns)) {
 #pragma unroll
       for (int back = 0; back < window; ++back) {
-        if (back < count && !(waits && snapshots[back].status() != tile_status::invalid)) {
-          snapshots[back] = descriptors_(last - back, column).template peek<1>(lane_ % value_words);
+        if (back < count && !(waits && node(back).status_of(snapshots[back]) != tile_status::invalid)) {
+          snapshots[back] = node(back).template peek<1>(lane_ % value_words);
         }
       }
       int start = -1;
@@ -103,7 +104,7 @@ class column_look_back {
 #pragma unroll
       for (int back = window - 1; back >= 0; --back) {
         seen[back] = snapshots[back].value.word[0];
-        const tile_status status = snapshots[back].status();
+        const tile_status status = node(back).status_of(snapshots[back]);
         if (status == tile_status::partial) continue;
         waits = status == tile_status::invalid;
         start = waits ? -1 : back;

@@ -170,7 +170,8 @@ inline constexpr int offsets_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
 inline constexpr int crowd = 4096;      // segments, above which a warp tile does not walk through its own
 
-// Reductions by key, chosen with the `select` benchmarks.
+// Selections and reductions by key, chosen with the `select` benchmarks.
+inline constexpr int few_rows = 5;  // of 32 kept items, which are stored one by one
 
 /// The rows of 32 keys that can wait for their places in registers: enough for runs of 6.
 MYSCAN_HOST_DEVICE constexpr int fetched_key_rows(int thread_items) { return detail::ceil_div(thread_items * 3, 16); }

@@ -123,6 +123,10 @@ MYSCAN_DEVICE void copy_words(char* to, const char* from, int bytes, int lane) {
         rows, schedule::batch_size(rows, Kind == copy_kind::load ? sizeof(uint2) : schedule::stored_word_bytes), false>(
         plan.words, lane, [&](int i) { return make_uint2(in[i], in[i + 1]); },
         [&](int i, const uint2& pair) { out[i] = __funnelshift_r(pair.x, pair.y, 8 * plan.shift); });
+  } else if (Kind == copy_kind::load && rows > 2 && plan.words == rows * warp_lanes) {
+    // Faster than asynchronous copies of words, but with guards it would take too many registers.
+    device::move_rows<rows, schedule::batch_size(rows, sizeof(unsigned)), true>(
+        rows * warp_lanes, lane, [&](int i) { return in[i]; }, [&](int i, unsigned word) { out[i] = word; });
   } else if constexpr (Kind == copy_kind::load) {
     device::load_units<rows>([&](int i) -> unsigned& { return out[i]; }, in, plan.words, lane);
   } else {

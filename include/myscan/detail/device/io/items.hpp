@@ -167,8 +167,11 @@ MYSCAN_DEVICE void store_items(Out out, shared_items<Result, Padding> results, R
 /// Writes `count` results from `offset` on, and leaves them as they are.
 template <int Capacity, class Result, int Padding, class Out>
 MYSCAN_DEVICE void store_packed(Out out, shared_items<Result, Padding> results, int offset, int count, int lane) {
+  constexpr int few = schedule::few_rows * warp_lanes;
   if constexpr (!cstd::is_trivially_copy_assignable_v<Result> || !points_to<Out, Result>) {
     device::store_each<Capacity>(out, results.from(offset), item_range{count}, lane);
+  } else if (sizeof(Result) == alignof(Result) && count <= few) {
+    device::store_each<few>(out, results.from(offset), item_range{count}, lane);  // quicker than aligning them
   } else if constexpr (sizeof(Result) % max_vector_bytes == 0) {
     device::store_bytes<Capacity>(out, results.from(offset), 0, count, lane);
   } else {

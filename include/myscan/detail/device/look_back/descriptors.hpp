@@ -30,13 +30,9 @@ class descriptor {
 
   /// The contents at one moment.
   struct snapshot {
-    value_words value{};
-    unsigned tag = ~0U;  // with an epoch of zero, if all words had this scan's and agreed
+    value_words value;
+    unsigned tag;  // zero if the words did not agree on it
 
-    MYSCAN_DEVICE tile_status status() const {
-      return static_cast<tile_status>(
-          detail::smaller(tag >> status_shift, static_cast<unsigned>(tile_status::invalid)));
-    }
     MYSCAN_DEVICE Aggregate aggregate() const { return Aggregate::of(value.get(), tag & segment_flag::mask); }
   };
 
@@ -67,23 +63,29 @@ class descriptor {
     }
     if (Words % 2 != 0) w[Words - 1] = atomic_word(word(first + Words - 1)).load(::cuda::memory_order_relaxed);
 
-    snapshot seen;
-    const auto tag = static_cast<unsigned>(w[0] >> 32);
+    snapshot seen{};
+    seen.tag = static_cast<unsigned>(w[0] >> 32);
     unsigned differences = 0;
 #pragma unroll
     for (int i = 0; i < Words; ++i) {
       seen.value.word[i] = static_cast<unsigned>(w[i]);
-      differences |= static_cast<unsigned>(w[i] >> 32) ^ tag;
+      differences |= static_cast<unsigned>(w[i] >> 32) ^ seen.tag;
     }
-    if (differences == 0) seen.tag = tag ^ epoch_ << epoch_shift;
+    if (differences != 0) seen.tag = 0;
     return seen;
+  }
+
+  /// This is apart from `peek`, which would otherwise wait for its loads.
+  MYSCAN_DEVICE tile_status status_of(const snapshot& seen) const {
+    const unsigned status = seen.tag >> status_shift ^ epoch_ << (epoch_shift - status_shift);
+    return static_cast<tile_status>(detail::smaller(status, static_cast<unsigned>(tile_status::invalid)));
   }
 
   /// A whole warp waits until it is published.
   MYSCAN_DEVICE Aggregate await() const {
     for (;;) {
       const snapshot seen = peek();
-      if (__all_sync(all_lanes, seen.status() != tile_status::invalid)) return seen.aggregate();
+      if (__all_sync(all_lanes, status_of(seen) != tile_status::invalid)) return seen.aggregate();
     }
   }
 

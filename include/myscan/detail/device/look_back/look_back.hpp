@@ -118,7 +118,7 @@ class look_back {
   MYSCAN_DEVICE void await_older_groups() const {
     if (group_ <= schedule::group_lag) return;
     const descriptor<aggregate_type> older = of_group(group_ - 1 - schedule::group_lag);
-    while (__any_sync(all_lanes, older.template peek<1>().status() == tile_status::invalid)) {
+    while (__any_sync(all_lanes, older.status_of(older.template peek<1>()) == tile_status::invalid)) {
       __nanosleep(schedule::lag_pause_ns);
     }
   }
@@ -127,10 +127,10 @@ class look_back {
   /// takes several times as long over every later shuffle.
   template <class Lacks>
   MYSCAN_DEVICE static aggregate_type poll(const descriptor<aggregate_type>& watched, Lacks lacks) {
-    typename descriptor<aggregate_type>::snapshot seen;
+    typename descriptor<aggregate_type>::snapshot seen{};
     for (bool again = true;;) {
       if (again) seen = watched.peek();
-      again = lacks(seen.status());
+      again = lacks(watched.status_of(seen));
       if (!__any_sync(all_lanes, again)) return seen.aggregate();
     }
   }
