@@ -28,8 +28,9 @@ std::array<int, 100> numbers{};
 template <class It>
 std::vector<std::ptrdiff_t> arrays_behind(const It& it) {
   std::vector<std::ptrdiff_t> found;
-  described::for_each_array(it, 10, 4,
-                            [&](const int* lowest, auto /*array*/) { found.push_back(lowest - numbers.data()); });
+  described::for_each_array(it, 10, 4, [&](const void* lowest, int /*item_bytes*/) {
+    found.push_back(static_cast<const int*>(lowest) - numbers.data());
+  });
   return found;
 }
 

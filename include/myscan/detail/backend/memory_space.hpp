@@ -146,16 +146,17 @@ class spaces_by_address {
   template <class It>
   void visit(const It& it) {
     device |= holds_within<is_device_iterator, It>::value;
-    detail::for_each_array<array_search::all>(
-        it, 0, 1, [this]([[maybe_unused]] const volatile void* address, auto array) {
-          using iterator = typename decltype(array)::type;
-          if constexpr (!is_device_iterator<iterator>::value) {
-            const runtime::memory_kind kind = runtime::kind_of_memory(cu, const_cast<const void*>(address));
-            pageable |= kind == runtime::memory_kind::pageable && !is_host_iterator<iterator>::value;
-            device |= kind == runtime::memory_kind::device;
-            shared |= kind == runtime::memory_kind::shared;
-          }
-        });
+    detail::for_each_array<array_search::all>(it, 0, 1,
+                                              [this](const void* first, auto size) { this->look_up(first, size); });
+  }
+
+  template <class It>
+  void look_up(const void* first, item_size<It> /*size*/) {
+    if (is_device_iterator<It>::value) return;
+    const runtime::memory_kind kind = runtime::kind_of_memory(cu, first);
+    pageable |= kind == runtime::memory_kind::pageable && !is_host_iterator<It>::value;
+    device |= kind == runtime::memory_kind::device;
+    shared |= kind == runtime::memory_kind::shared;
   }
 };
 

@@ -69,6 +69,11 @@ constexpr bool is_host_container_iterator() {
   }
 }
 
+template <class It>
+inline constexpr bool is_reverse_iterator =
+    is_instance_of<std::reverse_iterator, It> || is_instance_of<cstd::reverse_iterator, It> ||
+    is_instance_of<thrust::reverse_iterator, It>;
+
 // Arrays.
 
 template <class It>
@@ -78,7 +83,9 @@ using plain_dereference_t = cstd::enable_if_t<is_plain_reference<dereference_t<I
 
 template <class It>
 constexpr bool is_array_class() {
-  if constexpr (!cstd::is_class_v<It> || !is_valid<plain_dereference_t, It>) {
+  // Thrust's trait fails to compile for the standard library's adaptors of a `device_ptr`.
+  constexpr bool is_adaptor = is_reverse_iterator<It> || is_instance_of<std::move_iterator, It>;
+  if constexpr (!cstd::is_class_v<It> || is_adaptor || !is_valid<plain_dereference_t, It>) {
     return false;
   } else if constexpr (is_valid<raw_pointer_t, It>) {
     // Thrust's trait takes every class with that member for a pointer.
@@ -137,11 +144,6 @@ struct base_description : adaptor_description<Base> {
     f(it.base());
   }
 };
-
-template <class It>
-inline constexpr bool is_reverse_iterator =
-    is_instance_of<std::reverse_iterator, It> || is_instance_of<cstd::reverse_iterator, It> ||
-    is_instance_of<thrust::reverse_iterator, It>;
 
 template <class It>
 struct iterator_description<It, cstd::enable_if_t<is_reverse_iterator<It>>> : base_description<base_t<It>> {

@@ -128,21 +128,37 @@ enum class array_search {
   all,       // also those of which only the first item is known
 };
 
-/// Calls `f(lowest, type_is<Array>)` for each array behind an iterator, with the lowest address of the `count` items
-/// from `first` on, and the type of the array's own iterator.
-MYSCAN_ANY_SPACE
-template <array_search Search = array_search::in_order, class It, class F>
-MYSCAN_HOST_DEVICE void for_each_array([[maybe_unused]] const It& it, [[maybe_unused]] index_t first,
-                                       [[maybe_unused]] int count, [[maybe_unused]] const F& f) {
-  using described = iterator_description<It>;
-  if constexpr (described::kind == iterator_kind::array) {
-    f(described::address_of(it, first), type_is<It>{});
-  } else if constexpr (described::kind == iterator_kind::adaptor &&
-                       (described::step != 0 || Search == array_search::all)) {
-    const index_t lowest = described::start + described::step * (described::step < 0 ? first + count - 1 : first);
-    described::for_each_source(it,
-                               [&](const auto& source) { detail::for_each_array<Search>(source, lowest, count, f); });
+/// The size of an array's items, whose type also names the array's own iterator.
+template <class It>
+struct item_size : cstd::integral_constant<int, sizeof(value_t<It>)> {};
+
+/// Goes down to the arrays behind an iterator. It is no generic lambda, since NVRTC takes those for host code.
+template <array_search Search, class F>
+struct array_finder {
+  index_t first;
+  int count;
+  const F& f;
+
+  MYSCAN_ANY_SPACE
+  template <class It>
+  MYSCAN_HOST_DEVICE void operator()([[maybe_unused]] const It& it) const {
+    using described = iterator_description<It>;
+    if constexpr (described::kind == iterator_kind::array) {
+      auto* const lowest = described::address_of(it, first);
+      f(const_cast<cstd::remove_cv_t<cstd::remove_pointer_t<decltype(lowest)>>*>(lowest), item_size<It>{});
+    } else if constexpr (described::kind == iterator_kind::adaptor &&
+                         (described::step != 0 || Search == array_search::all)) {
+      const index_t lowest = described::start + described::step * (described::step < 0 ? first + count - 1 : first);
+      described::for_each_source(it, array_finder{lowest, count, f});
+    }
   }
+};
+
+/// Calls `f(lowest, item_size)` for each array behind an iterator, with the lowest address of the `count` items from
+/// `first` on.
+template <array_search Search = array_search::in_order, class It, class F>
+MYSCAN_HOST_DEVICE void for_each_array(const It& it, index_t first, int count, const F& f) {
+  array_finder<Search, F>{first, count, f}(it);
 }
 
 /// The description of an adaptor that goes through a `Source` named `origin` with this `Step`.

@@ -16,18 +16,15 @@ enum class overlap {
 /// to end with its allocation.
 template <class In, class Out>
 bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t size) {
-  const auto address = [](const volatile void* item) { return reinterpret_cast<std::uintptr_t>(item); };
-  const auto items = static_cast<std::size_t>(size);
+  const auto items = static_cast<std::uintptr_t>(size);
   bool holds = true;
-  detail::for_each_array(in, 0, 1, [&](auto* read, auto /*array*/) {
-    detail::for_each_array(out, 0, 1, [&](auto* written, auto /*array*/) {
-      const std::uintptr_t from = address(read);
-      const std::uintptr_t to = address(written);
-      if (to >= from + items * sizeof(*read) || to + items * sizeof(*written) <= from) return;
-      if (allowed == overlap::behind && to <= from && sizeof(*written) <= sizeof(*read)) return;
-      const volatile void* const first = written;
-      holds =
-          holds && runtime::end_of_allocation(runtime::driver::if_started(), const_cast<const void*>(first)) <= from;
+  detail::for_each_array(in, 0, 1, [&](const void* read, int read_bytes) {
+    detail::for_each_array(out, 0, 1, [&](const void* written, int written_bytes) {
+      const auto from = reinterpret_cast<std::uintptr_t>(read);
+      const auto to = reinterpret_cast<std::uintptr_t>(written);
+      if (to >= from + items * read_bytes || to + items * written_bytes <= from) return;
+      if (allowed == overlap::behind && to <= from && written_bytes <= read_bytes) return;
+      holds = holds && runtime::end_of_allocation(runtime::driver::if_started(), written) <= from;
     });
   });
   return holds;

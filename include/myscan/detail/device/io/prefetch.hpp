@@ -12,8 +12,7 @@ namespace detail::device {
 template <class It>
 MYSCAN_DEVICE void prefetch(const It& it, index_t first, int count, int lane,
                             int widest_item = schedule::largest_prefetched_type) {
-  detail::for_each_array(it, first, count, [&](auto* lowest, auto /*array*/) {
-    constexpr int item_bytes = sizeof(*lowest);
+  detail::for_each_array(it, first, count, [&](const void* lowest, int item_bytes) {
     const auto start = reinterpret_cast<cstd::uintptr_t>(lowest);
     const int bytes = item_bytes <= widest_item ? count * item_bytes : 0;
 #pragma unroll 1

@@ -58,7 +58,8 @@ struct item_range {
   template <int Capacity, int Batch, bool Full, class Load, class Store>
   MYSCAN_DEVICE static void move_some(int units, int lane, Load& load, Store& store) {
     device::move_rows<Capacity / warp_lanes, Batch, Full>(
-        units, lane, [&](int i) { return load(i, i); }, [&](int i, const auto& unit) { store(i, i, unit); });
+        units, lane, [&](int i) { return load(i, i); },
+        [&](int i, const decltype(load(0, 0))& unit) { store(i, i, unit); });
   }
 };
 

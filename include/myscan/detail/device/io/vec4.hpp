@@ -14,20 +14,20 @@ template <class It>
 MYSCAN_DEVICE bool has_aligned_vec4s(const It& it) {
   bool found = false;
   bool aligned = true;
-  detail::for_each_array(it, 0, vec4_items, [&](auto* lowest, auto /*array*/) {
-    constexpr int bytes = vec4_items * sizeof(*lowest);
+  detail::for_each_array(it, 0, vec4_items, [&](const void* lowest, int item_bytes) {
+    const int bytes = vec4_items * item_bytes;
     found = true;
-    aligned &= 16 % bytes == 0 && reinterpret_cast<cstd::uintptr_t>(lowest) % bytes == 0;
+    aligned &= max_vector_bytes % bytes == 0 && reinterpret_cast<cstd::uintptr_t>(lowest) % bytes == 0;
   });
   return found && aligned;
 }
 
+/// It takes a typed pointer, since the compiler does not carry the alignment of a `void*` over to the loads.
 struct assume_aligned_vec4 {
-  template <class T, class Array>
-  MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, Array /*array*/) const {
+  template <class T>
+  MYSCAN_DEVICE void operator()([[maybe_unused]] T* lowest, int /*item_bytes*/) const {
     constexpr int bytes = vec4_items * sizeof(T);
-    if constexpr (16 % bytes == 0)
-      static_cast<void>(__builtin_assume_aligned(const_cast<cstd::remove_cv_t<T>*>(lowest), bytes));
+    if constexpr (max_vector_bytes % bytes == 0) static_cast<void>(__builtin_assume_aligned(lowest, bytes));
   }
 };
 
