@@ -33,12 +33,13 @@ T rough(index_t i) {
 template <class T, class Acc>
 std::set<index_t> row_lengths() {
   const auto shape = myscan::detail::device::shape_for(sizeof(T), sizeof(Acc), false);
-  const index_t run = shape.thread_items();
-  const index_t chunk = shape.warp_tile_items();
+  const index_t thread = shape.thread_items();
+  const index_t warp_tile = shape.warp_tile_items();
   const index_t tile = shape.items();
   if (sizeof(T) > 256) return {1, 31, 33, 1024, 1100, 2100};
   std::set<index_t> lengths{1, 2, 3, 4, 8, 17, 32, 65, 100, 203, 512, 1000, 1001, 3002, 70 * tile + 4};
-  for (const index_t edge : {run, 2 * run, chunk, 2 * chunk, 3 * chunk, tile / 2, tile, 2 * tile, 32 * tile}) {
+  for (const index_t edge :
+       {thread, 2 * thread, warp_tile, 2 * warp_tile, 3 * warp_tile, tile / 2, tile, 2 * tile, 32 * tile}) {
     lengths.insert({edge, edge + 1, edge + 4});
   }
   return lengths;
@@ -77,7 +78,7 @@ void require_all_rows_as_alone(Options... options) {
   }
 }
 
-/// Strides and lengths on both sides of what decides a patch's shape, with arrays at odd addresses for some.
+/// Strides and lengths on both sides of what decides a warp tile's shape, with arrays at odd addresses for some.
 template <class T, class Out, class Make, class... Reverse>
 void require_exact_columns(Make make, Reverse... options) {
   constexpr bool reverse = sizeof...(Reverse) > 0;

@@ -141,7 +141,7 @@ TEST_CASE("the epoch wraps around") {
   myscan::release_workspaces();
   namespace process = myscan::detail::runtime::process;
   for (int lap = 0; lap < 3; ++lap) {
-    // The long scan leaves summaries of the first epochs where the short ones do not reach.
+    // The long scan leaves aggregates of the first epochs where the short ones do not reach.
     for (const index_t size : {longest, longest / 2, index_t{20'000}}) work.sum(myscan::par, nullptr, size);
     process::all_workspaces.for_each([](const process::context_workspaces& cache) {
       for (process::workspace* w = cache.smallest; w != nullptr; w = w->next)

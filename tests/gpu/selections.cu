@@ -41,14 +41,14 @@ struct continues_run {
 };
 
 /// Marks in stretches of many lengths, each with a share of its own, from none to all.
-std::vector<bool> random_marks(rng& random, index_t size) {
-  std::vector<bool> marks;
-  while (static_cast<index_t>(marks.size()) < size) {
+std::vector<bool> random_flags(rng& random, index_t size) {
+  std::vector<bool> flags;
+  while (static_cast<index_t>(flags.size()) < size) {
     const index_t share = std::array{0, 1, 50, 99, 100, 100}[random() % 6];
-    for (index_t i = 1 + any_size(random, 16); i > 0; --i) marks.push_back(below(random, 100) < share);
+    for (index_t i = 1 + any_size(random, 16); i > 0; --i) flags.push_back(below(random, 100) < share);
   }
-  marks.resize(size);
-  return marks;
+  flags.resize(size);
+  return flags;
 }
 
 /// A partition into misaligned outputs, and `unique` in place.
@@ -56,9 +56,9 @@ template <int Bytes>
 void check_records(rng& random, index_t size) {
   using item = record<Bytes>;
   CAPTURE(Bytes, size);
-  const std::vector<bool> marks = random_marks(random, size);
-  std::vector<item> items = tabulate(size, [&](index_t i) { return item(i, marks[i]); });
-  const index_t kept = std::count(marks.begin(), marks.end(), true);
+  const std::vector<bool> flags = random_flags(random, size);
+  std::vector<item> items = tabulate(size, [&](index_t i) { return item(i, flags[i]); });
+  const index_t kept = std::count(flags.begin(), flags.end(), true);
   const index_t gap = below(random, 3);
 
   std::vector<item> parts(size + 2 * gap + 1, item(-1, false));
@@ -74,7 +74,7 @@ void check_records(rng& random, index_t size) {
   const item* const end = thrust::unique(myscan::par, in.begin() + skipped, in.end(), continues_run{});
   index_t runs = skipped;
   for (index_t i = skipped; i < size; ++i) {
-    if (i == skipped || marks[i]) items[runs++] = items[i];
+    if (i == skipped || flags[i]) items[runs++] = items[i];
   }
   REQUIRE(end == in.begin() + runs);
   REQUIRE_SAME(in.read(), items);

@@ -239,7 +239,7 @@ TEST_CASE("keys of one byte that differ in any bit, over bytes that are summed i
   }
 }
 
-TEST_CASE("axes of values too large for patches of columns") {
+TEST_CASE("axes of values too large for the tiles of columns") {
   require_gpu();
   using ::cuda::std::plus;
   check_options<gpu_array, cut::columns, true, true, start::iterator, true, record<unsigned, 20>, plus<>>(

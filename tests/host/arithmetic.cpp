@@ -48,7 +48,7 @@ TEST_CASE("row tails are the items before multiples of the length") {
   }
 }
 
-TEST_CASE("the flags of a warp say what folding its summaries would") {
+TEST_CASE("the flags of a warp say what combining its aggregates would") {
   rng random(7);
   for (int trial = 0; trial < 2000; ++trial) {
     const auto sparse = [&] { return static_cast<unsigned>(random() & random() & (trial % 2 == 0 ? ~0U : random())); };
@@ -96,19 +96,19 @@ TEST_CASE("an item's segment is found among empty ones, from either end") {
   }
 }
 
-TEST_CASE("each segment that does not end at 0 is in the range of the one chunk that it ends in") {
+TEST_CASE("each segment that does not end at 0 is in the range of the one warp tile that it ends in") {
   rng random(6);
   for (int trial = 0; trial < 500; ++trial) {
     const index_t size = 1 + any_size(random, 10);
-    const index_t chunk = 1 + any_size(random, 7);
+    const index_t warp_tile = 1 + any_size(random, 7);
     const std::vector<index_t> offsets = random_offsets(random, size, 1 + any_size(random, 6));
     device::ordered_offsets<const index_t*, false> view{offsets.data(), static_cast<index_t>(offsets.size()) - 1, size};
     bool sound = true;
     for (index_t segment = 0; segment < view.count; ++segment) {
       const index_t end = offsets[segment + 1];
-      const index_t first = end == 0 ? 0 : (end - 1) / chunk * chunk;
-      sound &=
-          (view.first_ending_after(first) <= segment) == (end > 0) && segment < view.first_ending_after(first + chunk);
+      const index_t first = end == 0 ? 0 : (end - 1) / warp_tile * warp_tile;
+      sound &= (view.first_ending_after(first) <= segment) == (end > 0) &&
+               segment < view.first_ending_after(first + warp_tile);
     }
     REQUIRE(sound);
   }
@@ -134,10 +134,10 @@ TEST_CASE("the offsets of a slice count from its start, in either direction") {
 TEST_CASE("the hints of a list of segments are as dense as their room allows") {
   rng random(9);
   for (int trial = 0; trial < 2000; ++trial) {
-    const index_t chunks = 1 + any_size(random, 36);
+    const index_t warp_tiles = 1 + any_size(random, 36);
     const index_t room = 1 + any_size(random, 30);
-    const int shift = device::hint_shift_for(chunks, room);
-    REQUIRE(((chunks - 1) >> shift < room && (shift == 0 || (chunks - 1) >> (shift - 1) >= room)));
+    const int shift = device::hint_shift_for(warp_tiles, room);
+    REQUIRE(((warp_tiles - 1) >> shift < room && (shift == 0 || (warp_tiles - 1) >> (shift - 1) >= room)));
   }
   REQUIRE(device::hint_shift_for(0, 1) == 0);
 }

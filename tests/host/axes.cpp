@@ -127,7 +127,7 @@ TEST_CASE("rows of bytes that may be cut anywhere take one round of thread tiles
   REQUIRE(faults == 0);
 }
 
-TEST_CASE("the slabs of a patch are taken once each, and those that others follow come first") {
+TEST_CASE("the thread tiles of a warp tile are taken once each, and those that others follow come first") {
   rng random(10);
   for (int trial = 0; trial < 3000; ++trial) {
     const detail::column_segments shape{1 + any_size(random, 12), 2 + any_size(random, 8)};
@@ -147,7 +147,7 @@ TEST_CASE("the slabs of a patch are taken once each, and those that others follo
   }
 }
 
-TEST_CASE("slabs and patches end at the same rows, whatever the length and the slices") {
+TEST_CASE("thread tiles and warp tiles end at the same rows, whatever the length and the slices") {
   rng random(7);
   for (int trial = 0; trial < 20'000; ++trial) {
     const index_t stride = 2 + any_size(random, 14);
@@ -161,7 +161,7 @@ TEST_CASE("slabs and patches end at the same rows, whatever the length and the s
   }
 }
 
-TEST_CASE("the summaries of columns take no more of their memory than the guarantees state") {
+TEST_CASE("the aggregates of columns take no more of their memory than the guarantees state") {
   for (int bytes = 1; bytes <= order::largest_column_type; ++bytes) {
     const auto limits = device::axis::tile_limits::of(bytes, bytes);
     const int node_bytes = 8 * detail::ceil_div(bytes, 4) * limits.width;

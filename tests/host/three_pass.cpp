@@ -40,7 +40,7 @@ TEST_CASE("the steps of a tree give each slot the prefix of its range, and chang
   }
 }
 
-TEST_CASE("the levels of summaries fill their memory, and cover all that precedes each tile of each row") {
+TEST_CASE("the levels of aggregates fill their memory, and cover all that precedes each tile of each row") {
   constexpr int group = 4;
   rng random(13);
   for (int trial = 0; trial < 40; ++trial) {

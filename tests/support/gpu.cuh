@@ -213,7 +213,7 @@ struct recording_allocator {
     if (refuses) throw std::length_error("refused");
     char* block = nullptr;
     check(cudaMalloc(&block, bytes + skew));
-    // Looks like summaries that were published in the first epoch.
+    // Looks like aggregates that were published in the first epoch.
     const std::vector<unsigned> dirt(bytes / 4, 4);
     check(cudaMemcpy(block, dirt.data(), dirt.size() * 4, cudaMemcpyHostToDevice));
     check(cudaDeviceSynchronize());
