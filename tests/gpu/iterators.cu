@@ -3,6 +3,7 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 #include <catch2/catch_template_test_macros.hpp>
 #include <cuda/std/atomic>
 
