@@ -67,7 +67,7 @@ TEST_CASE("the levels of aggregates fill their memory, and cover all that preced
   }
 }
 
-TEST_CASE("a row has threads for all its runs, and either shares a block evenly or has whole ones") {
+TEST_CASE("a row has threads for all its items, and either shares a block evenly or has whole ones") {
   using shape = objects::shape<double>;
   for (index_t items = 1; items < 3 * shape::tile_items; ++items) {
     const index_t threads = shape::row_threads(items);

@@ -2,9 +2,9 @@
 // memory, a `storage` in that of each warp tile, and a `registers` in those of each lane.
 //
 //   scan_warp_tile    the warp that has a warp tile's aggregates
-//   scan_totals       one warp, after a barrier: returns the aggregate of the `full` warp tiles, in lane `WarpTiles -
-//   1` after_warp_tile   after another: the inclusive prefix of a warp tile within the tile before_thread     the
-//   exclusive prefix of a thread, other than the first, within its warp tile
+//   scan_totals       one warp, after a barrier: lane `WarpTiles - 1` gets the aggregate of the `full` warp tiles
+//   after_warp_tile   after another: the inclusive prefix of a warp tile within the tile
+//   before_thread     the exclusive prefix of a thread, other than the first, within its warp tile
 #pragma once
 
 #include <myscan/detail/device/primitives/serial_scan.hpp>

@@ -1,5 +1,5 @@
 // The two ways in which a call of CUB's form gets its stream and its scratch memory: as arguments, or from an
-// environment. Each is a `execute_in(name, environment, work)` that returns a status.
+// environment. Each is an `execute_in(name, environment, work)` that returns a status.
 #pragma once
 
 #include <myscan/detail/launch/submit.hpp>
