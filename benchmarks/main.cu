@@ -1,5 +1,6 @@
 // Times myscan, CUB, stock Thrust and a copy in one run, and checks every result that it times.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <regex>
 
@@ -12,14 +13,15 @@ namespace {
 constexpr const char* usage = R"(usage: myscan_benchmark [options]
   --filter REGEX   only the cases whose names match
   --peers REGEX    only the peers whose names match
-  --items N        N items, in place of 1 GiB of values
+  --items N        N items, in place of 1 GiB of values; rounded down to whole rows
   --sweep          lengths from 1 to 2^30: the powers of two, and one between each two
   --in-a-row N     times N calls that follow each other, and reports the mean
+  --enqueue        times the host's work for a call, in place of the GPU's
   --list           the names of the cases
   --csv FILE       also write the measurements as CSV
   --json FILE      or as JSON
 Percentages are of a copy of the same bytes; for the call/ cases, of an empty kernel and a synchronize; for the
-sharing/ cases, of the same work alone.
+sharing/ cases, of the same work alone; for the host/ cases, of a loop over rows.
 )";
 
 struct settings {
@@ -27,6 +29,7 @@ struct settings {
   std::regex peers{""};
   std::vector<index_t> sizes;  // none: 1 GiB of values
   int in_a_row = 1;
+  bool enqueue = false;
   bool list = false;
   std::string csv;
   std::string json;
@@ -63,6 +66,8 @@ settings parse(const std::vector<std::string>& arguments) {
         if (size >= 8) s.sizes.push_back(size / 10 * 7 + 5);
         s.sizes.push_back(size);
       }
+    } else if (flag == "--enqueue") {
+      s.enqueue = true;
     } else if (flag == "--list") {
       s.list = true;
     } else if (flag == "--csv") {
@@ -79,8 +84,10 @@ settings parse(const std::vector<std::string>& arguments) {
 std::vector<index_t> sizes_for(const workload& w, const settings& s) {
   if (s.sizes.empty()) return {(index_t{1} << 30) / w.value_bytes / w.granularity * w.granularity};
   std::vector<index_t> sizes;
-  std::copy_if(s.sizes.begin(), s.sizes.end(), std::back_inserter(sizes),
-               [&](index_t n) { return n % w.granularity == 0 && n * w.value_bytes <= most_bytes; });
+  for (const index_t size : s.sizes) {
+    const index_t whole = size / w.granularity * w.granularity;
+    if (whole > 0 && whole * w.value_bytes <= most_bytes) sizes.push_back(whole);
+  }
   return sizes;
 }
 
@@ -92,7 +99,7 @@ __global__ void hold_kernel(int calls) {
 
 class timer {
  public:
-  timer(std::size_t buffer_bytes, int in_a_row) : in_a_row_(in_a_row) {
+  timer(std::size_t buffer_bytes, const settings& s) : in_a_row_(s.in_a_row), times_host_(s.enqueue) {
     memory_.storage_bytes = buffer_bytes / 8 * 9;  // for a list of segments of 4 items
     for (char** buffer : {&memory_.in, &memory_.aux, &memory_.out}) check(cudaMalloc(buffer, buffer_bytes));
     check(cudaMalloc(&memory_.storage, memory_.storage_bytes));
@@ -115,7 +122,11 @@ class timer {
     std::vector<measurement> results{{w.name, "copy", size, copy, bytes, copy}};
     for (const runner& r : runners()) {
       if (r.workload != w.name || !std::regex_search(r.peer, peers)) continue;
-      results.push_back({w.name, r.peer, size, median_microseconds(w, w.verify, r.run), bytes, copy});
+      try {
+        results.push_back({w.name, r.peer, size, median_microseconds(w, w.verify, r.run), bytes, copy});
+      } catch (const not_offered&) {
+        continue;
+      }
       require_right(memory_, w.name, r.peer);
     }
     return results;
@@ -128,16 +139,20 @@ class timer {
       w.reset(memory_);
       hold_kernel<<<1, 1, 0, memory_.stream>>>(in_a_row_);
       check(cudaEventRecord(start_, memory_.stream));
+      const auto began = std::chrono::steady_clock::now();
       for (int call = 0; call < in_a_row_; ++call) run(memory_);
+      const std::chrono::duration<float, std::milli> on_host = std::chrono::steady_clock::now() - began;
       check(cudaEventRecord(stop_, memory_.stream));
       if (verify) verify(memory_);
       check(cudaStreamSynchronize(memory_.stream));
       check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+      if (times_host_) milliseconds = on_host.count();
     }
     return median(times.begin() + 1, times.end()) * 1e3 / in_a_row_;  // the first run is the warm-up
   }
 
   int in_a_row_;
+  bool times_host_;
   arena memory_{};
   cudaEvent_t start_ = nullptr;
   cudaEvent_t stop_ = nullptr;
@@ -155,7 +170,8 @@ struct wall_group {
   const char* name;
   std::vector<measurement> (*measure)(const arena&);
 };
-constexpr wall_group wall_groups[] = {{"call/", measure_calls}, {"sharing/", measure_sharing}};
+constexpr wall_group wall_groups[] = {
+    {"call/", measure_calls}, {"sharing/", measure_sharing}, {"host/", measure_host_columns}};
 
 void run(const settings& s) {
   std::vector<std::pair<const workload*, index_t>> plan;
@@ -183,7 +199,7 @@ void run(const settings& s) {
   std::printf("%s, CUDA %d.%d\n", device.name, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
   std::ofstream csv = open(s.csv);
   std::ofstream json = open(s.json);
-  timer t(buffer_bytes, s.in_a_row);
+  timer t(buffer_bytes, s);
 
   std::vector<measurement> all;
   for (std::size_t i = 0; i < plan.size(); ++i) {

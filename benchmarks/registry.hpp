@@ -66,6 +66,9 @@ struct workload {
   bool in_place = false;  // then it needs a reset before each call
 };
 
+/// What a peer throws if it has no call for a case.
+struct not_offered : std::exception {};
+
 struct runner {
   std::string workload;
   std::string peer;
@@ -96,5 +99,8 @@ std::vector<measurement> measure_calls(const arena& memory);
 
 /// Wall times of a scan beside another kernel and of a kernel beside a scan, against those of each alone.
 std::vector<measurement> measure_sharing(const arena& memory);
+
+/// Wall times of the host fallback on columns, beside a loop over rows.
+std::vector<measurement> measure_host_columns(const arena& memory);
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 // The segmented cases' data and checks, and myscan's way to do them.
 #include <myscan/compat/cub.hpp>
+#include <myscan/myscan.hpp>
 
 #include "segmented.cuh"
 
@@ -39,6 +40,11 @@ bool register_all() {
                            [=](const arena& a) { for_each_index(a, a.size, write_input<T>{a, c}); },
                            [](const arena& a) { check(cudaMemsetAsync(a.out, 0xA5, a.size * sizeof(T), a.stream)); },
                            [=](const arena& a) { for_each_index(a, a.size, verify_item<T>{a, c}); }});
+    if (c.place != placing::packed) return;
+    runners().push_back({name, "myscan::by_offsets", [=](const arena& a) {
+                           myscan::scan(myscan::par_nosync.on(a.stream), as<T>(a.in), as<T>(a.in) + a.size,
+                                        as<T>(a.out), myscan::by_offsets(c.begins(a), c.begins(a) + c.count(a) + 1));
+                         }});
   });
   return register_segmented_peer<myscan::DeviceSegmentedScan>("myscan");
 }

@@ -243,6 +243,8 @@ bool register_all() {
   add<kind::reduce, u64, float>("reduce_by_key/u64-f32", runs);
   add<kind::reduce, u64, double>("reduce_by_key/u64-f64", runs);
   add<kind::reduce, u32, std::uint8_t>("reduce_by_key/u32-u8", runs);
+  add<kind::reduce, std::uint8_t, float>("reduce_by_key/u8-f32", runs);
+  add<kind::reduce, u32, __half>("reduce_by_key/u32-half", runs);
   add<kind::reduce, u32, lanes<float, 3>>("reduce_by_key/u32-12-bytes", runs);
   add<kind::reduce, u32, lanes<double, 16>>("reduce_by_key/u32-128-bytes", runs);
   add<kind::reduce, record<24>, float>("reduce_by_key/24-bytes-f32", runs);
