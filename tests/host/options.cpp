@@ -42,6 +42,30 @@ TEST_CASE("options combine on host data") {
   check_both_ways<cut::none, cut::keys, cut::flags, cut::offsets, cut::rows, cut::columns>();
 }
 
+TEST_CASE("columns of host data are read row by row, however many there are") {
+  for (const index_t stride : {3, 2048, 5001}) {
+    constexpr index_t length = 4;
+    const index_t size = 2 * length * stride;
+    std::vector<index_t> reads;
+    const auto items = thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), [&](index_t i) {
+      reads.push_back(i);
+      return affine::at(i);
+    });
+    std::vector<affine> out(size, affine::at(-1));
+    std::vector<affine> totals(2 * stride, affine::at(-1));
+    myscan::scan(myscan::par, items, items + size, out.begin(), myscan::op(compose{}), myscan::along(length, stride),
+                 myscan::total_to(totals.begin()));
+    const auto at = [&](index_t i) {
+      return i / stride % length == 0 ? affine::at(i) : compose{}(out[i - stride], affine::at(i));
+    };
+    REQUIRE_SAME(out, tabulate(size, at));
+    REQUIRE_SAME(totals, tabulate(2 * stride, [&](index_t s) {
+                   return out[(s / stride * length + length - 1) * stride + s % stride];
+                 }));
+    REQUIRE((static_cast<index_t>(reads.size()) == size && reads[2] == 2));
+  }
+}
+
 TEST_CASE("offsets may be a slice of host data") {
   const std::vector<index_t> sizes{0, 1, 2, 9, 9, 9, 100, 100, 100, 1000};
   check_options<host_array, cut::slice, false, false, start::none, true>(sizes);

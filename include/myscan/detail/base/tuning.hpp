@@ -203,6 +203,8 @@ inline constexpr int most_spare_threads = 2048;  // that take whole segments, wh
 inline constexpr int init_threads = 64;          // that copy or destroy inits
 inline constexpr int clear_threads = 256;
 
+inline constexpr int host_strip_bytes = 16 * 1024;  // of the sums of columns that the host scans together
+
 // The workspace cache of one context.
 inline constexpr cstd::size_t smallest_workspace = cstd::size_t{64} << 10;
 inline constexpr cstd::size_t largest_workspace_step = cstd::size_t{16} << 20;  // smaller sizes are powers of two

@@ -56,6 +56,7 @@ struct strided_iterator : iterator_types<value_t<It>> {
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE dereference_t<It> operator*() const { return *detail::advanced(origin, map(position)); }
   MYSCAN_HOST_DEVICE strided_iterator operator+(index_t count) const { return {origin, map, position + count}; }
+  MYSCAN_HOST_DEVICE void operator++() { ++position; }
 };
 
 template <class It, class Map>
@@ -80,6 +81,7 @@ struct accessor_iterator : iterator_types<cstd::remove_cv_t<typename Accessor::e
   MYSCAN_HOST_DEVICE accessor_iterator operator+(index_t count) const {
     return {accessor, origin, mapping, position + count};
   }
+  MYSCAN_HOST_DEVICE void operator++() { ++position; }
 
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE typename Accessor::reference operator*() const {

@@ -1,110 +1,11 @@
 // The sequential engine: host data, and calls from device code.
 #pragma once
 
+#include <myscan/detail/model/cursors.hpp>
 #include <myscan/detail/model/identity.hpp>
-#include <myscan/detail/model/problem.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::sequential {
-
-// A cursor gives an iterator to its next item with `enter`, and moves past it with `leave`.
-
-/// Visits a range in the direction of the scan. In reverse, `it` starts one past the first item visited.
-template <class It, bool Reverse>
-struct cursor {
-  using iterator = It;
-  It it;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE It& enter() {
-    if constexpr (Reverse) --it;
-    return it;
-  }
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE void leave() {
-    if constexpr (!Reverse) ++it;
-  }
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE void skip(index_t count) {
-    for (; count > 0; --count) {
-      enter();
-      leave();
-    }
-  }
-};
-
-/// Visits every `stride`th item; a negative stride goes in reverse.
-template <class It>
-struct strided_cursor {
-  using iterator = It;
-  It first;
-  index_t position;
-  index_t stride;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE It enter() { return detail::advanced(first, position); }
-  MYSCAN_HOST_DEVICE void leave() { position += stride; }
-};
-
-MYSCAN_ANY_SPACE
-template <class Cursor>
-MYSCAN_HOST_DEVICE value_t<typename Cursor::iterator> read_next(Cursor& from) {
-  value_t<typename Cursor::iterator> value = *from.enter();
-  from.leave();
-  return value;
-}
-
-MYSCAN_ANY_SPACE
-template <class It, class T>
-MYSCAN_HOST_DEVICE void write_to(It&& it, T&& value) {
-  *it = detail::assignable<decltype(*it)>(value);
-}
-
-MYSCAN_ANY_SPACE
-template <class Cursor, class T>
-MYSCAN_HOST_DEVICE void write_next(Cursor& to, T& value) {
-  sequential::write_to(to.enter(), value);
-  to.leave();
-}
-
-// A boundary is asked after each item whether the segment continues.
-
-struct counted_boundary {
-  index_t remaining;
-  MYSCAN_HOST_DEVICE bool continues() { return --remaining > 0; }
-};
-
-template <class In>
-struct range_boundary {
-  In& position;
-  In& stop;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE bool continues() { return position != stop; }
-};
-
-template <class Range, class Keys, class Predicate, bool Reverse>
-struct key_boundary {
-  Range range;
-  cursor<Keys, Reverse>& keys;
-  Predicate& same;
-  value_t<Keys> previous;  // a copy, since the output may overwrite the keys
-
-  MYSCAN_ANY_SPACE
-  ~key_boundary() = default;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE bool continues() {
-    if (!range.continues()) return false;
-    value_t<Keys> current = sequential::read_next(keys);
-    value_t<Keys> operand = current;  // which the predicate may change
-    const auto goes_on = static_cast<bool>(Reverse ? same(operand, previous) : same(previous, operand));
-    previous = cstd::move(current);
-    return goes_on;
-  }
-};
 
 /// What the operator gets for an item: an accumulator, as on the GPU. But a scan with an init may fold items into
 /// something else, such as letters into a string, and then they stay as they are.
@@ -228,17 +129,22 @@ class engine {
   MYSCAN_HOST_DEVICE static void scan_with_total(problem_type& p, const common_start& common, Source& in, Sink& out,
                                                  bool empty, Boundary boundary, index_t segment) {
     const start& init = start_of(p, common, segment);
-    if constexpr (is_given<Totals>) {
-      Totals total = detail::advanced(p.totals, segment);
-      if (!empty) {
-        sequential::write_to(total, scan_segment(p, init, in, out, boundary));
-      } else if constexpr (is_given<Init>) {
-        sequential::write_to(total, init);
-      } else if constexpr (cstd::is_default_constructible_v<acc>) {
-        sequential::write_to(total, detail::default_start<Op, acc>());
-      }
-    } else if (!empty) {
+    if (empty) {
+      write_empty_total(p, init, segment);
+    } else if constexpr (is_given<Totals>) {
+      sequential::write_to(detail::advanced(p.totals, segment), scan_segment(p, init, in, out, boundary));
+    } else {
       scan_segment(p, init, in, out, boundary);
+    }
+  }
+
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static void write_empty_total([[maybe_unused]] problem_type& p, [[maybe_unused]] const start& init,
+                                                   [[maybe_unused]] index_t segment) {
+    if constexpr (is_given<Totals> && is_given<Init>) {
+      sequential::write_to(detail::advanced(p.totals, segment), init);
+    } else if constexpr (is_given<Totals> && cstd::is_default_constructible_v<acc>) {
+      sequential::write_to(detail::advanced(p.totals, segment), detail::default_start<Op, acc>());
     }
   }
 
@@ -326,20 +232,44 @@ class engine {
     out.skip(size - done);
   }
 
+  /// Takes neighbouring columns together, row by row, so that it goes through memory in order. It works on copies of
+  /// the iterators, which no store of a result can change.
   MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const common_start& init) {
+  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const common_start& common) {
     const column_segments shape = p.segments;
     const index_t size = p.size();
-    const index_t stride = reverse ? -shape.stride : shape.stride;
     const index_t count = detail::count_segments(shape, size);
-    for (index_t column = 0; column < count; ++column) {
-      const index_t position =
-          size == 0 ? 0 : shape.start_of(column) + (reverse ? (shape.length - 1) * shape.stride : 0);
-      strided_cursor<In> in{p.first, position, stride};
-      strided_cursor<Out> out{p.out, position, stride};
-      scan_with_total(p, init, in, out, size == 0, counted_boundary{shape.length}, column);
+    if (size == 0) {
+      for (index_t column = 0; column < count; ++column) write_empty_total(p, start_of(p, common, column), column);
+      return p.out;
     }
-    return detail::advanced(p.out, size);
+    const In first = p.first;
+    const Out results = p.out;
+    const index_t pitch = reverse ? -shape.stride : shape.stride;
+    for (index_t slice = 0; slice < count; slice += shape.stride) {
+      for (index_t column = 0; column < shape.stride; column += column_sums<acc>::capacity) {
+        const index_t width = detail::smaller(shape.stride - column, index_t{column_sums<acc>::capacity});
+        index_t top = slice * shape.length + column + (reverse ? (shape.length - 1) * shape.stride : 0);
+        column_sums<acc> sums;
+        cursor<In, false> head{detail::advanced(first, top)};
+        cursor<Out, false> head_out{detail::advanced(results, top)};
+        for (index_t i = 0; i < width; ++i) {
+          counted_boundary one{1};
+          sums.start(i, scan_segment(p, start_of(p, common, slice + column + i), head, head_out, one));
+        }
+        for (index_t row = 1; row < shape.length; ++row) {
+          top += pitch;
+          cursor<In, false> in{detail::advanced(first, top)};
+          cursor<Out, false> out{detail::advanced(results, top)};
+          for (index_t i = 0; i < width; ++i) step(p, sums[i], in, out);
+        }
+        if constexpr (is_given<Totals>) {
+          cursor<Totals, false> totals{detail::advanced(p.totals, slice + column)};
+          for (index_t i = 0; i < width; ++i) sequential::write_next(totals, sums[i]);
+        }
+      }
+    }
+    return detail::advanced(results, size);
   }
 };
 
