@@ -60,6 +60,35 @@ TEST_CASE("offsets may be a slice, and what lies outside it is not written") {
   check_on_gpu<cut::slice, true, true, start::iterator, true>();
 }
 
+TEST_CASE("offsets give the same bits whether they are few or many, and totals of 2 bytes are the last results") {
+  require_gpu();
+  constexpr index_t few = myscan::detail::schedule::most_searched_segments;
+  rng random(54);
+  for (const index_t mean : {1, 3, 30, 100, 5000}) {
+    CAPTURE(mean);
+    const index_t size = std::min<index_t>(mean * few / 2, 500'000);
+    std::vector<index_t> ends = random_offsets(random, size, mean);
+    const auto count = static_cast<index_t>(ends.size()) - 1;
+    REQUIRE(count <= few);
+    ends.resize(few + 2, size);
+    const gpu_array<index_t> offsets(ends);
+    const gpu_array<__half> in(tabulate(size, [](index_t i) { return __half(rough_float(i) / 1024); }));
+    const gpu_array<__half> totals(count);
+    const auto scan = [&](index_t segments, auto... options) {
+      const gpu_array<__half> out(size);
+      myscan::scan(myscan::par, in.begin(), in.end(), out.begin(),
+                   myscan::by_offsets(offsets.begin(), offsets.begin() + segments + 1), options...);
+      return out.read();
+    };
+    const std::vector<__half> inclusive = scan(count);
+    REQUIRE_SAME_BITS(scan(few + 1), inclusive);
+    REQUIRE_SAME_BITS(scan(count, myscan::exclusive, myscan::total_to(totals.begin())), scan(count, myscan::exclusive));
+    REQUIRE_SAME_BITS(totals.read(), tabulate(count, [&](index_t s) {
+                        return ends[s] < ends[s + 1] ? inclusive[ends[s + 1] - 1] : __half(0.0F);
+                      }));
+  }
+}
+
 TEST_CASE("crowds of empty segments have their totals, wherever they lie") {
   require_gpu();
   rng random(52);

@@ -168,7 +168,12 @@ MYSCAN_HOST_DEVICE constexpr int key_flag_rows(int key_bytes) { return detail::c
 inline constexpr int offset_threads = 256;
 inline constexpr int offsets_per_thread = 4;
 inline constexpr int totals_batch = 4;  // rows of 32 segments whose offsets a warp loads together
+inline constexpr int few_totals = 64;   // of a warp tile, which lanes write for their own tails
 inline constexpr int crowd = 4096;      // segments, above which a warp tile does not walk through its own
+
+// Up to these, each warp searches the offsets for its own segments, and no earlier kernel does.
+inline constexpr int most_searched_segments = 16'384;
+inline constexpr int most_searched_items = 1 << 24;
 
 // Selections and reductions by key, chosen with the `select` benchmarks.
 inline constexpr int few_rows = 5;  // of 32 kept items, which are stored one by one

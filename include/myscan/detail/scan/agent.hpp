@@ -164,14 +164,19 @@ class scan_agent : public tile_agent<scan_layout<Job, Goal>> {
     const totals_policy totals(job_, tile);
     const int count = detail::smaller<int>(tile.thread_rest(), layout::thread_items);
     [[maybe_unused]] held_acc start = device::placeholder<held_acc>();
-    if (overruns || (!layout::large && init_policy::is_constant && tile.is_full())) {
+    const bool unrolls = overruns || (!layout::large && init_policy::is_constant && tile.is_full());
+    if (unrolls) {
       start = scan_thread<item_loop::unrolled>(tile, layout::thread_items, items, results, totals);
     } else if (count > 0) {
       start = scan_thread<item_loop::rolled>(tile, count, items, results, totals);
     }
     totals.after_warp_tile(job_, shared_, tile, results);
     if constexpr (Job::exclusive && totals_policy::reads_results) {
-      if (count > 0) make_exclusive(tile, count, start, results);
+      if (unrolls) {
+        make_exclusive<item_loop::unrolled>(tile, layout::thread_items, start, results);
+      } else if (count > 0) {
+        make_exclusive<item_loop::rolled>(tile, count, start, results);
+      }
     }
   }
 
@@ -196,15 +201,31 @@ class scan_agent : public tile_agent<scan_layout<Job, Goal>> {
   }
 
   /// Shifts the thread's inclusive results by one item, once the totals have been picked from them.
-  MYSCAN_DEVICE void make_exclusive(const warp_tile& tile, int count, held_acc previous, results_type results) {
+  template <item_loop Loop>
+  MYSCAN_DEVICE void make_exclusive(const warp_tile& tile, int count, const held_acc& start, results_type results) {
+    using result = typename layout::result;
+    using vector = byte_vector<layout::vector_items * sizeof(result)>;
+    const auto as_result = [](const held_acc& sum) {
+      return words<result>::of(device::convert<result>(device::object_in(sum)));
+    };
     auto init = shared_.init.for_thread(job_, tile);
     const unsigned tails = segments::tails_of(tile);
-    const auto shift = [&](int i, const held_acc& inclusive) {
-      const held_acc result = previous;
-      previous = (tails >> i & 1) != 0 ? init.after(i) : inclusive;
-      return result;
-    };
-    device::for_each_item<layout, item_loop::rolled>(results, tile.lane, count, results, none{}, job_.op, shift);
+    words<result> previous = as_result(start);
+    [[maybe_unused]] constexpr int copies = Loop == item_loop::unrolled ? layout::thread_vectors : 1;
+#pragma unroll copies
+    for (int first = 0; first < count; first += layout::vector_items) {
+      vector& place = results.from(tile.thread_first() + first).template vector<layout::vector_items>(0);
+      const vector inclusive = place;
+      words<result> shifted[layout::vector_items];
+#pragma unroll
+      for (int j = 0; j < layout::vector_items; ++j) {
+        shifted[j] = previous;
+        previous = {};
+        device::insert(previous, device::extract<byte_vector<sizeof(result)>>(inclusive, j * sizeof(result)));
+        if (first + j < count && (tails >> (first + j) & 1) != 0) previous = as_result(init.after(first + j));
+      }
+      place = vector::of(shifted);
+    }
   }
 
   template <class Tile>

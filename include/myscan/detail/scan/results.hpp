@@ -29,13 +29,17 @@ MYSCAN_HOST_DEVICE constexpr bool has_bare_results() {
   }
 }
 
+/// The totals of segments are picked from the results, so these can be narrowed only to the totals' own type.
+template <class Job, class Stored>
+inline constexpr bool totals_match = !(Job::has_totals && Job::segmented) ||
+                                     cstd::is_same_v<typename array_element<decltype(Job::totals)>::type, Stored>;
+
 /// The narrowest type in which results may wait: a bare result, or the output's own if that is an array of numbers.
-/// The totals of segments are picked from the results, which must then be accumulators.
 template <class Job, class Acc = typename Job::accumulator,
           class Stored = typename array_element<decltype(Job::out)>::type>
 using result_type = cstd::conditional_t<
     device::has_bare_results<Job>(), bare_result<Acc, typename Job::value_type>,
-    cstd::conditional_t<is_number<Acc> && is_number<Stored> && !(Job::has_totals && Job::segmented), Stored, Acc>>;
+    cstd::conditional_t<is_number<Acc> && is_number<Stored> && totals_match<Job, Stored>, Stored, Acc>>;
 
 /// What a scan leaves in shared memory: that type if it can replace the `Staged` input, else accumulators.
 template <class Job, class Staged>

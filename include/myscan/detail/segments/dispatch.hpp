@@ -4,6 +4,7 @@
 
 #include <myscan/detail/objects/dispatch.hpp>
 #include <myscan/detail/segments/counted.hpp>
+#include <myscan/detail/segments/few_offsets.hpp>
 #include <myscan/detail/segments/key_kernels.hpp>
 #include <myscan/detail/segments/list_kernels.hpp>
 #include <myscan/detail/segments/offsets.hpp>
@@ -106,6 +107,12 @@ void enqueue_scan(queue& q, const Job& job, const offset_segments<Offsets>& give
   using ordered = device::ordered_offsets<decltype(offsets), Job::mode::reverse>;
   const device::by_offsets<ordered> segments{{}, ordered{offsets, given.count, job.size}, nullptr, nullptr};
   const auto enqueue = [&](const auto& own) { launch::enqueue_by_offsets(q, launch::with_segments(own, segments)); };
+  if constexpr (device::fits_tiles<typename Job::accumulator> && !Job::has_totals &&
+                !is_init_sequence<decltype(job.init)>) {
+    if (given.count <= schedule::most_searched_segments && job.size <= schedule::most_searched_items) {
+      return launch::enqueue_job(q, launch::with_segments(job, device::by_few_offsets<ordered>{{}, segments.offsets}));
+    }
+  }
   if constexpr (Job::has_totals) {
     launch::with_stable_init(q, job, enqueue);  // it is the total of each empty segment
   } else {
@@ -126,7 +133,8 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int warp_t
       static_cast<int>(count),
       detail::round_up<index_t>(detail::ceil_div(segments.count, count * listing::warps), warp_lanes),
       q.scratch.take_plain<listing::share_aggregate>(count)};
-  const index_t hint_room = count > 1 ? segments.count / schedule::segments_per_hint : 1;
+  const bool has_hints = segments.count > schedule::most_searched_segments;
+  const index_t hint_room = has_hints ? segments.count / schedule::segments_per_hint : 1;
 
   device::segment_list list{};
   list.header = q.scratch.take_plain<device::list_header>(1);
@@ -141,7 +149,7 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int warp_t
   if (count > 1) q.launch(shares.count, {listing::threads}, listing::count_kernel<Segments>, segments, shares);
   q.launch(detail::larger(shares.count, vectors / schedule::cleared_vectors), {listing::threads},
            listing::list_kernel<Segments>, segments, shares, list, hint_room, warp_tile_items, tile_state, vectors);
-  if (count > 1) {
+  if (has_hints) {
     q.launch(shares.count, {listing::threads}, listing::hint_kernel<device::segment_list>, list, warp_tile_items);
   }
   return list;

@@ -2,8 +2,8 @@
 // through that sequence, so its work is split by items. See list_kernels.hpp.
 #pragma once
 
-#include <myscan/detail/device/primitives/flag_ranks.hpp>
 #include <myscan/detail/scan/segments.hpp>
+#include <myscan/detail/segments/ends.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -118,34 +118,11 @@ struct by_list : flagged_segments {
     const index_t hint = first / Capacity >> header.hint_shift;
     index_t low = list.hints[hint];
     const index_t high = list.hints[hint + 1];
-    if (header.hint_shift > 0) low = narrowed(low, high, first, lane);
-    const index_t* const ends = list.offsets + low + 1;
+    if (header.hint_shift > 0) low = device::narrow_down(list.offsets, low, high, first, lane);
     const auto last = static_cast<int>(detail::smaller<index_t>(high - low, Capacity + warp_lanes));
-
-    constexpr int batch = schedule::list_batch;
-    map.rows[lane].tails = 0;
-    __syncwarp();
-    bool more = true;
-#pragma unroll 1
-    for (int row = 0; more; row += batch * warp_lanes) {
-      index_t end[batch];
-#pragma unroll
-      for (int i = 0; i < batch; ++i) end[i] = ends[detail::smaller(row + i * warp_lanes + lane, last)];
-      if (row == 0) {
-        const int passed = __popc(__ballot_sync(all_lanes, end[0] <= first));
-        if (lane == 0) map.first_segment = low + passed;
-      }
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        if (row + i * warp_lanes > last) break;
-        const auto tail = static_cast<cstd::uint64_t>(end[i] - first - 1);
-        if (tail < static_cast<unsigned>(count) && row + i * warp_lanes + lane <= last) {
-          atomicOr(&map.rows[static_cast<unsigned>(tail) / warp_lanes].tails, 1U << tail % warp_lanes);
-        }
-      }
-      more = __all_sync(all_lanes, end[batch - 1] < first + count);
-    }
-    __syncwarp();
+    const int passed = device::flag_ends(list.offsets, low, last, first, count, lane,
+                                         [&](int row) -> unsigned& { return map.rows[row].tails; });
+    if (lane == 0) map.first_segment = low + passed;
   }
 
   template <class Value, class In, class Tile>
@@ -199,17 +176,6 @@ struct by_list : flagged_segments {
   template <class Tile>
   MYSCAN_DEVICE item_positions positions(const Tile& tile, list_side side) const {
     return {tile.storage.map, list.shifts[side] + tile.storage.map.first_segment, tile.first(), tile.count};
-  }
-
-  /// Given that the segment of `item` is one of `low` to `high`, returns one that is less than 32 before it.
-  MYSCAN_DEVICE index_t narrowed(index_t low, index_t high, index_t item, int lane) const {
-    while (high - low >= warp_lanes) {
-      const index_t step = (high - low) / warp_lanes + 1;
-      const index_t end = list.offsets[detail::smaller(low + (lane + 1) * step, high + 1)];
-      low += step * __popc(__ballot_sync(all_lanes, end <= item));
-      high = detail::smaller(low + step - 1, high);
-    }
-    return low;
   }
 };
 

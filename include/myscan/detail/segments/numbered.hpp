@@ -1,6 +1,7 @@
 // Segments whose numbers follow from positions. They can have totals, and inits of their own.
 #pragma once
 
+#include <myscan/detail/device/primitives/flag_ranks.hpp>
 #include <myscan/detail/scan/segments.hpp>
 #include <myscan/detail/segments/arithmetic.hpp>
 
@@ -63,22 +64,32 @@ class numbered_totals : public no_totals<Job> {
   MYSCAN_DEVICE void after_warp_tile(Job& job, const Shared& /*shared*/, const Tile& tile, Results results) const {
     __syncwarp();
     if (may_be_empty && range_.crowds()) {
-      search_for_segments(job, tile, results);
-    } else {
+      write_own(job, tile, results, [&](int item) { return job.segments.segment_of(tile.first() + item, range_); });
+    } else if (!may_be_empty || !write_few(job, tile, results)) {
       walk_through_segments(job, tile, results);
     }
     __syncwarp();
   }
 
  private:
-  /// Each lane finds the segments of its tails. An earlier kernel has written the totals of the empty ones.
-  template <class Tile, class Results>
-  MYSCAN_DEVICE void search_for_segments(Job& job, const Tile& tile, Results results) const {
+  /// Each lane writes the totals of its own tails. In a crowd, an earlier kernel has written those of empty segments.
+  template <class Tile, class Results, class SegmentOf>
+  MYSCAN_DEVICE static void write_own(Job& job, const Tile& tile, Results results, SegmentOf segment_of) {
     for (unsigned tails = flagged_segments::tails_of(tile); tails != 0; tails &= tails - 1) {
       const int item = tile.thread_first() + __ffs(static_cast<int>(tails)) - 1;
-      if (item >= tile.count) continue;
-      device::write_at(job.totals, job.segments.segment_of(tile.first() + item, range_), results.get(item));
+      if (item < tile.count) device::write_at(job.totals, segment_of(item), results.get(item));
     }
+  }
+
+  /// Does so if the segments are few and none is empty. Their ranks then number them, which saves the wait for offsets.
+  template <class Tile, class Results>
+  MYSCAN_DEVICE bool write_few(Job& job, const Tile& tile, Results results) const {
+    if (range_.end - range_.first > schedule::few_totals) return false;
+    const ranked_flags<Tile::layout::thread_items> tails(flagged_segments::tails_of(tile), tile.lane);
+    if (tails.count != range_.end - range_.first) return false;
+    index_t next = range_.first + tails.before;
+    write_own(job, tile, results, [&](int /*item*/) { return next++; });
+    return true;
   }
 
   /// Lanes take neighbouring segments, empty ones too, so that their stores fill whole sectors.
