@@ -67,7 +67,9 @@ TEST_CASE("every kernel gives right results") {
 
   const gpu_array<wide<1>> keys(tabulate(50'000, [](index_t i) { return wide<1>::at(i / 4); }));
   const gpu_array<unsigned> ones(std::vector<unsigned>(50'000, 1));
-  thrust::reduce_by_key(myscan::par, keys.begin(), keys.end(), ones.begin(), keys.begin(), ones.begin());
+  thrust::reduce_by_key(myscan::par, keys.begin(), keys.end(),
+                        thrust::make_permutation_iterator(ones.begin(), thrust::counting_iterator<int>(0)),
+                        keys.begin(), ones.begin());
   REQUIRE_SAME(ones.read(0, 12'500), std::vector<unsigned>(12'500, 4));
 
   const std::vector<std::uint8_t> bytes =

@@ -56,7 +56,9 @@ using runs = device::run_test<cuda::std::equal_to<>, cuda::std::true_type>;
 using encoding = device::select_job<int, const int*, runs, int*, device::run_lengths<int*, int>, int*>;
 using counted = device::counted_segments<keys, int*>;
 using summing = scan_mode<float, float, scan_kind::inclusive>;
-using reduction = device::reduction_job<device::scan_job<summing, const float*, float*, sum, none, counted, none>, int, const int*, int*>;
+using totalling = device::scan_job<summing, const float*, float*, sum, none, counted, none>;
+using reduction = device::reduction_job<totalling, device::held_keys<int, int*>>;
+using storing = device::reduction_job<totalling, device::stored_keys<int, const int*, int*>>;
 using pair = cuda::std::pair<long, long>;
 using offsets = device::by_offsets<device::ordered_offsets<const int*, false>>;
 )";
@@ -68,7 +70,7 @@ const std::vector<std::string> engine_kernels = {
     "device::tile_kernel<device::axis::row_agent<plain, tuned_for::latency>>",
     "device::tile_kernel<device::select_agent<encoding, tuned_for::throughput>>",
     "device::tile_kernel<device::reduce_agent<reduction, tuned_for::latency>>",
-    "device::tile_kernel<device::in_place_agent<device::in_place_job<reduction>, tuned_for::latency>>",
+    "device::tile_kernel<device::reduce_agent<storing, tuned_for::latency>>",
     "device::objects::scan_items<keyed>",
     "device::offset_flags_kernel<float, cuda::std::plus<>, 896, true, offsets, none, float*>",
     "device::key_flags_kernel<pair, const pair*, cuda::std::equal_to<>>",
@@ -85,7 +87,7 @@ TEST_CASE("all device code compiles under NVRTC") {
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
   for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_agent", "reduce_agent",
-                             "in_place_agent", "scan_items", "offset_flags_kernel"}) {
+                             "stored_keys", "scan_items", "offset_flags_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);
   }

@@ -84,6 +84,42 @@ void check_every_overlap(Reduce reduce) {
   }
 }
 
+/// Of 2 bytes, and no integer, so that a warp takes two warp tiles.
+struct wrapped_sum {
+  std::uint16_t bits;
+  __host__ __device__ explicit wrapped_sum(std::uint64_t x = 0) : bits(static_cast<std::uint16_t>(x)) {}
+  __host__ __device__ wrapped_sum operator+(wrapped_sum other) const { return wrapped_sum(bits + other.bits); }
+  bool operator==(wrapped_sum other) const { return bits == other.bits; }
+};
+
+/// Each output replaces its input. Behind a permutation, the values might lie anywhere.
+template <class Key, class Value>
+void check_widths() {
+  rng random(sizeof(Key));
+  for (const index_t mean : {0, 2, 500}) {
+    CAPTURE(sizeof(Key), sizeof(Value), mean);
+    const index_t size = forced_size<Value>(true);
+    const std::vector<unsigned> labels = rising_keys(random, size, mean);
+    const std::vector<Key> keys(labels.begin(), labels.end());
+    const std::vector<Value> values = tabulate(size, [](index_t i) { return static_cast<Value>(noise(i)); });
+    std::vector<Key> expected_keys = keys;
+    std::vector<Value> expected = values;
+    thrust::reduce_by_key(thrust::seq, keys.begin(), keys.end(), values.begin(), expected_keys.begin(),
+                          expected.begin());
+    const auto require = [&](auto reach) {
+      const gpu_array<Key> in(keys);
+      const gpu_array<Value> totals(values);
+      thrust::reduce_by_key(myscan::par, in.begin(), in.end(), reach(totals.begin()), in.begin(), totals.begin());
+      REQUIRE_SAME(in.read(), expected_keys);
+      REQUIRE_SAME(totals.read(), expected);
+    };
+    for_each_plan([&] {
+      require([](Value* first) { return first; });
+      require([](Value* first) { return thrust::make_permutation_iterator(first, thrust::counting_iterator<int>(0)); });
+    });
+  }
+}
+
 template <class Read>
 auto through(const unsigned* items) {
   return thrust::make_transform_iterator(thrust::counting_iterator<index_t>(0), Read{items});
@@ -140,7 +176,7 @@ TEST_CASE("a reduction of floats has the same bits in place, and with its keys d
   }
 }
 
-TEST_CASE("a long reduction in place of narrow values has room for all its keys") {
+TEST_CASE("a long reduction in place of narrow values") {
   require_gpu();
   rng random(5);
   const index_t size = long_size<std::uint8_t>(true);
@@ -193,17 +229,26 @@ TEST_CASE("a reduction in place may go through an array of several mappings, or 
   REQUIRE_SAME(reversed.read(size - count, count), std::vector(expected.rbegin(), expected.rend()));
 }
 
-TEST_CASE("separate arrays are seen to be so, even where a short output lies just before an input") {
+TEST_CASE("a reduction in place takes keys and values of any two widths") {
+  require_gpu();
+  const watchdog limit(200);
+  check_widths<std::uint64_t, std::uint32_t>();
+  check_widths<std::uint64_t, std::uint8_t>();
+  check_widths<std::uint8_t, std::uint64_t>();
+  check_widths<std::uint32_t, wrapped_sum>();
+  check_widths<repeated_key, std::uint32_t>();
+}
+
+TEST_CASE("keys are written first only where they spare the values, even if a short output lies just before those") {
   require_gpu();
   constexpr index_t size = 20'000;
   const gpu_array<unsigned> first(64);
-  const gpu_array<unsigned> second(size);
-  const gpu_array<unsigned> third(64);
-  const auto lie_apart = [](unsigned* keys, unsigned* keys_out, unsigned* totals) {
-    return myscan::detail::launch::outputs_lie_apart(
-        myscan::detail::api::thrust_selections::reduce_by_key::describe(keys, keys + size, keys, keys_out, totals));
+  const gpu_array<unsigned> values(size);
+  const gpu_array<unsigned> keys(size + 1);
+  const auto may_lead = [&](unsigned* keys_out) {
+    return myscan::detail::launch::keys_may_lead(myscan::detail::api::thrust_selections::reduce_by_key::describe(
+        keys.begin(), keys.begin() + size, values.begin(), keys_out, values.begin()));
   };
-  REQUIRE(lie_apart(second.begin(), first.begin(), third.begin()));
-  REQUIRE_FALSE(lie_apart(second.begin() + 1, second.begin(), third.begin()));
-  REQUIRE_FALSE(lie_apart(second.begin(), first.begin(), second.end() - 1));
+  REQUIRE((may_lead(first.begin()) && may_lead(keys.begin())));
+  REQUIRE_FALSE((may_lead(keys.begin() + 1) || may_lead(values.begin()) || may_lead(values.end() - 1)));
 }

@@ -80,7 +80,6 @@ kernel_shape plain_shape() {
 template <class T>
 std::vector<kernel_shape> kernels_for(bool parks) {
   using counted = job_of<T, device::counted_segments<device::by_bitmap, none>>;
-  using reduction = device::reduction_job<counted, int, const int*, int*>;
   using stencil = device::stencil_test<bool, const bool*, device::item_test<::cuda::std::identity, std::true_type>>;
   using selection = device::select_job<T, const T*, stencil, T*, device::no_second_output, none>;
   std::vector<kernel_shape> all{
@@ -88,8 +87,9 @@ std::vector<kernel_shape> kernels_for(bool parks) {
       tile_shape<device::scan_agent, job_of<T, device::by_bitmap>>(parks),
       tile_shape<device::scan_agent, job_of<T, device::by_list>>(parks),
       tile_shape<device::select_agent, selection>(parks),
-      tile_shape<device::reduce_agent, reduction>(parks),
-      tile_shape<device::in_place_agent, device::in_place_job<reduction>>(parks),
+      tile_shape<device::reduce_agent, device::reduction_job<counted, device::no_key_output>>(parks),
+      tile_shape<device::reduce_agent, device::reduction_job<counted, device::held_keys<int, int*>>>(parks),
+      tile_shape<device::reduce_agent, device::reduction_job<counted, device::held_keys<long, long*>>>(parks),
       tile_shape<device::axis::row_agent, job_of<T>>(parks),
       plain_shape<device::objects::block_slots<T>>(),
       plain_shape<device::key_flags_shape<T>>(),

@@ -220,3 +220,25 @@ TEST_CASE("scratch memory grows linearly, and stays under a thousandth of the in
     REQUIRE(scratch_share<std::uint64_t>(index_t{1} << bits) < 0.0006);
   }
 }
+
+TEST_CASE("stripes visit each item of a warp tile once, in the order of memory within a lane") {
+  const auto check = [](auto order, int thread_items) {
+    using stripes = decltype(order);
+    std::vector<int> visits(std::size_t{32} * thread_items);
+    bool sound = stripes::rows % stripes::batch_rows == 0;
+    for (int lane = 0; lane < 32; ++lane) {
+      for (int i = 0; i < thread_items; ++i) {
+        ++visits.at(stripes::place(0, i, lane));
+        sound &= stripes::place(0, i, lane) == stripes::place(i / stripes::width, i % stripes::width, lane);
+        sound &= i == 0 || stripes::place(0, i - 1, lane) < stripes::place(0, i, lane);
+      }
+    }
+    REQUIRE(sound);
+    REQUIRE_SAME(visits, std::vector<int>(visits.size(), 1));
+  };
+  check(device::stripes<28, 4>{}, 28);
+  check(device::stripes<28, 24>{}, 28);
+  check(device::stripes<14, 256>{}, 14);
+  check(device::stripes<11, 8>{}, 11);
+  check(device::stripes<32, 8>{}, 32);
+}

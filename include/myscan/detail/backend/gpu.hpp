@@ -60,8 +60,8 @@ class gpu_backend {
 
   template <class Selection, class Count>
   void execute(const Selection& s, Count count) const {
-    const auto apart = launch::outputs_lie_apart(s);
-    submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, apart); });
+    const auto may_lead = launch::keys_may_lead(s);
+    submit(policy_waits(), [&](launch::queue& q) { launch::enqueue(q, s, count, may_lead); });
   }
 
   /// Runs `problem_for(slot, memory)`, waits under any policy, and returns the total that it wrote to the slot. For
@@ -79,9 +79,9 @@ class gpu_backend {
       wait_without_work();
       return 0;
     }
-    const auto apart = launch::outputs_lie_apart(s);
+    const auto may_lead = launch::keys_may_lead(s);
     return fetch<index_t>("count", "Its form with myscan::count_to", [&](launch::queue& q, total_slot<index_t> slot) {
-      launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), apart);
+      launch::enqueue(q, s, reinterpret_cast<index_t*>(slot.place), may_lead);
     });
   }
 

@@ -83,7 +83,6 @@ inline constexpr int batch_bytes = 144;             // of registers, for the loa
 
 // The registers that one load in flight is taken to need, where that is more than its item.
 inline constexpr int stored_word_bytes = 16;    // a word on its way to an array that is not aligned
-inline constexpr int clamped_key_bytes = 16;    // a key of the last warp tile
 inline constexpr int strided_place_bytes = 28;  // finding an item of a strided view
 inline constexpr int listed_place_bytes = 20;   // finding an item of a listed segment
 
@@ -91,6 +90,22 @@ inline constexpr int listed_place_bytes = 20;   // finding an item of a listed s
 MYSCAN_HOST_DEVICE constexpr int batch_size(int count, int bytes) {
   const int most = detail::larger(1, batch_bytes / detail::larger(bytes, 4));
   return detail::ceil_div(count, detail::ceil_div(count, most));
+}
+
+// Stripes, chosen with the `program` benchmarks.
+inline constexpr int widest_stripe = 8;
+inline constexpr int tested_rows = 2;  // in one pass of a loop; with more, ptxas overlaps fewer of their loads
+
+MYSCAN_HOST_DEVICE constexpr int largest_divisor(int number, int most) {
+  int divisor = detail::clamped(most, 1, number);
+  while (number % divisor != 0) --divisor;
+  return divisor;
+}
+MYSCAN_HOST_DEVICE constexpr int stripe_width(int thread_items, int bytes) {
+  return schedule::largest_divisor(thread_items, detail::smaller(batch_bytes / bytes, int{widest_stripe}));
+}
+MYSCAN_HOST_DEVICE constexpr int stripe_batch(int rows, int width, int bytes) {
+  return schedule::largest_divisor(rows, batch_bytes / (width * detail::larger(bytes, 4)));
 }
 
 // The look-back, chosen with the `type` and `large` benchmarks.
@@ -133,10 +148,11 @@ MYSCAN_HOST_DEVICE constexpr int tile_warps_per_sm(int parts, int shared_bytes) 
   return (parked_blocks + (padded ? 1 : 0)) * parked_warps;
 }
 
-/// A reduction holds keys too, and would rather have a block fewer than spill.
-MYSCAN_HOST_DEVICE constexpr int reduction_warps_per_sm(int parts, int shared_bytes) {
-  const bool fits = parts < order::tile_warps || schedule::parked_blocks_fit(shared_bytes);
-  return fits ? schedule::tile_warps_per_sm(parts, shared_bytes) : (parked_blocks - 1) * parked_warps;
+/// A reduction, whose threads hold so many `key_words`, would rather have a block fewer than spill.
+MYSCAN_HOST_DEVICE constexpr int reduction_warps_per_sm(int parts, int shared_bytes, int key_words) {
+  if (parts < order::tile_warps) return schedule::tile_warps_per_sm(parts, shared_bytes);
+  if (key_words > 0) return (key_words <= order::flagged_thread_items ? 3 : 2) * parts;
+  return (schedule::parked_blocks_fit(shared_bytes) ? parked_blocks : parked_blocks - 1) * parked_warps;
 }
 
 // Axes, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
@@ -178,16 +194,10 @@ inline constexpr int most_searched_items = 1 << 24;
 // Selections and reductions by key, chosen with the `select` benchmarks.
 inline constexpr int few_rows = 5;  // of 32 kept items, which are stored one by one
 
-/// The rows of 32 keys that can wait for their places in registers: enough for runs of 6.
-MYSCAN_HOST_DEVICE constexpr int fetched_key_rows(int thread_items) { return detail::ceil_div(thread_items * 3, 16); }
-
-/// The keys that a lane copies together, to the output or to scratch memory.
-MYSCAN_HOST_DEVICE constexpr int copied_key_batch(int thread_items, int key_bytes) {
-  return schedule::batch_size(thread_items, 2 * key_bytes + 4);
-}
+/// The keys that a lane copies to scratch memory together.
 MYSCAN_HOST_DEVICE constexpr int saved_key_batch(int key_bytes) { return schedule::batch_size(8, 2 * key_bytes); }
 
-// A reduction in place keeps the keys of the tiles in flight in scratch memory.
+// A reduction in place keeps the wide keys of the tiles in flight in scratch memory.
 inline constexpr int most_stored_tiles = 1024;
 inline constexpr cstd::size_t most_stored_key_bytes = cstd::size_t{64} << 20;
 

@@ -106,12 +106,20 @@ template <class It>
 struct transforms_output : cstd::bool_constant<is_given<typename iterator_description<It>::output_function>> {};
 
 template <class It>
+struct is_array : cstd::bool_constant<is_contiguous<It>> {};
+
+template <class It>
 struct changes_order : cstd::bool_constant<iterator_description<It>::step != 1> {};
 
 }  // namespace itself
 
 template <class It>
 inline constexpr bool calls_user_code = holds_within<itself::calls_user_code, It>::value;
+
+/// Whether an iterator's items are a function of their positions that the user wrote, and so no array can be
+/// prefetched.
+template <class It>
+inline constexpr bool is_computed = calls_user_code<It> && !holds_within<itself::is_array, It>::value;
 
 /// Whether an iterator calls no function, and `for_each_array` finds all of its memory.
 template <class It>

@@ -136,9 +136,9 @@ struct counted_segments : Segments {
 
   Count count;
 
-  template <int ThreadItems>
-  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane) {
-    const unsigned tails = Segments::template tail_flags<ThreadItems>(first, size, lane);
+  template <int ThreadItems, class... Held>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane, Held&... keys) {
+    const unsigned tails = Segments::template tail_flags<ThreadItems>(first, size, lane, keys...);
     const int last = detail::items_within(size, first, ThreadItems * warp_lanes + 1) - 1 - lane * ThreadItems;
     return tails | (0 <= last && last < ThreadItems ? 1U << last : 0);
   }

@@ -1,7 +1,7 @@
 // Segments by keys, or by head flags, which are keys with a special predicate.
 #pragma once
 
-#include <myscan/detail/device/primitives/flag_ranks.hpp>
+#include <myscan/detail/device/io/stripes.hpp>
 #include <myscan/detail/scan/segments.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
@@ -30,10 +30,23 @@ struct by_keys : flagged_segments {
       if (aligned && pairs == ThreadItems * warp_lanes)
         return compare_packed<ThreadItems>(warp_tile + lane * ThreadItems);
     }
-    const unsigned row_bits = pairs == ThreadItems * warp_lanes
-                                  ? compare_shuffled<ThreadItems, true>(warp_tile, ThreadItems * warp_lanes, lane)
-                                  : compare_shuffled<ThreadItems, false>(warp_tile, pairs, lane);
-    return device::thread_flags<ThreadItems>(row_bits, lane);
+    using striping = stripes<ThreadItems, sizeof(Key)>;
+    const bool full = pairs == ThreadItems * warp_lanes;
+    return striping::own_flags(full ? compare_rows<striping, true>(warp_tile, pairs, lane)
+                                    : compare_rows<striping, false>(warp_tile, pairs, lane),
+                               lane);
+  }
+
+  /// The same, and leaves the keys that the lane has visited in `held`.
+  template <int ThreadItems>
+  MYSCAN_DEVICE unsigned tail_flags(index_t first, index_t size, int lane, words<Key> (&held)[ThreadItems]) {
+    using striping = stripes<ThreadItems, sizeof(Key)>;
+    const int pairs = detail::items_within(size - 1, first, ThreadItems * warp_lanes);
+    auto warp_tile = keys + first;
+    const bool full = pairs == ThreadItems * warp_lanes;
+    return striping::own_flags(full ? compare<striping, true>(held, warp_tile, 0, pairs, lane)
+                                    : compare<striping, false>(held, warp_tile, 0, pairs, lane),
+                               lane);
   }
 
  private:
@@ -67,39 +80,42 @@ struct by_keys : flagged_segments {
     return tails;
   }
 
-  /// Loads each key once; its successor comes from the next lane.
-  template <int ThreadItems, bool Full, class It>
-  MYSCAN_DEVICE unsigned compare_shuffled(It& warp_tile, int pairs, int lane) {
-    constexpr int batch =
-        schedule::batch_size(ThreadItems, detail::larger<int>(sizeof(Key), Full ? 0 : schedule::clamped_key_bytes));
-    constexpr bool clamps = !Full || ThreadItems % batch != 0;
-    unsigned row_bits = 0;
+  template <class Striping, bool Full, class It>
+  MYSCAN_DEVICE unsigned compare_rows(It& warp_tile, int pairs, int lane) {
+    constexpr int batch = Full ? Striping::batch_rows : 1;
+    unsigned visited = 0;
 #pragma unroll 1
-    for (int row = 0; row < ThreadItems && row * warp_lanes < pairs; row += batch) {
-      // Clamping keeps the loads free of branches, so they are all in flight together.
-      words<Key> key[batch + 1];
+    for (int row = 0; row < Striping::rows && (Full || Striping::place(row, 0, 0) < pairs); row += batch) {
+      words<Key> key[batch * Striping::width];
+      visited |= compare<Striping, Full>(key, warp_tile, row, pairs, lane) << row * Striping::width;
+    }
+    return visited;
+  }
+
+  /// Loads the keys that the lane visits from `row` on, and flags those that differ from the next. The key after a
+  /// stripe comes from the next lane.
+  template <class Striping, bool Full, int Count, class It>
+  MYSCAN_DEVICE unsigned compare(words<Key> (&key)[Count], It& warp_tile, int row, int pairs, int lane) {
+    constexpr int width = Striping::width;
+    Striping::template load<Full, Key>(key, warp_tile, row, pairs + 1, lane);
+    const int end = Striping::place(row, Count, 0);
+    const auto after = words<Key>::of(device::read_as<Key, Key>(warp_tile, Full ? end : detail::smaller(end, pairs)));
+    device::issue_loads();
+    unsigned flags = 0;
 #pragma unroll
-      for (int i = 0; i <= batch; ++i) {
-        const index_t item = index_t{row * warp_lanes + (i < batch ? lane : 0)} + i * warp_lanes;
-        key[i] = words<Key>::of(
-            device::read_as<Key, Key>(warp_tile, clamps ? detail::smaller(static_cast<int>(item), pairs) : item));
-      }
-      device::issue_loads();
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        words<Key> successor;
+    for (int i = 0; i < Count; ++i) {
+      words<Key> next = i + 1 < Count ? key[i + 1] : after;
+      if ((i + 1) % width == 0) {
 #pragma unroll
         for (int w = 0; w < words<Key>::count; ++w) {
-          const unsigned below = key[i + 1].word[w];
-          const unsigned own = key[i].word[w];
-          successor.word[w] = __shfl_sync(all_lanes, lane == 0 ? below : own, lane + 1);
+          const unsigned below = next.word[w];
+          const unsigned own = key[i + 1 - width].word[w];
+          next.word[w] = __shfl_sync(all_lanes, lane == 0 ? below : own, lane + 1);
         }
-        const bool ends = (!clamps || (row + i) * warp_lanes + lane < pairs) && differ(key[i].get(), successor.get());
-        const unsigned bits = __ballot_sync(all_lanes, ends);
-        if (lane == row + i) row_bits = bits;
       }
+      if ((Full || Striping::place(row, i, lane) < pairs) && differ(key[i].get(), next.get())) flags |= 1U << i;
     }
-    return row_bits;
+    return flags;
   }
 };
 

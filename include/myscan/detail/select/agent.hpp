@@ -7,6 +7,7 @@
 #pragma once
 
 #include <myscan/detail/device/look_back/look_back.hpp>
+#include <myscan/detail/select/item_registers.hpp>
 #include <myscan/detail/select/rules.hpp>
 #include <myscan/detail/select/second_outputs.hpp>
 
@@ -56,7 +57,10 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
     flag_counts<typename second::tile_sum, layout::warp_tiles> sums;
   };
   using warp_storage = typename part_type::storage;
-  using thread_storage = typename part_type::parked;
+  struct thread_storage {
+    typename part_type::parked parked;
+    typename rule::template peeked<item> peeked;
+  };
   static constexpr int warp_bytes = layout::part_bytes;
   static constexpr int item_bytes = 2 * sizeof(item);
 
@@ -79,7 +83,10 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
         part_(context.items, context.warp, place_of(context.job, context.tile), part),
         state_(context.state) {}
 
-  MYSCAN_DEVICE void load() { part_.template load<item>(job_.in); }
+  MYSCAN_DEVICE void load() {
+    kept_.peeked = rule::peek(job_.in, part_.whole());
+    part_.template load<item>(job_.in);
+  }
 
   MYSCAN_DEVICE void prepare() {
     part_.for_each_warp_tile([&](const warp_tile& tile) { job_.rule.prepare(tile); });
@@ -87,9 +94,9 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
 
   MYSCAN_DEVICE void reduce() {
     part_.for_each_warp_tile([&](const warp_tile& tile) {
-      flagged_items<layout> own = job_.rule.select(job_.in, tile);
-      asm("" : "+r"(own.flags));  // or the compiler keeps the word as it was after each item, in as many registers
-      pack(tile, own);
+      unsigned flags = job_.rule.select(tile, kept_.peeked);
+      asm("" : "+r"(flags));  // or the compiler keeps the word as it was after each item, in as many registers
+      pack(tile, flags);
     });
   }
 
@@ -116,8 +123,8 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
     });
   }
 
-  MYSCAN_DEVICE void park() { part_.park(kept_); }
-  MYSCAN_DEVICE void unpark() { part_.unpark(kept_); }
+  MYSCAN_DEVICE void park() { part_.park(kept_.parked); }
+  MYSCAN_DEVICE void unpark() { part_.unpark(kept_.parked); }
 
  private:
   MYSCAN_DEVICE static tile_place place_of(const Job& job, unsigned tile) {
@@ -125,22 +132,24 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
   }
 
   /// The warp scan comes first, and by its end all lanes have their items in registers.
-  MYSCAN_DEVICE void pack(const warp_tile& tile, const flagged_items<layout>& own) {
+  MYSCAN_DEVICE void pack(const warp_tile& tile, unsigned flags) {
+    const item_registers<layout> own(tile.items().from(tile.thread_first()));
     using bits = byte_vector<sizeof(item)>;
     const int through =
-        device::count_in(shared_.sums.add_warp_tile(tile.number, job_.second.note(tile, own.flags), tile.lane));
-    const int before = through - __popc(own.flags);
+        device::count_in(shared_.sums.add_warp_tile(tile.number, job_.second.note(tile, flags), tile.lane));
+    const int before = through - __popc(flags);
     auto kept = tile.items().from(before);
     auto rejected = tile.items().from(
         second::takes_rejected ? device::shuffle(through, warp_lanes - 1) + tile.thread_first() - before : 0);
 #pragma unroll
     for (int i = 0; i < layout::thread_items; ++i) {
-      if ((own.flags >> i & 1) != 0) {
-        kept.push(own.items.template get<bits>(i));
+      if ((flags >> i & 1) != 0) {
+        kept.push(own.template get<bits>(i));
       } else if (second::takes_rejected) {
-        rejected.push(own.items.template get<bits>(i));
+        rejected.push(own.template get<bits>(i));
       }
     }
+    if (layout::rounds > 1) __syncwarp();  // a rule may read the last item again, for the next warp tile
   }
 
   Job& job_;

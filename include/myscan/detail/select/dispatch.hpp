@@ -4,7 +4,6 @@
 #include <myscan/detail/model/selection.hpp>
 #include <myscan/detail/segments/dispatch.hpp>
 #include <myscan/detail/select/agent.hpp>
-#include <myscan/detail/select/in_place_agent.hpp>
 #include <myscan/detail/select/reduce_agent.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)
@@ -63,84 +62,85 @@ inline constexpr bool measures_runs<Values, cstd::plus<T>> =
 template <class Values>
 inline constexpr bool measures_runs<Values, cstd::plus<>> = measures_runs<Values, cstd::plus<value_t<Values>>>;
 
-template <class Out>
-auto unless_discarded([[maybe_unused]] Out out) {
-  if constexpr (is_discard_iterator<Out>) {
-    return none{};
-  } else {
-    return launch::unwrap(out);
-  }
+template <class Scan, class Keys>
+void enqueue_reduction(queue& q, const Scan& scan, Keys keys) {
+  using job = device::reduction_job<Scan, Keys>;
+  const auto tiles = detail::ceil_div<index_t>(scan.size, device::scan_layout<Scan, tuned_for::latency>::items);
+  if (tiles > 1) q.scratch.take_counter();
+  launch::enqueue_tiles<device::reduce_agent>(
+      q, job{scan, keys, launch::take_descriptors<typename job::handover>(q, tiles - 1)});
 }
 
-template <class Job>
-void enqueue_in_place(queue& q, const Job& reduction) {
-  using job = device::in_place_job<Job>;
-  using agent = device::in_place_agent<job, tuned_for::latency>;
-  constexpr std::size_t tile_bytes = agent::tile_items * sizeof(typename Job::key_type);
+template <class Key, class Layout, class Keys, class Out>
+auto take_key_store(queue& q, Keys keys, Out out, index_t size) {
+  using store = device::stored_keys<Key, Keys, Out>;
+  constexpr std::size_t tile_bytes = Layout::items * sizeof(Key);
   constexpr index_t room =
       detail::clamped<index_t>(schedule::most_stored_key_bytes / tile_bytes, 1, schedule::most_stored_tiles);
-  const auto tiles = detail::ceil_div<index_t>(reduction.size, agent::tile_items);
-  device::key_store store{};
+  const auto tiles = detail::ceil_div<index_t>(size, Layout::items);
+  const index_t stored = detail::smaller(tiles, room);
   if (tiles > 1) q.scratch.take_counter();
-  if constexpr (is_given<decltype(Job::keys_out)>) {
-    const index_t stored = detail::smaller(tiles, room);
-    store = {q.scratch.take_plain<char>(stored * tile_bytes), static_cast<unsigned>(stored),
-             launch::take_descriptors<device::key_store::release>(q, tiles > stored ? stored * agent::parts : 0)};
-  }
-  launch::enqueue_tiles<device::in_place_agent>(
-      q, job{reduction, store, launch::take_descriptors<typename job::handover>(q, tiles - 1)});
+  return store{{},
+               keys,
+               out,
+               q.scratch.take_plain<char>(stored * tile_bytes),
+               static_cast<unsigned>(stored),
+               launch::take_descriptors<typename store::release_note>(q, tiles > stored ? stored * Layout::parts : 0)};
 }
 
-/// Where the outputs lie `apart` from the inputs, narrow keys leave with the totals, and wide ones are selected first,
-/// which also gives the tails. Both read some input after they have begun to write.
-template <class Selection, class Count, class Apart>
-void enqueue_reduction(queue& q, const Selection& s, Count count, [[maybe_unused]] Apart apart) {
+/// Keys that registers cannot hold are selected by a kernel of their own, which also gives the tails, if they
+/// `may_lead`.
+template <class Selection, class Count, class MayLead>
+void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] MayLead may_lead) {
   using key = value_t<decltype(s.first)>;
   using value = value_t<decltype(s.values)>;
   auto keys = launch::lower_source(s.first);
   auto same = launch::device_callable(s.rule.test);
   auto op = launch::device_callable(s.op);
   auto totals = launch::unwrap(s.second);
+  [[maybe_unused]] auto keys_out = launch::unwrap(s.out);
   [[maybe_unused]] const auto select = [&](auto second, auto target) {
     launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{{}, same},
-                                   launch::unwrap(s.out), second, target);
+                                   keys_out, second, target);
   };
-  [[maybe_unused]] const auto reduction = [&](auto tails, auto keys_out) {
-    const device::counted_segments<decltype(tails), Count> segments{tails, count};
-    auto scan = launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(launch::lower_source(s.values), totals,
-                                                                                s.size(), op, none{}, segments);
-    return device::reduction_job<decltype(scan), key, decltype(keys), decltype(keys_out)>{scan, keys, keys_out};
+  const auto scan_by = [&](auto tails) {
+    return launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(
+        launch::lower_source(s.values), totals, s.size(), op, none{},
+        device::counted_segments<decltype(tails), Count>{tails, count});
   };
+  [[maybe_unused]] const auto scan_by_keys = [&] {
+    return scan_by(launch::segments_of_keys<key>(q, keys, same, s.size()));
+  };
+  using layout = device::scan_layout<decltype(scan_by(device::by_bitmap{})), tuned_for::latency>;
 
   if constexpr (measures_runs<decltype(s.values), decltype(op)>) {
     select(device::run_lengths<decltype(totals), value>{{}, totals, *s.values}, count);
+  } else if constexpr (is_discard_iterator<decltype(s.out)>) {
+    launch::enqueue_reduction(q, scan_by_keys(), device::no_key_output{});
+  } else if constexpr (device::is_narrow_key<key> && layout::rounds == 1) {
+    launch::enqueue_reduction(q, scan_by_keys(), device::held_keys<key, decltype(keys_out)>{{}, keys_out});
   } else {
-    auto keys_out = launch::unless_discarded(s.out);
-    if constexpr (!cstd::is_same_v<Apart, cstd::false_type>) {
-      if constexpr (device::is_narrow_key<key> || !is_given<decltype(keys_out)>) {
-        if (apart) {
-          return launch::enqueue_tiles<device::reduce_agent>(
-              q, reduction(launch::segments_of_keys<key>(q, keys, same, s.size()), keys_out));
-        }
-      } else if (apart) {
+    if constexpr (!cstd::is_same_v<MayLead, cstd::false_type>) {
+      if (may_lead) {
         const device::by_bitmap tails{{}, launch::take_bitmap(q, s.size())};
         select(device::saved_flags{{}, tails.bitmap}, none{});
-        return launch::enqueue_tiles<device::reduce_agent>(q, reduction(tails, none{}));
+        return launch::enqueue_reduction(q, scan_by(tails), device::no_key_output{});
       }
     }
-    launch::enqueue_in_place(q, reduction(launch::segments_of_keys<key>(q, keys, same, s.size()), keys_out));
+    const auto scan = scan_by_keys();
+    launch::enqueue_reduction(q, scan, launch::take_key_store<key, layout>(q, keys, keys_out, s.size()));
   }
 }
 
 /// Describes all the work for a selection to the queue.
-template <class In, class Rule, class Out, class Second, class Values, class Op, class Count, class Apart>
+template <class In, class Rule, class Out, class Second, class Values, class Op, class Count, class MayLead>
 void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Count target,
-             [[maybe_unused]] Apart apart) {
+             [[maybe_unused]] MayLead may_lead) {
   using item = selected_t<In, Values>;
   auto count = launch::unwrap(target);
   if (s.size() == 0) return launch::enqueue_zero(q, count);
   if constexpr (is_given<Op>) {
-    launch::enqueue_reduction(q, s, count, apart);
+    launch::enqueue_by_key(q, s, count, may_lead);
   } else {
     auto in = launch::lower_source(s.first);
     auto out = launch::unwrap(s.out);

@@ -1,4 +1,5 @@
-// A thread's items in its registers, so that the warp can pack those that it keeps into the place of its warp tile.
+// Consecutive items in a thread's registers: by default its own, so that the warp can pack those that it keeps into the
+// place of its warp tile.
 #pragma once
 
 #include <myscan/detail/device/tile/part.hpp>
@@ -6,29 +7,24 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-template <class Layout>
+template <class Layout, int Count = Layout::thread_items>
 class item_registers {
   using item = typename Layout::item;
+  static constexpr int vector_items = Count % Layout::vector_items == 0 ? Layout::vector_items : 1;
 
  public:
-  MYSCAN_DEVICE item_registers(shared_items<item, Layout::padding> items, int lane) {
+  MYSCAN_DEVICE explicit item_registers(shared_items<item, Layout::padding> items) {
 #pragma unroll
-    for (int i = 0; i < Layout::thread_vectors; ++i) {
-      vectors_[i] = items.template vector<Layout::vector_items>(lane * Layout::thread_vectors + i);
-    }
+    for (int i = 0; i < Count / vector_items; ++i) vectors_[i] = items.template vector<vector_items>(i);
   }
 
   template <class T = item>
   MYSCAN_DEVICE T get(int i) const {
-    return vectors_[i / Layout::vector_items].template get<T>(i % Layout::vector_items);
-  }
-
-  MYSCAN_DEVICE void set(int i, const item& value) {
-    device::insert(vectors_[i / Layout::vector_items], value, i % Layout::vector_items * sizeof(item));
+    return vectors_[i / vector_items].template get<T>(i % vector_items);
   }
 
  private:
-  byte_vector<Layout::vector_items * sizeof(item)> vectors_[Layout::thread_vectors];
+  byte_vector<vector_items * sizeof(item)> vectors_[Count / vector_items];
 };
 
 }  // namespace detail::device

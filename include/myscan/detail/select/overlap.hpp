@@ -1,4 +1,4 @@
-// Whether the outputs of a reduction by key are proven to lie apart from its inputs.
+// Whether the keys that a reduction writes are proven to spare what it has yet to read.
 #pragma once
 
 #include <myscan/detail/iterators/cccl.hpp>
@@ -30,22 +30,13 @@ bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t siz
   return holds;
 }
 
-/// Whether a reduction may read its keys late, and write each total as soon as it has it. `false_type` if the types
-/// leave that open, and for other selections. Keys that are not written are read once, so they may lie anywhere.
+/// Whether a reduction may write its keys before it reads its values. `false_type` if the types leave that open, and
+/// for other selections.
 template <class In, class Rule, class Out, class Totals, class Values, class Op>
-auto outputs_lie_apart([[maybe_unused]] const selection<In, Rule, Out, Totals, Values, Op>& s) {
-  if constexpr (is_given<Op> && covers_arrays<Out> && covers_arrays<Totals> && covers_arrays<Values>) {
-    const auto spares = [&](const auto& in, overlap by_totals) {
-      return launch::overlaps_at_most(overlap::none, in, s.out, s.size()) &&
-             launch::overlaps_at_most(by_totals, in, s.second, s.size());
-    };
-    if constexpr (detail::is_discard_iterator<Out>) {
-      return spares(s.values, overlap::behind);
-    } else if constexpr (covers_arrays<In>) {
-      return spares(s.values, overlap::behind) && spares(s.first, overlap::none);
-    } else {
-      return cstd::false_type{};
-    }
+auto keys_may_lead([[maybe_unused]] const selection<In, Rule, Out, Totals, Values, Op>& s) {
+  if constexpr (is_given<Op> && covers_arrays<In> && covers_arrays<Out> && covers_arrays<Values>) {
+    return launch::overlaps_at_most(overlap::behind, s.first, s.out, s.size()) &&
+           launch::overlaps_at_most(overlap::none, s.values, s.out, s.size());
   } else {
     return cstd::false_type{};
   }

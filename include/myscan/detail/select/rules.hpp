@@ -1,25 +1,65 @@
 // The rules by which a selection flags the items to keep. `basic_rule` shows the members that all have but one:
-// `select(in, tile)`, which a whole warp calls once the items of a warp tile have arrived.
+// `select(tile, peeked)`, which a whole warp calls once the items of a warp tile have arrived. It returns a word in
+// which bit i says whether the lane keeps its item i.
 #pragma once
 
-#include <myscan/detail/device/primitives/flag_ranks.hpp>
+#include <myscan/detail/device/io/stripes.hpp>
 #include <myscan/detail/select/item_registers.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A thread's items, and in bit i of `flags` whether it keeps item i.
+/// Items of less than a word are too narrow to be positions, and are read faster as a thread's own.
 template <class Layout>
-struct flagged_items {
-  item_registers<Layout> items;
-  unsigned flags;
-};
+using item_stripes =
+    stripes<Layout::thread_items, 1,
+            sizeof(typename Layout::item) < 4 ? Layout::thread_items : schedule::stripe_width(Layout::thread_items, 1)>;
+
+template <class Tile, class Layout = typename Tile::layout>
+using item_stripe = item_registers<Layout, item_stripes<Layout>::width>;
+
+/// Flags the items of a warp tile for which `test(stripe, i, place, guarded)` holds, where item `i` of the `stripe`
+/// lies at that `place`. Guards keep the loads of a predicate from overlapping, so only a warp tile `at_end` of the
+/// input has them.
+template <class Tile, class Test>
+MYSCAN_DEVICE unsigned flag_items(const Tile& tile, bool at_end, Test test) {
+  using layout = typename Tile::layout;
+  using striping = item_stripes<layout>;
+  unsigned visited = 0;
+  const auto test_row = [&](int row, bool guarded) {
+    const int first = striping::place(row, 0, tile.lane);
+    const item_stripe<Tile> stripe(tile.items().from(first));
+#pragma unroll
+    for (int i = 0; i < striping::width; ++i) {
+      if ((!guarded || first + i < tile.count) && test(stripe, i, first + i, guarded))
+        visited |= 1U << (row * striping::width + i);
+    }
+  };
+  if (!at_end) {
+#pragma unroll schedule::tested_rows
+    for (int row = 0; row < striping::rows; ++row) test_row(row, false);
+  } else {
+#pragma unroll 1
+    for (int row = 0; row < striping::rows; ++row) test_row(row, true);
+  }
+  __syncwarp();
+  return striping::own_flags(visited, tile.lane);
+}
 
 struct basic_rule {
   static constexpr bool reads_array = false;  // whether it reads an element for each item
 
   /// What a warp tile has in shared memory.
   struct storage {};
+
+  template <class Item>
+  using peeked = none;
+
+  /// Called by a whole warp before its part loads. `select` gets what it returns.
+  template <class In, class Part>
+  MYSCAN_DEVICE static none peek(In& /*in*/, const Part& /*part*/) {
+    return {};
+  }
 
   /// Called by a whole warp while the items load.
   template <class Tile>
@@ -37,90 +77,75 @@ struct item_test : basic_rule {
     return static_cast<bool>(test(item)) == Wanted::value;
   }
 
-  /// The last warp tile is tested in shared memory, so that the unrolled loop needs no guard against stale items.
-  template <class In, class Tile, class Layout = typename Tile::layout>
-  MYSCAN_DEVICE flagged_items<Layout> select(In& /*in*/, const Tile& tile) {
-    unsigned flags = tile.is_full() ? 0 : test_in_place(tile);
-    item_registers<Layout> own(tile.items(), tile.lane);
-    if (tile.is_full()) {
-#pragma unroll
-      for (int i = 0; i < Layout::thread_items; ++i) {
-        if (test_in_registers(own, i)) flags |= 1U << i;
-      }
-    }
-    return {own, flags};
-  }
-
- private:
   template <class Tile>
-  MYSCAN_DEVICE unsigned test_in_place(const Tile& tile) {
+  MYSCAN_DEVICE unsigned select(const Tile& tile, none /*peeked*/) {
     using item = typename Tile::layout::item;
-    const auto items = tile.items().from(tile.thread_first());
-    unsigned flags = 0;
-#pragma unroll 1
-    for (int i = 0; i < detail::smaller(tile.thread_rest(), int{Tile::layout::thread_items}); ++i) {
-      item tested = items.get(i);
-      if (keeps(tested)) flags |= 1U << i;
-      items.set(i, words<item>::of(tested));
-    }
-    __syncwarp();
-    return flags;
-  }
-
-  template <class Layout>
-  MYSCAN_DEVICE bool test_in_registers(item_registers<Layout>& own, int i) {
-    using item = typename Layout::item;
-    item tested = own.get(i);
-    const auto before = words<item>::of(tested);
-    const bool kept = keeps(tested);
-    // Where the predicate only reads, the compiler drops this comparison. It would not drop the packing of a byte.
-    if (sizeof(item) >= 4 || words<item>::of(tested).word[0] != before.word[0]) own.set(i, tested);
-    return kept;
+    return device::flag_items(
+        tile, !tile.is_full(), [&](const item_stripe<Tile>& stripe, int i, int place, bool /*guarded*/) {
+          item tested = stripe.get(i);
+          const auto before = words<item>::of(tested);
+          const bool kept = keeps(tested);
+          const auto after = words<item>::of(tested);
+          bool changed = false;  // where the predicate only reads, the compiler sees that this stays so
+#pragma unroll
+          for (int w = 0; w < words<item>::count; ++w) changed |= after.word[w] != before.word[w];
+          if (changed) tile.items().set(place, after);
+          return kept;
+        });
   }
 };
 
 /// Keeps the first or the `Last` of each run of like items, or of values with like keys.
 template <class Predicate, class Last>
 struct run_test : basic_rule {
+  static constexpr int step = Last::value ? 1 : -1;  // from an item to the one that it is compared with
+
   Predicate same;
 
-  template <class In, class Tile, class Layout = typename Tile::layout>
-  MYSCAN_DEVICE flagged_items<Layout> select(In& in, const Tile& tile) {
-    using item = typename Layout::item;
-    constexpr bool last = Last::value;
-    constexpr int thread_items = Layout::thread_items;
-    const item_registers<Layout> own(tile.items(), tile.lane);
-    const int valid = tile.thread_rest();
+  template <class Item>
+  using peeked = words<Item>;
 
-    // The item before the thread's first, or after its last.
-    const int beside = tile.thread_first() + (last ? thread_items : -1);
-    const index_t position = tile.first() + beside;
-    const bool has_neighbour = valid > 0 && position >= 0 && position < tile.place.end;
-    words<item> neighbour{};
-    if (beside >= 0 && beside < Tile::capacity) {
-      device::insert(neighbour, tile.items().template vector<1>(beside));
-    } else if (has_neighbour) {
-      neighbour = words<item>::of(device::read_as<item, item>(in, position));  // its warp may not have it yet
-    }
+  /// The item beside a part comes from the input, since its own warp may not have it yet.
+  template <class In, class Part, class Item = typename Part::layout::item>
+  MYSCAN_DEVICE static words<Item> peek(In& in, const Part& part) {
+    if (part.count <= 0 || is_outermost(part)) return {};
+    return words<Item>::of(device::read_as<Item, Item>(in, part.first() + outside_of(part)));
+  }
 
-    unsigned flags = 0;
-#pragma unroll
-    for (int i = 1; i < thread_items; ++i) {
-      if (i < valid && differ(own.get(i - 1), own.get(i))) flags |= 1U << (last ? i - 1 : i);
-    }
-    const bool differs = !has_neighbour || (last ? differ(own.get(thread_items - 1), neighbour.get())
-                                                 : differ(neighbour.get(), own.get(0)));
-    if (valid > 0 && differs) flags |= 1U << (last ? detail::smaller(valid, thread_items) - 1 : 0);
-    return {own, flags};
+  /// Within a part, the item beside a warp tile is in shared memory: packing replaces a last item only with itself.
+  template <class Tile, class Item>
+  MYSCAN_DEVICE unsigned select(const Tile& tile, const words<Item>& beside_part) {
+    using layout = typename Tile::layout;
+    constexpr int width = item_stripes<layout>::width;
+    const bool at_edge = tile.number % layout::rounds == (Last::value ? layout::rounds - 1 : 0);
+    const auto test = [&](const item_stripe<Tile>& stripe, int i, int place, bool guarded) {
+      const bool in_stripe = i + step >= 0 && i + step < width;
+      const bool is_outside = (guarded || !in_stripe) && place + step == outside_of(tile);
+      if (guarded && is_outside && is_outermost(tile)) return true;
+      if (in_stripe) return differ(stripe.get(i), stripe.get(i + step));
+      return differ(stripe.get(i), is_outside && at_edge ? beside_part.get() : tile.items().get(place + step));
+    };
+    return device::flag_items(tile, !tile.is_full() || is_outermost(tile), test);
   }
 
  private:
+  template <class Tile>
+  MYSCAN_DEVICE static int outside_of(const Tile& tile) {
+    return Last::value ? tile.count : -1;
+  }
+  template <class Tile>
+  MYSCAN_DEVICE static bool is_outermost(const Tile& tile) {
+    return Last::value ? tile.is_last() : tile.first() == 0;
+  }
+
   template <class Item>
-  MYSCAN_DEVICE bool differ(Item previous, Item item) {
+  MYSCAN_DEVICE bool differ(Item item, Item beside) {
+    Item& previous = Last::value ? item : beside;
+    Item& current = Last::value ? beside : item;
     if constexpr (is_instance_of<keyed_value, Item>) {
-      return !static_cast<bool>(same(previous.key, item.key));
+      return !static_cast<bool>(same(previous.key, current.key));
     } else {
-      return !static_cast<bool>(same(previous, item));
+      return !static_cast<bool>(same(previous, current));
     }
   }
 };
@@ -137,36 +162,38 @@ struct stencil_test : basic_rule {
   Stencil stencil;
   Test test;
 
-  /// Neighbouring lanes test neighbouring elements.
   template <class Tile>
   MYSCAN_DEVICE void prepare(const Tile& tile) {
-    constexpr int rows = Tile::layout::thread_items;
-    constexpr int batch = schedule::batch_size(rows, sizeof(Element));
-    auto own = stencil + tile.first();
-    if constexpr (calls_user_code<Stencil>) device::prefetch(stencil, tile.first(), tile.count, tile.lane);
-    unsigned row_bits = 0;
-#pragma unroll 1
-    for (int row = 0; row < rows && row * warp_lanes < tile.count; row += batch) {
-      const int left = tile.count - row * warp_lanes - tile.lane;
-      words<Element> elements[batch] = {};
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        if (i * warp_lanes >= left) continue;
-        elements[i] = words<Element>::of(device::read_as<Element, Element>(own, (row + i) * warp_lanes + tile.lane));
-      }
-      device::issue_loads();
-#pragma unroll
-      for (int i = 0; i < batch; ++i) {
-        const unsigned bits = __ballot_sync(all_lanes, i * warp_lanes < left && test.keeps(elements[i].get()));
-        if (tile.lane == row + i) row_bits = bits;
-      }
-    }
-    tile.storage.flags[tile.lane] = device::thread_flags<rows>(row_bits, tile.lane);
+    using striping = stripes<Tile::layout::thread_items, sizeof(Element)>;
+    const unsigned visited = tile.is_full() ? test_rows<striping, true>(tile) : test_rows<striping, false>(tile);
+    tile.storage.flags[tile.lane] = striping::own_flags(visited, tile.lane);
   }
 
-  template <class In, class Tile>
-  MYSCAN_DEVICE static flagged_items<typename Tile::layout> select(In& /*in*/, const Tile& tile) {
-    return {{tile.items(), tile.lane}, tile.storage.flags[tile.lane]};
+  template <class Tile>
+  MYSCAN_DEVICE static unsigned select(const Tile& tile, none /*peeked*/) {
+    return tile.storage.flags[tile.lane];
+  }
+
+ private:
+  template <class Striping, bool Full, class Tile>
+  MYSCAN_DEVICE unsigned test_rows(const Tile& tile) {
+    constexpr int batch = Full ? Striping::batch_rows : 1;
+    auto own = stencil + tile.first();
+    unsigned visited = 0;
+#pragma unroll 1
+    for (int row = 0; row < Striping::rows; row += batch) {
+      words<Element> elements[batch * Striping::width];
+      Striping::template load<Full, Element>(elements, own, row, tile.count, tile.lane);
+      device::issue_loads();
+      unsigned flags = 0;
+#pragma unroll
+      for (int i = 0; i < batch * Striping::width; ++i) {
+        if ((Full || Striping::place(row, i, tile.lane) < tile.count) && test.keeps(elements[i].get()))
+          flags |= 1U << i;
+      }
+      visited |= flags << row * Striping::width;
+    }
+    return visited;
   }
 };
 

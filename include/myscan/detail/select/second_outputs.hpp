@@ -101,21 +101,45 @@ struct run_lengths : no_second_output {
     return {own.count, own.count > 0 ? place.first + own.end : 0};
   }
 
+  /// A lane writes the length of its first run, which may have begun anywhere. Its others fit a byte each, and go
+  /// through the place of the items, which have left, so that their stores coalesce.
   template <class Tile>
   MYSCAN_DEVICE void store(const Tile& tile, sum before, int kept) {
     if (kept == 0) return;
-    const ranked_flags<Tile::layout::thread_items> tails(tile.storage.tails[tile.lane], tile.lane);
-    int last_end = 0;  // of the row before
-#pragma unroll 2
-    for (int row = 0; row < tails.count; row += warp_lanes) {
-      const int rank = row + tile.lane;
-      const int end = tails.item_of(rank) + 1;
-      const int begin = device::shuffle(tile.lane == warp_lanes - 1 ? last_end : end, tile.lane - 1);
-      const index_t length = (rank == 0 ? tile.first() - before.end : 0) + end - begin;
-      last_end = end;
-      if (rank >= tails.count) continue;
-      device::write_at(out, before.count + rank, static_cast<Integer>(static_cast<cstd::uint64_t>(weight) * length));
+    const unsigned tails = tile.storage.tails[tile.lane];
+    const unsigned lanes = __ballot_sync(all_lanes, tails != 0);
+    const unsigned earlier_lanes = lanes & ((1U << tile.lane) - 1);
+    const int earlier_end =
+        device::shuffle(tile.thread_first() + cstd::bit_width(tails), cstd::bit_width(earlier_lanes) - 1);
+    const int rank = device::sum_up_to(__popc(tails), tile.lane) - __popc(tails);
+    auto totals = out + before.count;
+    if (tails != 0) {
+      const int end = tile.thread_first() + __ffs(static_cast<int>(tails));
+      write(totals, rank, earlier_lanes != 0 ? end - earlier_end : tile.first() + end - before.end);
     }
+    if (kept == __popc(lanes)) return;
+
+    auto* const lengths = reinterpret_cast<unsigned char*>(tile.bytes);
+    __syncwarp();
+    unsigned char* next = lengths + rank;
+    int last = Tile::layout::thread_items;  // which marks the first as written, since the difference wraps
+#pragma unroll
+    for (int i = 0; i < Tile::layout::thread_items; ++i) {
+      if ((tails >> i & 1) == 0) continue;
+      *next++ = static_cast<unsigned char>(i - last);
+      last = i;
+    }
+    __syncwarp();
+#pragma unroll 4
+    for (int i = tile.lane; i < kept; i += warp_lanes) {
+      if (lengths[i] < Tile::layout::thread_items) write(totals, i, lengths[i]);
+    }
+  }
+
+ private:
+  template <class Totals>
+  MYSCAN_DEVICE void write(Totals& totals, int rank, index_t length) const {
+    device::write_at(totals, rank, static_cast<Integer>(static_cast<cstd::uint64_t>(weight) * length));
   }
 };
 

@@ -3,12 +3,14 @@
 //
 //   1. through the iterator behind a strided view, where the view's gaps lie evenly
 //   2. as bytes, for an array, or for a reversed array of narrow items
-//   3. as vec4s, for narrow items
-//   4. item by item
+//   3. in stripes, for an input that is a function of positions
+//   4. as vec4s, for narrow items
+//   5. item by item
 #pragma once
 
 #include <myscan/detail/device/io/line_bytes.hpp>
 #include <myscan/detail/device/io/prefetch.hpp>
+#include <myscan/detail/device/io/stripes.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -45,6 +47,22 @@ MYSCAN_DEVICE void load_each(shared_items<Staged, Padding> staged, In& in, const
       [&](position, int place, const words<Staged>& item) { staged.set(place, item); });
 }
 
+template <int Capacity, class Value, bool Full, class Staged, int Padding, class In>
+MYSCAN_DEVICE void load_stripes(shared_items<Staged, Padding> staged, In& in, int count, int lane) {
+  using striping = stripes<Capacity / warp_lanes, detail::larger(sizeof(Staged), sizeof(Value))>;
+  constexpr int batch = Full ? striping::batch_rows : 1;
+#pragma unroll 1
+  for (int row = 0; striping::place(row, 0, 0) < count; row += batch) {
+    words<Staged> items[batch * striping::width];
+    striping::template load<Full, Value>(items, in, row, count, lane);
+    __syncwarp();  // see `move_rows`
+#pragma unroll
+    for (int i = 0; i < batch * striping::width; ++i) {
+      if (Full || striping::place(row, i, lane) < count) staged.set(striping::place(row, i, lane), items[i]);
+    }
+  }
+}
+
 /// Starts to fill `staged` with a `region` of at most `Capacity` items from `in`, whose value type is `Value`.
 template <int Capacity, class Value, class Staged, int Padding, class In, class Region>
 MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, Region region, int lane) {
@@ -66,6 +84,9 @@ MYSCAN_DEVICE void load_items(shared_items<Staged, Padding> staged, In in, Regio
                                          lane);
     device::complete_loads();
     device::reverse_items<Capacity>(staged, lane);
+  } else if constexpr (is_range && is_computed<In> && Capacity <= warp_lanes * warp_lanes) {
+    if (region.count == Capacity) return device::load_stripes<Capacity, Value, true>(staged, in, Capacity, lane);
+    device::load_stripes<Capacity, Value, false>(staged, in, region.count, lane);
   } else {
     region = region.merged();
     if constexpr (calls_user_code<In> && is_range)

@@ -75,12 +75,16 @@ struct ranked_flags {
     return lane * ThreadItems + device::place_of_bit(device::shuffle(own, lane), rank - device::shuffle(before, lane));
   }
 
-  /// The rank of an item, or -1 if it has no flag.
-  MYSCAN_DEVICE int rank_of(int item) const {
+  struct rest {
+    int rank;        // the number of flags before an item
+    unsigned flags;  // its own in bit 0, and then those of its lane's later items
+  };
+
+  MYSCAN_DEVICE rest from(int item) const {
     const auto lane = static_cast<int>(static_cast<unsigned>(item) / ThreadItems);
-    const unsigned up_to = device::shuffle(own, lane) << (31 - (item - lane * ThreadItems));
-    const int rank = device::shuffle(before, lane) + __popc(up_to) - 1;
-    return lane < warp_lanes && up_to >> 31 != 0 ? rank : -1;
+    const unsigned all = device::shuffle(own, lane);
+    const unsigned later = all >> (item - lane * ThreadItems);
+    return {device::shuffle(before, lane) + __popc(all) - __popc(later), later};
   }
 };
 
