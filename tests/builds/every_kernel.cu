@@ -45,7 +45,10 @@ TEST_CASE("every kernel gives right results") {
   check_options<gpu_array, cut::slice, true, false, start::value, true, wide<14>, compose_wide>(
       {50'000, long_size<wide<14>>()});
   check_options<gpu_array, cut::slice, false, false, start::each, true, destructible, compose_wide>({5000, 50'000});
-  check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
+  for_each_column_kernel([] {
+    check_options<gpu_array, cut::columns, false, false, start::none, false>({1000, 300'000, 300'000, 300'000});
+  });
+  check_options<gpu_array, cut::slice, false, false, start::none, false>({1000, 10'000});
   check_options<gpu_array, cut::rows, false, false, start::none, false>({1000, 50'000, 50'000, 50'000, sizes[3]});
   check_monotonic<gpu_array, float, cut::flags, false, false>(std::vector{sizes[2], long_size<float>() / 2});
 

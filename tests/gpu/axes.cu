@@ -24,6 +24,13 @@ struct floats {
   }
 };
 
+struct scales {
+  __host__ __device__ floats<1> operator()(floats<1> x) const {
+    x.at[0] *= 0.3F;
+    return x;
+  }
+};
+
 template <class T>
 T rough(index_t i) {
   return T(rough_float(i) / 1024);
@@ -37,7 +44,7 @@ std::set<index_t> row_lengths() {
   const index_t warp_tile = shape.warp_tile_items();
   const index_t tile = shape.items();
   if (sizeof(T) > 256) return {1, 31, 33, 1024, 1100, 2100};
-  std::set<index_t> lengths{1, 2, 3, 4, 8, 17, 32, 65, 100, 203, 512, 1000, 1001, 3002, 70 * tile + 4};
+  std::set<index_t> lengths{1, 2, 3, 4, 8, 16, 17, 32, 64, 65, 100, 203, 512, 1000, 1001, 3002, 70 * tile + 4};
   for (const index_t edge :
        {thread, 2 * thread, warp_tile, 2 * warp_tile, 3 * warp_tile, tile / 2, tile, 2 * tile, 32 * tile}) {
     lengths.insert({edge, edge + 1, edge + 4});
@@ -102,9 +109,35 @@ void require_exact_columns(Make make, Reverse... options) {
         if (k / stride % length > 0)
           expected[to + i] = expected[to + i + (reverse ? stride : -stride)] + expected[to + i];
       }
-      myscan::scan(myscan::par, in.begin() + from, in.end(), out.begin() + to, myscan::along(length, stride),
-                   options...);
-      REQUIRE_SAME_BITS(out.read(), expected);
+      for_each_column_kernel([&] {
+        check(cudaMemset(out.begin() + to, 0x5A, size * sizeof(Out)));
+        myscan::scan(myscan::par, in.begin() + from, in.end(), out.begin() + to, myscan::along(length, stride),
+                     options...);
+        REQUIRE_SAME_BITS(out.read(), expected);
+      });
+    }
+  }
+}
+
+/// `scan(in, size, out, totals, along)` must give the same bits with a thread for each column as on tiles.
+template <class T, class Acc, class Scan>
+void require_same_columns(Scan scan) {
+  rng random(sizeof(T));
+  for (const index_t stride : {2, 8, 17, 40, 96, 257}) {
+    for (const index_t length :
+         {index_t{1}, index_t{16}, index_t{29}, index_t{57}, index_t{230}, index_t{1300}, 1 + below(random, 3000)}) {
+      CAPTURE(sizeof(T), stride, length);
+      const index_t size = 2 * length * stride;
+      const gpu_array<T> in(tabulate(size, rough<T>));
+      std::vector<std::pair<std::vector<T>, std::vector<Acc>>> found;
+      for_each_column_kernel([&] {
+        const gpu_array<T> out(size);
+        const gpu_array<Acc> totals(tabulate(2 * stride, rough<Acc>));
+        scan(in.begin(), size, out.begin(), totals.begin(), myscan::along(length, stride));
+        found.emplace_back(out.read(), totals.read());
+      });
+      REQUIRE_SAME_BITS(found[0].first, found[1].first);
+      REQUIRE_SAME_BITS(found[0].second, found[1].second);
     }
   }
 }
@@ -160,6 +193,54 @@ TEST_CASE("a column's bits depend neither on its place nor on the slices or the 
   }
 }
 
+TEST_CASE("a column has the same bits with a thread of its own as on tiles") {
+  require_gpu();
+  const auto sum = [](auto in, index_t size, auto out, auto totals, auto along) {
+    myscan::scan(myscan::par, in, in + size, out, along, myscan::total_to(totals));
+  };
+  const auto with_options = [](auto in, index_t size, auto out, auto totals, auto along) {
+    myscan::scan(myscan::par, in, in + size, out, along, myscan::exclusive, myscan::reverse, myscan::init_each(totals),
+                 myscan::total_to(totals));
+  };
+  require_same_columns<float, float>(sum);
+  require_same_columns<floats<6>, floats<6>>(sum);
+  require_same_columns<__half, float>(with_options);
+  require_same_columns<floats<1>, floats<1>>(with_options);
+  require_same_columns<float, float>([](float* in, index_t size, float* out, float* states, auto along) {
+    myscan::linear_recurrence(myscan::par, in, in + size, in, out, along, myscan::init_each(states),
+                              myscan::total_to(states));
+  });
+}
+
+TEST_CASE("a transform is not fused with the operator in short columns") {
+  require_gpu();
+  constexpr index_t size = index_t{24} * 1024;
+  const gpu_array<floats<1>> in(tabulate(size, rough<floats<1>>));
+  const gpu_array<floats<1>> stored(size);
+  const gpu_array<floats<1>> out(size);
+  const auto scaled = thrust::make_transform_iterator(in.begin(), scales{});
+  thrust::copy(thrust::device, scaled, scaled + size, stored.begin());
+  myscan::scan(myscan::par, scaled, scaled + size, out.begin(), myscan::along(24, 1024));
+  myscan::scan(myscan::par, stored.begin(), stored.end(), stored.begin(), myscan::along(24, 1024));
+  REQUIRE_SAME_BITS(out.read(), stored.read());
+}
+
+TEST_CASE("rows of integers, in small tensors and in large") {
+  require_gpu();
+  for (const index_t about : {100'000, myscan::detail::schedule::most_integer_row_items + 4000}) {
+    for (const index_t length : {1, 5, 32, 901, 3584}) {
+      CAPTURE(about, length);
+      const index_t rows = about / length;
+      const gpu_array<unsigned> data(std::vector<unsigned>(rows * length, 3));
+      const gpu_array<unsigned> states(tabulate(rows, [](index_t row) { return static_cast<unsigned>(row); }));
+      myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::along(length), myscan::exclusive,
+                   myscan::init_each(states.begin()), myscan::total_to(states.begin()));
+      REQUIRE_SAME(data.read(), tabulate(rows * length, [&](index_t i) { return i / length + i % length * 3; }));
+      REQUIRE_SAME(states.read(), tabulate(rows, [&](index_t row) { return row + length * 3; }));
+    }
+  }
+}
+
 TEST_CASE("columns of every kind of shape, at any alignment") {
   require_gpu();
   const auto byte = [](index_t i) { return static_cast<std::uint8_t>(noise(i)); };
@@ -168,6 +249,7 @@ TEST_CASE("columns of every kind of shape, at any alignment") {
   require_exact_columns<std::uint16_t, std::uint64_t>([](index_t i) { return static_cast<std::uint16_t>(noise(i)); });
   require_exact_columns<std::uint32_t, std::uint32_t>([](index_t i) { return static_cast<std::uint32_t>(noise(i)); },
                                                       myscan::reverse);
+  require_exact_columns<std::uint32_t, std::uint16_t>([](index_t i) { return static_cast<std::uint32_t>(noise(i)); });
   require_exact_columns<floats<6>, floats<6>>(
       [](index_t i) { return floats<6>(static_cast<float>(noise(i) % 2 * 60)); });
 }

@@ -67,7 +67,8 @@ const std::vector<std::string> engine_kernels = {
     "device::tile_kernel<device::scan_agent<keyed, tuned_for::latency>>",
     "device::tile_kernel<device::scan_agent<plain, tuned_for::throughput>>",
     "device::tile_kernel<device::axis::column_agent<plain, tuned_for::latency>>",
-    "device::tile_kernel<device::axis::row_agent<plain, tuned_for::latency>>",
+    "device::axis::rows_kernel<plain>",
+    "device::axis::column_walk_kernel<plain>",
     "device::tile_kernel<device::select_agent<encoding, tuned_for::throughput>>",
     "device::tile_kernel<device::reduce_agent<reduction, tuned_for::latency>>",
     "device::tile_kernel<device::reduce_agent<storing, tuned_for::latency>>",
@@ -86,7 +87,7 @@ TEST_CASE("all device code compiles under NVRTC") {
     if (std::regex_match(header, device_code)) source += "#include <" + header + ">\n";
   }
   const std::string code = compile(source + user_kernel + jobs, 90, engine_kernels);
-  for (const char* kernel : {"positions", "tile_kernel", "column_levels", "row_levels", "select_agent", "reduce_agent",
+  for (const char* kernel : {"positions", "tile_kernel", "column_agent", "rows_kernel", "select_agent", "reduce_agent",
                              "stored_keys", "scan_items", "offset_flags_kernel"}) {
     CAPTURE(kernel);
     REQUIRE(code.find(kernel) != std::string::npos);

@@ -1,5 +1,5 @@
 // Properties of the tiles and warp tiles of a scan along an axis.
-#include <myscan/detail/axis/packing.hpp>
+#include <myscan/detail/axis/row_packing.hpp>
 
 #include "../support/data.hpp"
 
@@ -11,9 +11,7 @@ namespace order = detail::order;
 namespace {
 
 device::axis::tiling tiles_of(detail::column_segments shape, index_t slices, device::axis::tile_limits limits) {
-  return device::axis::tiling_for(shape, slices * shape.length * shape.stride, limits,
-                                  device::axis::full_shape::of(shape.stride, limits), order::axis_warps,
-                                  {limits.item_bytes});
+  return device::axis::tiling_for(shape, slices * shape.length * shape.stride, limits, {limits.item_bytes});
 }
 
 device::axis::tile_limits random_limits(rng& random) {
@@ -63,11 +61,11 @@ TEST_CASE("warp tiles fit their memory, and cover every item once") {
 
     std::vector<int> visits(slices * shape.length * stride);
     bool sound = true;
-    for (index_t number = 0; number < tiles.count() * tiles.warps; ++number) {
+    for (index_t number = 0; number < tiles.count() * order::axis_warps; ++number) {
       const device::axis::warp_tile p =
-          tiles.warp_tile_of(number / tiles.warps, static_cast<int>(number % tiles.warps));
+          tiles.warp_tile_of(number / order::axis_warps, static_cast<int>(number % order::axis_warps));
       if (p.slices == 0) continue;
-      const index_t row = (index_t{p.block_tile} * tiles.warps + p.place) * tiles.warp_rows();
+      const index_t row = (index_t{p.block_tile} * order::axis_warps + p.place) * tiles.warp_rows();
       sound &= p.first == shape.start_of(p.column) + row * stride;
       sound &= (p.rows_on == p.rows) == (row + p.rows == shape.length);
       sound &= (p.slices - 1) * tiles.slice_pitch + p.rows * tiles.row_pitch <= limits.items;
@@ -83,48 +81,43 @@ TEST_CASE("warp tiles fit their memory, and cover every item once") {
   }
 }
 
-TEST_CASE("rows that are read in vectors start at whole ones, and fit their warp tile") {
+TEST_CASE("rows fit their warps, and those that are read in vectors start at whole ones") {
   rng random(9);
   int padded = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
     const int bytes = 1 << below(random, 4);
     const int vector = 16 / bytes;
-    const device::axis::tile_limits limits{bytes, 8192 / bytes, 128, 1};
-    const index_t length = 1 + any_size(random, 13);
-    const device::axis::tiling tiles = device::axis::tiling_for({length, 1}, length * 5000, limits, {1, 64, 7 * vector},
-                                                                order::axis_warps, {bytes, vector, random() % 2 == 0});
-    CAPTURE(bytes, length);
-    const bool in_vectors = tiles.vectors == device::axis::vectorized::all_items;
-    padded += in_vectors && length % vector != 0 ? 1 : 0;
-    REQUIRE(
-        ((!in_vectors || tiles.slice_pitch % vector == 0) && tiles.warp_slices * tiles.slice_pitch <= limits.items));
+    const int capacity = 32 * 7 * vector;
+    const int most_warps = 2 << below(random, 3);
+    const auto length = static_cast<int>(1 + any_size(random, 14) % (index_t{most_warps} * capacity));
+    using device::axis::row_access;
+    auto access = static_cast<row_access>(below(random, 4));
+    if (access == row_access::vectors && length % vector != 0) access = row_access::bytes;
+    const auto p = device::axis::pack_rows(5000, length, 7 * vector, most_warps, {bytes, vector}, access);
+    CAPTURE(bytes, length, access, most_warps);
+    const bool in_vectors = p.vectors == device::axis::vectorized::all_items;
+    padded += p.pitch > length ? 1 : 0;
+    bool sound = !in_vectors || p.warp_rows == 1 || p.pitch % vector == 0;
+    sound &= p.warp_rows >= p.round_rows && p.round_rows * p.row_threads <= 32 && p.pitch >= length;
+    sound &= p.row_threads * 7 * vector * p.row_warps >= length && p.block_warps <= most_warps;
+    sound &= p.row_warps > 1 ? p.warp_rows == 1 : p.warp_rows * p.pitch <= capacity;
+    sound &= p.pitch == length || access == row_access::pitched ||
+             (access == row_access::vectors && length + p.gap_vectors * vector == p.pitch);
+    sound &= p.warp_rows * p.pitch * bytes + 16 <= p.room &&
+             p.block_bytes() <= most_warps * device::axis::row_room(capacity * bytes);
+    REQUIRE(sound);
   }
   REQUIRE(padded > 100);
 }
 
-TEST_CASE("a row's first whole vector is aligned, in both directions") {
+TEST_CASE("a row's first whole vector is aligned") {
   for (const int bytes : {1, 2, 4, 8}) {
     const int vector = 16 / bytes;
     for (int address = 64; address < 128; address += bytes) {
-      const int up = device::axis::items_before_vector(address, bytes, vector, 1);
-      const int down = device::axis::items_before_vector(address, bytes, vector, -1);
-      REQUIRE((up >= 0 && up < vector && (address + up * bytes) % 16 == 0));
-      REQUIRE((down >= 0 && down < vector && (address - (down + vector - 1) * bytes) % 16 == 0));
+      const int skipped = device::axis::items_before_vector(address, bytes, vector);
+      REQUIRE((skipped >= 0 && skipped < vector && (address + skipped * bytes) % 16 == 0));
     }
   }
-}
-
-TEST_CASE("rows of bytes that may be cut anywhere take one round of thread tiles") {
-  const device::axis::tile_limits limits{1, 8192, 128, 1};
-  int faults = 0;
-  for (int length = 1; length <= order::tile_bytes / 2; ++length) {
-    const auto shape = device::axis::full_shape::of_one_round(length, limits, 16);
-    const int most = std::min(length, shape.thread_tiles * shape.thread_rows);
-    const int rows = limits.items / most;
-    const int thread_tiles = detail::ceil_div(most, shape.thread_rows);
-    faults += shape.thread_rows % 32 == 16 && rows > 0 && (thread_tiles - 1) * rows < 32 ? 0 : 1;
-  }
-  REQUIRE(faults == 0);
 }
 
 TEST_CASE("the thread tiles of a warp tile are taken once each, and those that others follow come first") {

@@ -80,6 +80,7 @@ kernel_shape plain_shape() {
 template <class T>
 std::vector<kernel_shape> kernels_for(bool parks) {
   using counted = job_of<T, device::counted_segments<device::by_bitmap, none>>;
+  using rows = device::axis::row_memory<job_of<T>>;
   using stencil = device::stencil_test<bool, const bool*, device::item_test<::cuda::std::identity, std::true_type>>;
   using selection = device::select_job<T, const T*, stencil, T*, device::no_second_output, none>;
   std::vector<kernel_shape> all{
@@ -90,7 +91,7 @@ std::vector<kernel_shape> kernels_for(bool parks) {
       tile_shape<device::reduce_agent, device::reduction_job<counted, device::no_key_output>>(parks),
       tile_shape<device::reduce_agent, device::reduction_job<counted, device::held_keys<int, int*>>>(parks),
       tile_shape<device::reduce_agent, device::reduction_job<counted, device::held_keys<long, long*>>>(parks),
-      tile_shape<device::axis::row_agent, job_of<T>>(parks),
+      {{32 * rows::most_warps, rows::most_bytes()}, 1024},
       plain_shape<device::objects::block_slots<T>>(),
       plain_shape<device::key_flags_shape<T>>(),
   };

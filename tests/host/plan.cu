@@ -45,7 +45,7 @@ constexpr int axis_memory() {
       device::scan_job<detail::scan_mode<blob<ValueBytes>, acc, detail::scan_kind::inclusive>, const blob<ValueBytes>*,
                        acc*, detail::none, detail::none, device::single_segment, detail::none>;
   constexpr auto goal = detail::tuned_for::latency;
-  int bytes = device::tile_memory<device::axis::row_agent<job, goal>>::bytes_for();
+  int bytes = device::axis::row_memory<job>::most_bytes();
   if constexpr (device::axis::fits_columns<acc>) {
     bytes = std::max(bytes, device::tile_memory<device::axis::column_agent<job, goal>>::bytes_for());
   }

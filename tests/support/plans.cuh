@@ -37,6 +37,18 @@ class planning {
   choice choose_;
 };
 
+/// Runs `body` with a thread for each column where that can be, and then with tiles for all.
+inline void for_each_column_kernel(const std::function<void()>& body) {
+  struct restore {
+    decltype(launch::walks_columns) usual = launch::walks_columns;
+    ~restore() { launch::walks_columns = usual; }
+  } const at_end;
+  launch::walks_columns = [](index_t, index_t, index_t, int) { return true; };
+  body();
+  launch::walks_columns = [](index_t, index_t, index_t, int) { return false; };
+  body();
+}
+
 /// Enough tiles to close two groups, and for each block of a forced plan to take several.
 template <class Acc>
 index_t forced_size(bool segmented = false) {

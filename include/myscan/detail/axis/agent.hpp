@@ -1,85 +1,50 @@
-// The agent of a scan along an axis. A warp tile moves between memory and shared memory in the order of its addresses,
+// The agent of a scan of columns. A warp tile moves between memory and shared memory in the order of its addresses,
 // which coalesces for any stride, and there each lane goes down a column. shape.hpp says how an input is cut up.
-//
-// How the aggregates of threads are scanned is up to the `Levels`, in column_levels.hpp and row_levels.hpp. They have:
-//
-//   warps, limits, full_shape_of   the shapes of block tiles and warp tiles
-//   items                          how those lie in shared memory: see staging.hpp
-//   vectors                        the layout in whose vectors a thread can read its items, or `none`
-//   storage                        their shared memory, with `sums[part]` for the aggregates of a warp tile's threads
-//   tile                           their only data member, a `tile_view`
-//   scan_thread_tiles              each warp, once it has made those aggregates
-//   publish                        each warp, after a barrier
-//   prefix_of                      after another: what precedes a thread tile
 #pragma once
 
-#include <myscan/detail/axis/staging.hpp>
+#include <myscan/detail/axis/column_levels.hpp>
 #include <myscan/detail/axis/thread_scan.hpp>
-#include <myscan/detail/axis/tile_state.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
-/// What a thread's `Levels` see of its tile.
-template <class Job, class State, class Storage>
-struct tile_view {
-  typename Job::op_type& op;
-  const State& state;
-  Storage& shared;
-  const warp_tile* warp_tiles;
-  int lane;
-};
-
-/// Replaces `count` aggregates that lie `pitch` apart with their prefixes, from left to right, and returns the last.
-template <class Held, class Op>
-MYSCAN_DEVICE Held scan_serially(Op& op, words<Held>* sums, int pitch, int count) {
-  Held sum = sums->get();
-#pragma unroll 1
-  for (int i = 1; i < count; ++i) {
-    sum = device::combine(op, sum, sums[i * pitch].get());
-    sums[i * pitch] = words<Held>::of(sum);
-  }
-  return sum;
-}
-
 /// A warp's part of a tile is one warp tile.
-template <class Job, class Levels>
-class agent {
+template <class Job, tuned_for /*Goal*/>
+class column_agent {
+  using levels = column_levels<Job>;
   using acc = typename Job::accumulator;
   using held_acc = held<acc>;
 
-  using items = typename Levels::items;
+  using items = column_items<Job>;
   using staged = typename items::staged;
   using result = typename items::result;
-  static constexpr int capacity = Levels::limits().items;
+  static constexpr int capacity = levels::limits().items;
 
   /// Arrays that are scanned in reverse lie in a warp tile as they do in memory, so that they too move as bytes.
   static constexpr bool mirrored = goes_backwards<decltype(Job::in)> && goes_backwards<decltype(Job::out)>;
-  using thread_tiles = thread_scan<Job, items, capacity, typename Levels::vectors, mirrored ? -1 : 1>;
+  using thread_tiles = thread_scan<Job, items, capacity, none, mirrored ? -1 : 1>;
 
  public:
   using job_type = Job;
-  using tile_state = typename Levels::tile_state;
+  using tile_state = typename levels::tile_state;
   using warp_storage = none;
   using thread_storage = none;
-  static constexpr int parts = Levels::warps;
+  static constexpr int parts = order::axis_warps;
   static constexpr int warp_bytes = items::planes * capacity * sizeof(staged) + max_vector_bytes;
   static constexpr int item_bytes = sizeof(staged) + sizeof(result);
   static constexpr bool parks = false;
   static constexpr bool prefetches = false;
 
-  MYSCAN_HOST_DEVICE static constexpr int sm_warps(int /*shared_bytes*/) {
-    return schedule::axis_warps_per_sm(sizeof(acc));
-  }
+  MYSCAN_HOST_DEVICE static constexpr int sm_warps(int /*shared_bytes*/) { return schedule::column_warps_per_sm; }
 
   struct block_storage {
-    typename Levels::storage levels;
+    typename levels::storage sums;
     warp_tile warp_tiles[parts];
   };
 
   MYSCAN_HOST_DEVICE static tiling tiles_for(column_segments shape, index_t size) {
-    const staging_facts staging{sizeof(staged), thread_tiles::vector_items(), is_strided<decltype(Job::in)>};
-    return axis::tiling_for(shape, size, Levels::limits(), Levels::full_shape_of(shape), parts, staging);
+    const staging_facts staging{sizeof(staged), 1, is_strided<decltype(Job::in)>};
+    return axis::tiling_for(shape, size, levels::limits(), staging);
   }
   MYSCAN_HOST_DEVICE static index_t count_tiles(const Job& /*job*/, const tile_state& state) {
     return state.where.count();
@@ -87,7 +52,7 @@ class agent {
   MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
 
   template <class Context>
-  MYSCAN_DEVICE agent(const Context& context, int part)
+  MYSCAN_DEVICE column_agent(const Context& context, int part)
       : job_(context.job),
         where_(context.state.where),
         shared_(context.block),
@@ -95,20 +60,14 @@ class agent {
         tile_(context.tile),
         part_(part),
         lane_(device::fresh_lane_index()),
-        levels_{{job_.op, context.state, shared_.levels, shared_.warp_tiles, lane_}} {}
+        levels_{job_.op, context.state, shared_.sums, shared_.warp_tiles, lane_} {}
 
   MYSCAN_DEVICE void load() {
     warp_tile own = where_.warp_tile_of(tile_, part_);
     const line_set all = lines_of(own);
     const auto in = lowest_of(job_.in, own);
-    const bool in_vectors = where_.vectors == vectorized::all_items;
-    if (mirrored && in_vectors) own.skew = (-all.place_span() & (thread_tiles::vector_items() - 1)) * sizeof(staged);
-    if constexpr (points_to<cstd::decay_t<decltype(in)>, staged> &&
-                  (mirrored || cstd::is_pointer_v<decltype(Job::out)>) &&
-                  alignof(staged) >= alignof(byte_vector<sizeof(staged)>)) {
-      // Unless slices must start at vectors, items keep their offset from a 16-byte boundary, so that they move as
-      // vectors.
-      if (!in_vectors && (all.are_one() || where_.row_pitch > where_.width))
+    if constexpr (can_skew<items, cstd::decay_t<decltype(in)>, decltype(lowest_of(job_.out, own))>) {
+      if (all.are_one() || where_.row_pitch > where_.width)
         own.skew = static_cast<int>(device::address_of(in) % max_vector_bytes);
     }
     if (lane_ == 0) shared_.warp_tiles[part_] = own;
@@ -124,7 +83,7 @@ class agent {
     const int followed = own.rows_on > own.rows ? where_.column_threads : where_.by_thread_rows.into(own.rows - 1);
     if (followed == 0) return;
     for_each_thread_tile(own, followed, [&](const thread_tile& s) {
-      shared_.levels.sums[part_][s.number] =
+      shared_.sums.threads[part_][s.number] =
           words<held_acc>::of(thread_scan_of(own).reduce(s.first, where_.thread_rows));
     });
     __syncwarp();
@@ -171,7 +130,7 @@ class agent {
 
   MYSCAN_DEVICE thread_tiles thread_scan_of(const warp_tile& own) const {
     const int first = mirrored ? lines_of(own).place_span() - 1 : 0;
-    return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, where_.vectors};
+    return {job_, bytes_ + own.skew + first * sizeof(staged), where_.row_pitch, vectorized::no_items};
   }
 
   /// The iterator to the item that lies first in shared memory.
@@ -197,7 +156,7 @@ class agent {
   unsigned tile_;
   int part_;
   int lane_;
-  Levels levels_;
+  levels levels_;
 };
 
 }  // namespace detail::device::axis

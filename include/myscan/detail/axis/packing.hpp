@@ -20,11 +20,13 @@ struct staging_facts {
   MYSCAN_HOST_DEVICE constexpr bool is_long(int items) const { return items * item_bytes >= schedule::long_line_bytes; }
 };
 
-/// How many items, going by `step` from the one at `address`, come before one that starts an aligned vector. Both sizes
-/// are powers of two.
-MYSCAN_HOST_DEVICE constexpr int items_before_vector(unsigned address, int item_bytes, int vector_items, int step) {
-  const unsigned number = address / item_bytes;
-  return static_cast<int>((step > 0 ? 0 - number : number + 1) % vector_items);
+/// Which items of a row are read in vectors.
+enum class vectorized { no_items, inner_items, all_items };
+
+/// How many items, from the one at `address` on, come before one that starts an aligned vector. Both sizes are powers
+/// of two.
+MYSCAN_HOST_DEVICE constexpr int items_before_vector(unsigned address, int item_bytes, int vector_items) {
+  return static_cast<int>((0 - address / item_bytes) % vector_items);
 }
 
 /// Cuts each column into thread tiles, warp tiles and block tiles.
@@ -34,9 +36,9 @@ MYSCAN_HOST_DEVICE constexpr void cut_columns(tiling& tiles, full_shape full) {
   tiles.column_threads =
       detail::items_within(detail::ceil_div<index_t>(length, full.thread_rows), 0, full.thread_tiles);
   const auto warp_tiles = detail::ceil_div<index_t>(length, tiles.warp_rows());
-  tiles.tile_warps = detail::items_within(warp_tiles, 0, tiles.warps);
-  tiles.tiles_per_block = tiles.warps / tiles.tile_warps;
-  tiles.block_tiles = detail::ceil_div<index_t>(warp_tiles, tiles.warps);
+  tiles.tile_warps = detail::items_within(warp_tiles, 0, tiling::warps);
+  tiles.tiles_per_block = tiling::warps / tiles.tile_warps;
+  tiles.block_tiles = detail::ceil_div<index_t>(warp_tiles, tiling::warps);
 }
 
 /// The most columns in a warp tile. Each of their thread tiles needs a place for its aggregate, unless it is the only
@@ -60,25 +62,11 @@ MYSCAN_HOST_DEVICE constexpr void cut_strips(tiling& tiles, full_shape full, til
   tiles.row_pitch = tiles.width + (widens ? gap : 0);
 }
 
-/// Says which items of a row are read in vectors. The long rows of a pitched input are padded to whole vectors.
-MYSCAN_HOST_DEVICE constexpr void choose_vectors(tiling& tiles, staging_facts staging) {
-  const bool ragged = tiles.shape.length % staging.vector_items != 0;
-  const bool pads = ragged && staging.pitched && staging.is_long(tiles.most_rows());
-  tiles.slice_pitch = detail::round_up(tiles.most_rows() * tiles.row_pitch, pads ? staging.max_vector_items() : 1);
-  if (staging.vector_items > 1 && (pads || !ragged)) {
-    tiles.vectors = vectorized::all_items;
-  } else if (ragged && tiles.shape.length > schedule::ragged_row_items) {
-    tiles.vectors = vectorized::inner_items;
-  }
-}
-
 /// Whether the slices that a warp reads together would start in too few banks.
 MYSCAN_HOST_DEVICE constexpr bool slices_collide(const tiling& tiles, staging_facts staging) {
   constexpr int bank_row_bytes = 4 * warp_lanes;
-  const int lanes = tiles.width * tiles.column_threads;  // that read one slice
-  // Shared memory serves vectors to a quarter of a warp at once, and words to all of it.
-  const bool read_together = staging.vector_items > 1 ? lanes < warp_lanes / 4 : lanes <= warp_lanes / 2;
-  const bool in_one_bank = tiles.width > 1 && tiles.width * staging.item_bytes <= 4;  // the columns of a slice
+  const bool read_together = tiles.width * tiles.column_threads <= warp_lanes / 2;
+  const bool in_one_bank = tiles.width * staging.item_bytes <= 4;  // the columns of a slice
   return read_together && tiles.slice_pitch * staging.item_bytes % (bank_row_bytes / (in_one_bank ? 4 : 2)) == 0;
 }
 
@@ -102,15 +90,15 @@ MYSCAN_HOST_DEVICE constexpr void pack_slices(tiling& tiles, tile_limits limits,
   tiles.warp_slices = axis::slices_for_rounds(fitting, tiles.width * tiles.column_threads);
 }
 
-MYSCAN_HOST_DEVICE constexpr tiling tiling_for(column_segments shape, index_t size, tile_limits limits, full_shape full,
-                                               int warps, staging_facts staging) {
+MYSCAN_HOST_DEVICE constexpr tiling tiling_for(column_segments shape, index_t size, tile_limits limits,
+                                               staging_facts staging) {
+  const full_shape full = full_shape::of(shape.stride, limits);
   tiling tiles{};
   tiles.shape = shape;
-  tiles.warps = warps;
   tiles.slices = size / shape.length / shape.stride;
   axis::cut_columns(tiles, full);
   axis::cut_strips(tiles, full, limits, staging);
-  axis::choose_vectors(tiles, staging);
+  tiles.slice_pitch = tiles.most_rows() * tiles.row_pitch;
   axis::pack_slices(tiles, limits, staging);
   tiles.by_width = small_divisor(tiles.width);
   tiles.by_thread_rows = small_divisor(tiles.thread_rows);

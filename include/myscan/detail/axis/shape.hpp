@@ -1,4 +1,4 @@
-// How a scan along an axis cuts up its input. Free of CUDA, so that the host can test it.
+// How a scan of columns cuts up its input. Free of CUDA, so that the host can test it.
 //
 // Each outer *slice* is cut into *strips* of columns. Down a strip, a thread scans a *thread tile* of rows of one
 // column, a warp the thread tiles of a *warp tile*, and a block the warp tiles of a *block tile*. These depend on the
@@ -58,10 +58,9 @@ struct thread_tile {
   int first;  // its first item's place in shared memory
 };
 
-/// Which items of a row are read in vectors.
-enum class vectorized { no_items, inner_items, all_items };
-
 struct tiling {
+  static constexpr int warps = order::axis_warps;  // of a block
+
   column_segments shape;
   index_t slices;
   index_t strips;       // of a slice
@@ -70,12 +69,10 @@ struct tiling {
   int thread_rows;      // of a thread tile
   int column_threads;   // the thread tiles of a column in a warp tile
   int warp_slices;      // of a warp tile
-  int warps;            // of a block
   int tile_warps;       // of a block tile
   int tiles_per_block;  // block tiles, where columns are short
   int row_pitch;        // in shared memory
   int slice_pitch;      // the same
-  vectorized vectors;
   small_divisor by_width;
   small_divisor by_thread_rows;
   small_divisor by_upper_threads;  // all but the last of a column
@@ -173,14 +170,6 @@ struct full_shape {
     // An odd distance keeps the thread tiles that a warp reads together from most bank conflicts.
     const bool odd = thread_tiles > 1 && width * limits.item_bytes < order::line_bytes;
     return {width, thread_tiles, odd ? (rows - 1) | 1 : rows};
-  }
-
-  /// For rows that may be cut anywhere: thread tiles so long that each lane has one per warp tile. The caller must
-  /// check that they fit it.
-  MYSCAN_HOST_DEVICE static constexpr full_shape of_one_round(int length, tile_limits limits, int vector_items) {
-    const int share = detail::ceil_div(length, detail::ceil_div(length, limits.items));  // of a warp tile
-    const int lanes = detail::ceil_div(int{warp_lanes}, limits.items / share);
-    return {1, warp_lanes, (detail::ceil_div(share, lanes * vector_items) | 1) * vector_items};
   }
 };
 

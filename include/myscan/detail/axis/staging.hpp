@@ -60,6 +60,12 @@ struct planar_items {
   MYSCAN_DEVICE static result result_of(const Acc& sum) { return device::convert<result>(sum.result()); }
 };
 
+/// Whether items may keep their offset from a 16-byte boundary in shared memory, so that they move as vectors. Only
+/// bytes are copied to such a place, and from it.
+template <class Items, class In, class Out, class Staged = typename Items::staged>
+inline constexpr bool can_skew = points_to<In, Staged> && points_to<Out, typename Items::result> &&
+                                 alignof(Staged) >= alignof(byte_vector<sizeof(Staged)>);
+
 /// Whether both inputs and the output are arrays of one type.
 template <class In, class Out>
 inline constexpr bool has_planes = false;

@@ -8,7 +8,7 @@ MYSCAN_BEGIN_NAMESPACE
 namespace detail::device::axis {
 
 /// With `Vectors`, columns are rows, which may be read in the vectors of that layout.
-/// With a `Step` of -1, items lie backwards from the first.
+/// Otherwise, with a `Step` of -1, items lie backwards from the first.
 template <class Job, class Items, int Capacity, class Vectors, int Step>
 class thread_scan {
   using acc = typename Job::accumulator;
@@ -16,9 +16,6 @@ class thread_scan {
   using staged = typename Items::staged;
   using result = typename Items::result;
   using unit = typename Items::bits;
-  struct thread_layout : Vectors {
-    static constexpr int step = Step;
-  };
   static constexpr bool narrow = sizeof(acc) <= order::largest_widened_type;
 
  public:
@@ -45,7 +42,7 @@ class thread_scan {
     held_acc sum = device::placeholder<held_acc>();
     if constexpr (is_given<Vectors>) {
       if (vectors_ == vectorized::all_items && rows == Vectors::thread_items) {
-        return device::reduce_thread_items<thread_layout, false>(from(first), 0, 0, job_.op);
+        return device::reduce_thread_items<Vectors, false>(from(first), 0, 0, job_.op);
       }
     }
     const auto add = [&](int row, int i, const held_acc& item) {
@@ -136,9 +133,7 @@ class thread_scan {
 
   MYSCAN_DEVICE char* place_of(int item) const { return items_ + Step * item * int{sizeof(staged)}; }
 
-  MYSCAN_DEVICE shared_items<staged, 0> from(int first) const {
-    return {place_of(Step > 0 ? first : first + vector_items() - 1)};
-  }
+  MYSCAN_DEVICE shared_items<staged, 0> from(int first) const { return {place_of(first)}; }
 
   MYSCAN_DEVICE static held_acc as_accumulator(unit item) { return device::hold(Items::item_in(item)); }
   MYSCAN_DEVICE static void write(char* place, const held_acc& sum) {
@@ -159,7 +154,7 @@ class thread_scan {
     if constexpr (reads_inner_vectors) {
       if (vectors_ == vectorized::inner_items) {
         const auto address = static_cast<unsigned>(__cvta_generic_to_shared(place_of(first)));
-        row = detail::smaller(rows, axis::items_before_vector(address, sizeof(staged), vector_items(), Step));
+        row = detail::smaller(rows, axis::items_before_vector(address, sizeof(staged), vector_items()));
         if (row > 0) visit<vector_items() - 1>(place_of(first), 0, row, singly);
         const int count = (rows - row) & -vector_items();
         if (count > 0) visit_vectors(first, row, count, sum, each);
@@ -177,7 +172,7 @@ class thread_scan {
   template <class Sum, class F>
   MYSCAN_DEVICE void visit_vectors(int first, int row, int count, Sum& sum, F& f) const {
     const auto items = from(first + row);
-    device::for_each_item<thread_layout, item_loop::rolled>(
+    device::for_each_item<Vectors, item_loop::rolled>(
         items, 0, count, shared_items<result, 0>{items.bytes}, sum, job_.op,
         [&](int i, const held_acc& item) { return f(row, i, item); }, row);
   }

@@ -1,4 +1,4 @@
-// The tile state of a scan along an axis. Only columns of several block tiles have descriptors.
+// The tile state of a scan of columns. Only columns of several block tiles have descriptors.
 #pragma once
 
 #include <myscan/detail/axis/shape.hpp>

@@ -156,19 +156,32 @@ MYSCAN_HOST_DEVICE constexpr int reduction_warps_per_sm(int parts, int shared_by
 }
 
 // Axes, chosen with the `rows`, `columns`, `recurrence` and `pitched` benchmarks.
-MYSCAN_HOST_DEVICE constexpr int axis_warps_per_sm(int accumulator_bytes) {
-  return accumulator_bytes <= order::largest_column_type ? 20 : 16;
-}
+inline constexpr int column_warps_per_sm = 20;
 inline constexpr int line_batch = 7;           // vectors or items of lines that a lane moves together
 inline constexpr int item_batch = 28;          // items of lines that it loads together through an iterator
 inline constexpr int column_batch = 7;         // rows that it scans together
-inline constexpr int row_tile_bytes = 8192;    // of a warp tile, so that rows whose length is a power of two fill it
-inline constexpr int largest_roomy_type = 8;   // that takes so large a warp tile
 inline constexpr int long_line_bytes = 256;    // such lines are laid out so that they can move as vectors
 inline constexpr int ragged_line_vectors = 4;  // lines of so many move as vectors between their ends
 inline constexpr int ragged_row_items = 64;    // longer rows of bytes are read as vectors between their ends
 inline constexpr int short_column_rows = 16;
 inline constexpr int short_column_batch = 4;
+
+// Short rows, chosen with the `rows` and `tensor` benchmarks.
+inline constexpr int row_warps = 4;                     // of a block, unless a row takes more
+inline constexpr double least_round_share = 0.7;        // of the rows that fit a warp, which it keeps to save a round
+inline constexpr int most_integer_row_items = 1 << 24;  // in all; more run as segments
+MYSCAN_HOST_DEVICE constexpr int row_warps_per_sm(int warp_bytes) { return warp_bytes <= 4096 ? 24 : 16; }
+
+// Columns with a thread each, chosen with the `tensor` and `columns` benchmarks. They win where a launch costs more
+// than the data, and up to middle sizes if they are many, and fill cache lines.
+inline constexpr int column_threads = 128;
+MYSCAN_HOST_DEVICE constexpr int column_load_batch(int item_bytes) { return item_bytes <= 8 ? 16 : 4; }
+MYSCAN_HOST_DEVICE constexpr bool prefers_thread_per_column(index_t size, index_t length, index_t stride,
+                                                            int item_bytes) {
+  if (size <= 1 << 22 && stride >= 8 && length * detail::larger(item_bytes, 8) <= 1024) return true;
+  return size <= 1 << 25 && size / length >= 1 << 15 && stride * item_bytes >= cache_line_bytes &&
+         length * item_bytes >= 16;
+}
 
 // A warp tile takes fewer slices to save a round if it keeps this share of them, and each then takes so much less work.
 inline constexpr double least_slice_share = 0.75;

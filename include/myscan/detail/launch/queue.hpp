@@ -39,8 +39,8 @@ class queue {
   block_fit load(void (*kernel)(Parameters...), block_shape shape = {}) {
     if (!live()) return {};
     // One short list per job, whose type is among the parameters. By address, since each file has its own copy.
-    static runtime::process::registry<std::tuple<const void*, unsigned long long, int>, block_fit> loaded;
-    const std::tuple key(reinterpret_cast<const void*>(kernel), context_->id, shape.threads);
+    static runtime::process::registry<std::tuple<const void*, unsigned long long, int, int>, block_fit> loaded;
+    const std::tuple key(reinterpret_cast<const void*>(kernel), context_->id, shape.threads, shape.shared_bytes);
     if (const block_fit* const known = loaded.find(key)) return *known;
     const block_fit fit = configure(std::get<0>(key), shape);
     return live() ? loaded.add(key, fit) : fit;

@@ -40,7 +40,6 @@ template <class Job, tuned_for Goal>
 struct scan_layout : tile_layout<scan_spec<Job, Goal>> {
   using acc = typename Job::accumulator;
   using result = typename scan_spec<Job, Goal>::result;
-  static constexpr int step = 1;  // from an item to the next
   static constexpr bool in_place = sizeof(result) == sizeof(typename scan_layout::item);
 };
 

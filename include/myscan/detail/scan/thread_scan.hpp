@@ -32,8 +32,7 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
   constexpr bool writes = !cstd::is_void_v<call_t<F, int, held<acc>>>;
   using in_vector = byte_vector<vector_items * sizeof(Item)>;
   using out_vector = byte_vector<vector_items * sizeof(Result)>;
-  const auto number_of = [&](int vector) { return Layout::step * (lane * Layout::thread_vectors + vector); };
-  const auto within = [](int j) { return Layout::step > 0 ? j : vector_items - 1 - j; };
+  const auto number_of = [&](int vector) { return lane * Layout::thread_vectors + vector; };
   const auto vector_at = [&](int vector) { return items.template vector<vector_items>(number_of(vector)); };
 
   const auto visit = [&](int vector, const in_vector& in, bool guarded) {
@@ -41,13 +40,13 @@ MYSCAN_DEVICE void for_each_item(shared_items<Item, Padding> items, int lane, in
     const int first = vector * vector_items;
     const auto item = device::take_vector<vector_items>(
         sum, op, taken + first, guarded ? count - first : vector_items,
-        [&](int j) { return device::hold(device::convert<acc>(in.template get<Item>(within(j)))); });
+        [&](int j) { return device::hold(device::convert<acc>(in.template get<Item>(j))); });
 #pragma unroll
     for (int j = 0; j < vector_items; ++j) {
       const int i = first + j;
       if (guarded && i >= count) continue;
       if constexpr (writes) {
-        out[within(j)] = words<Result>::of(device::convert<Result>(device::object_in(f(i, item(j)))));
+        out[j] = words<Result>::of(device::convert<Result>(device::object_in(f(i, item(j)))));
       } else {
         f(i, item(j));
       }

@@ -30,4 +30,4 @@ MYSCAN_END_NAMESPACE
 
 // A bound of 0 is none.
 #define MYSCAN_TUNED_BOUNDS(Job, threads) \
-  __launch_bounds__(may_have_bounds<Job> ? (threads) : 0, may_have_bounds<Job> ? 1 : 0)
+  __launch_bounds__(may_have_bounds<Job> ? (threads) : 0, may_have_bounds<Job> && (threads) > 0 ? 1 : 0)
