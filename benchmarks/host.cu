@@ -8,14 +8,10 @@
 namespace bench {
 namespace {
 
-double median_microseconds(const std::function<void()>& call) {
-  std::vector<double> times(5);
-  for (double& time : times) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-  }
-  return median(times.begin(), times.end());
+double microseconds_of(const std::function<void()>& call) {
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
 template <class T>
@@ -41,12 +37,17 @@ void measure_type(const std::string& type, std::vector<measurement>& results) {
                   [x = 1U]() mutable { return static_cast<T>((x = x * 1664525 + 1013904223) >> 24); });
     std::vector<T> expected(size);
     std::vector<T> found(size);
-    const double loop = median_microseconds([&] { loop_over_rows(in.data(), expected.data(), size, length, stride); });
-    const double ours = median_microseconds(
-        [&] { myscan::scan(myscan::par, in.begin(), in.end(), found.begin(), myscan::along(length, stride)); });
+    std::vector<double> loop;
+    std::vector<double> ours;
+    for (int turn = 0; turn < 15; ++turn) {  // they take turns, since the speed of a CPU drifts
+      loop.push_back(microseconds_of([&] { loop_over_rows(in.data(), expected.data(), size, length, stride); }));
+      ours.push_back(microseconds_of(
+          [&] { myscan::scan(myscan::par, in.begin(), in.end(), found.begin(), myscan::along(length, stride)); }));
+    }
     const std::string name = "host/" + type + "/" + std::to_string(length) + "x" + std::to_string(stride);
     if (found != expected) throw std::runtime_error(name + ": wrong results");
-    results.push_back({name, "myscan", size, ours, 2.0 * sizeof(T) * static_cast<double>(size), loop});
+    results.push_back({name, "myscan", size, median(ours.begin(), ours.end()),
+                       2.0 * sizeof(T) * static_cast<double>(size), median(loop.begin(), loop.end())});
   }
 }
 

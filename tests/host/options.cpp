@@ -66,6 +66,17 @@ TEST_CASE("columns of host data are read row by row, however many there are") {
   }
 }
 
+TEST_CASE("columns of host numbers, in place and in reverse, with totals") {
+  constexpr index_t length = 5;
+  constexpr index_t stride = 4099;
+  std::vector<int> data = tabulate(length * stride, [](index_t i) { return static_cast<int>(i % stride); });
+  std::vector<int> totals(stride, 7);
+  myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::along(length, stride), myscan::reverse,
+               myscan::init_each(totals.begin()), myscan::total_to(totals.begin()));
+  REQUIRE_SAME(data, tabulate(length * stride, [](index_t i) { return 7 + (length - i / stride) * (i % stride); }));
+  REQUIRE_SAME(totals, tabulate(stride, [](index_t column) { return 7 + length * column; }));
+}
+
 TEST_CASE("offsets may be a slice of host data") {
   const std::vector<index_t> sizes{0, 1, 2, 9, 9, 9, 100, 100, 100, 1000};
   check_options<host_array, cut::slice, false, false, start::none, true>(sizes);

@@ -232,8 +232,7 @@ class engine {
     out.skip(size - done);
   }
 
-  /// Takes neighbouring columns together, row by row, so that it goes through memory in order. It works on copies of
-  /// the iterators, which no store of a result can change.
+  /// Takes neighbouring columns together, row by row, so that it goes through memory in order.
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const common_start& common) {
     const column_segments shape = p.segments;
@@ -243,33 +242,49 @@ class engine {
       for (index_t column = 0; column < count; ++column) write_empty_total(p, start_of(p, common, column), column);
       return p.out;
     }
-    const In first = p.first;
-    const Out results = p.out;
-    const index_t pitch = reverse ? -shape.stride : shape.stride;
+    constexpr index_t widest = column_sums<acc>::capacity;
     for (index_t slice = 0; slice < count; slice += shape.stride) {
-      for (index_t column = 0; column < shape.stride; column += column_sums<acc>::capacity) {
-        const index_t width = detail::smaller(shape.stride - column, index_t{column_sums<acc>::capacity});
-        index_t top = slice * shape.length + column + (reverse ? (shape.length - 1) * shape.stride : 0);
-        column_sums<acc> sums;
-        cursor<In, false> head{detail::advanced(first, top)};
-        cursor<Out, false> head_out{detail::advanced(results, top)};
-        for (index_t i = 0; i < width; ++i) {
-          counted_boundary one{1};
-          sums.start(i, scan_segment(p, start_of(p, common, slice + column + i), head, head_out, one));
-        }
-        for (index_t row = 1; row < shape.length; ++row) {
-          top += pitch;
-          cursor<In, false> in{detail::advanced(first, top)};
-          cursor<Out, false> out{detail::advanced(results, top)};
-          for (index_t i = 0; i < width; ++i) step(p, sums[i], in, out);
-        }
-        if constexpr (is_given<Totals>) {
-          cursor<Totals, false> totals{detail::advanced(p.totals, slice + column)};
-          for (index_t i = 0; i < width; ++i) sequential::write_next(totals, sums[i]);
+      for (index_t column = 0; column < shape.stride; column += widest) {
+        const index_t top = slice * shape.length + column + (reverse ? (shape.length - 1) * shape.stride : 0);
+        scan_strip(p, common, shape, slice + column, top, detail::smaller(shape.stride - column, widest));
+      }
+    }
+    return detail::advanced(p.out, size);
+  }
+
+  /// Scans `width` columns from number `first` on, which starts at position `top`. Its cursors are local, so no store
+  /// of a result can change them. Where the results are the sums, it reads them back, which saves a store per item.
+  MYSCAN_ANY_SPACE
+  MYSCAN_HOST_DEVICE static void scan_strip(problem_type& p, const common_start& common, column_segments shape,
+                                            index_t first, index_t top, index_t width) {
+    constexpr bool reads_back =
+        !Mode::exclusive && is_contiguous<Out> && is_built_in_number<acc> && cstd::is_same_v<dereference_t<Out>, acc&>;
+    const index_t pitch = reverse ? -shape.stride : shape.stride;
+    column_sums<acc> sums;
+    cursor<In, false> head{detail::advanced(p.first, top)};
+    cursor<Out, false> head_out{detail::advanced(p.out, top)};
+    for (index_t i = 0; i < width; ++i) {
+      counted_boundary one{1};
+      sums.start(i, scan_segment(p, start_of(p, common, first + i), head, head_out, one));
+    }
+    for (index_t row = 1; row < shape.length; ++row, top += pitch) {
+      [[maybe_unused]] cursor<Out, false> above{detail::advanced(p.out, top)};
+      cursor<In, false> in{detail::advanced(p.first, top + pitch)};
+      cursor<Out, false> out{detail::advanced(p.out, top + pitch)};
+      for (index_t i = 0; i < width; ++i) {
+        if constexpr (reads_back) {
+          acc sum = sequential::read_next(above);
+          step(p, sum, in, out);
+          if (is_given<Totals>) sums[i] = sum;
+        } else {
+          step(p, sums[i], in, out);
         }
       }
     }
-    return detail::advanced(results, size);
+    if constexpr (is_given<Totals>) {
+      cursor<Totals, false> totals{detail::advanced(p.totals, first)};
+      for (index_t i = 0; i < width; ++i) sequential::write_next(totals, sums[i]);
+    }
   }
 };
 
