@@ -133,8 +133,7 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int warp_t
       static_cast<int>(count),
       detail::round_up<index_t>(detail::ceil_div(segments.count, count * listing::warps), warp_lanes),
       q.scratch.take_plain<listing::share_aggregate>(count)};
-  const bool has_hints = segments.count > schedule::most_searched_segments;
-  const index_t hint_room = has_hints ? segments.count / schedule::segments_per_hint : 1;
+  const index_t hint_room = count > 1 ? segments.count / schedule::segments_per_hint : 1;
 
   device::segment_list list{};
   list.header = q.scratch.take_plain<device::list_header>(1);
@@ -149,7 +148,7 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int warp_t
   if (count > 1) q.launch(shares.count, {listing::threads}, listing::count_kernel<Segments>, segments, shares);
   q.launch(detail::larger(shares.count, vectors / schedule::cleared_vectors), {listing::threads},
            listing::list_kernel<Segments>, segments, shares, list, hint_room, warp_tile_items, tile_state, vectors);
-  if (has_hints) {
+  if (count > 1) {
     q.launch(shares.count, {listing::threads}, listing::hint_kernel<device::segment_list>, list, warp_tile_items);
   }
   return list;
