@@ -25,7 +25,8 @@ struct row_memory {
   static constexpr int item_bytes = sizeof(typename items::staged);
 
   /// Plain arrays take the shortest code, since finding the items of a warp costs about as much as scanning them.
-  static constexpr bool as_bytes = can_skew<items, decltype(Job::in), decltype(Job::out)> &&
+  static constexpr bool as_bytes = points_to<decltype(Job::in), typename items::staged> &&
+                                   points_to<decltype(Job::out), typename items::result> &&
                                    cstd::is_trivially_copy_assignable_v<typename items::result>;
 
   words<held<typename Job::accumulator>> warp_tiles[most_warps];  // their aggregates
@@ -75,7 +76,7 @@ class row_agent {
         bytes_(reinterpret_cast<char*>(&shared) +
                memory::bytes_with(packing.by_row_warps.into(warp) * packing.room +
                                   warp_tile_ * memory::capacity * memory::item_bytes)) {
-    if constexpr (memory::as_bytes) {
+    if constexpr (can_skew<items, decltype(Job::in), decltype(Job::out)>) {
       if (packing.vectors != vectorized::all_items && packing.access == row_access::bytes) {
         bytes_ += device::address_of(job.in + first()) % max_vector_bytes;
       }

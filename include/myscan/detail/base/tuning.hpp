@@ -180,7 +180,7 @@ MYSCAN_HOST_DEVICE constexpr bool prefers_thread_per_column(index_t size, index_
                                                             int item_bytes) {
   if (size <= 1 << 22 && stride >= 8 && length * detail::larger(item_bytes, 8) <= 1024) return true;
   return size <= 1 << 25 && size / length >= 1 << 15 && stride * item_bytes >= cache_line_bytes &&
-         length * item_bytes >= 16;
+         (length * item_bytes >= 16 || size / length <= 1 << 21);
 }
 
 // A warp tile takes fewer slices to save a round if it keeps this share of them, and each then takes so much less work.
