@@ -236,6 +236,7 @@ TEST_CASE("a reduction in place takes keys and values of any two widths") {
   check_widths<std::uint64_t, std::uint8_t>();
   check_widths<std::uint8_t, std::uint64_t>();
   check_widths<std::uint32_t, wrapped_sum>();
+  check_widths<std::uint64_t, wrapped_sum>();
   check_widths<repeated_key, std::uint32_t>();
 }
 

@@ -14,10 +14,10 @@ void enqueue_selection(queue& q, In in, index_t size, Rule rule, Out out, Second
       q, device::select_job<Item, In, Rule, Out, Second, Count>{in, size, rule, out, second, count});
 }
 
-template <class Stencil, class Predicate, class Wanted>
+template <class In, class Stencil, class Predicate, class Wanted>
 auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
   auto test = launch::device_callable(rule.test);
-  using item_test = device::item_test<decltype(test), Wanted>;
+  using item_test = device::item_test<decltype(test), Wanted, device::tests_in_stripes<decltype(test), In>>;
   if constexpr (is_given<Stencil>) {
     auto stencil = launch::lower_source(rule.stencil);
     return device::stencil_test<value_t<Stencil>, decltype(stencil), item_test>{{}, stencil, {{}, test}};
@@ -26,10 +26,10 @@ auto lower_rule(const by_test<Stencil, Predicate, Wanted>& rule) {
   }
 }
 
-template <class Predicate>
+template <class In, class Predicate>
 auto lower_rule(const by_runs<Predicate>& rule) {
   auto same = launch::device_callable(rule.test);
-  return device::run_test<decltype(same), cstd::false_type>{{}, same};
+  return device::run_test<decltype(same), cstd::false_type, device::tests_in_stripes<decltype(same), In>>{{}, same};
 }
 
 /// What a tile holds of each item of a selection with no operator.
@@ -100,8 +100,11 @@ void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] 
   auto totals = launch::unwrap(s.second);
   [[maybe_unused]] auto keys_out = launch::unwrap(s.out);
   [[maybe_unused]] const auto select = [&](auto second, auto target) {
-    launch::enqueue_selection<key>(q, keys, s.size(), device::run_test<decltype(same), cstd::true_type>{{}, same},
-                                   keys_out, second, target);
+    launch::enqueue_selection<key>(
+        q, keys, s.size(),
+        device::run_test<decltype(same), cstd::true_type, device::tests_in_stripes<decltype(same), decltype(keys)>>{
+            {}, same},
+        keys_out, second, target);
   };
   const auto scan_by = [&](auto tails) {
     return launch::make_job<scan_mode<value, value, scan_kind::inclusive>>(
@@ -117,7 +120,8 @@ void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] 
     select(device::run_lengths<decltype(totals), value>{{}, totals, *s.values}, count);
   } else if constexpr (is_discard_iterator<decltype(s.out)>) {
     launch::enqueue_reduction(q, scan_by_keys(), device::no_key_output{});
-  } else if constexpr (device::is_narrow_key<key> && layout::rounds == 1) {
+  } else if constexpr (device::can_hold_keys<key, layout>) {
+    q.yields = true;  // later tiles would wait through the long last step of a block that had drawn its next
     launch::enqueue_reduction(q, scan_by_keys(), device::held_keys<key, decltype(keys_out)>{{}, keys_out});
   } else {
     if constexpr (!cstd::is_same_v<MayLead, cstd::false_type>) {
@@ -148,15 +152,15 @@ void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op>& s, Co
     if constexpr (is_given<Values>) {
       auto values = launch::lower_source(s.values);
       launch::enqueue_selection<item>(q, device::paired_view<item, decltype(in), decltype(values)>{in, values},
-                                      s.size(), launch::lower_rule(s.rule),
+                                      s.size(), launch::lower_rule<decltype(in)>(s.rule),
                                       device::split_view<decltype(out), decltype(second)>{out, second},
                                       device::no_second_output{}, count);
     } else if constexpr (is_given<Second>) {
-      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out,
+      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule<decltype(in)>(s.rule), out,
                                       device::rejected_items<decltype(second)>{{}, second}, count);
     } else {
-      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule(s.rule), out, device::no_second_output{},
-                                      count);
+      launch::enqueue_selection<item>(q, in, s.size(), launch::lower_rule<decltype(in)>(s.rule), out,
+                                      device::no_second_output{}, count);
     }
   }
 }

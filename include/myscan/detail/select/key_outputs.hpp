@@ -2,9 +2,8 @@
 // beside the values. `no_key_output` shows the members of a policy.
 #pragma once
 
-#include <myscan/detail/device/io/stripes.hpp>
 #include <myscan/detail/device/primitives/flag_ranks.hpp>
-#include <myscan/detail/scan/segments.hpp>
+#include <myscan/detail/segments/keys.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
@@ -42,14 +41,23 @@ struct no_key_output {
   MYSCAN_DEVICE static void release(const Part& /*part*/, unsigned /*tiles*/) {}
 };
 
-/// Narrow keys stay in the registers in which they were compared, if a part is one warp tile.
+/// Whether a thread has the registers for the keys of its part.
+template <class Key, class Layout>
+inline constexpr bool can_hold_keys = is_narrow_key<Key> && Layout::rounds * words<Key>::count <= 2;
+
+/// Such keys stay in the registers in which they were compared.
 template <class Key, class Out>
 struct held_keys : no_key_output {
   using key = Key;
 
   template <class Layout>
   struct registers {
-    words<Key> visited[Layout::thread_items];
+    words<Key> visited[Layout::rounds][Layout::thread_items];
+
+    /// A loop cannot index registers.
+    MYSCAN_DEVICE words<Key> at(int warp_tile, int i) const {
+      return warp_tile % Layout::rounds == 0 ? visited[0][i] : visited[Layout::rounds - 1][i];
+    }
   };
 
   template <class Layout>
@@ -62,15 +70,20 @@ struct held_keys : no_key_output {
   template <class Job, class Part, class Held>
   MYSCAN_DEVICE static void find_tails(Job& job, const Part& part, Held& held) {
     using tile_type = typename Part::warp_tile;
+    constexpr int rounds = tile_type::layout::rounds;
     part.for_each_warp_tile([&](const tile_type& tile) {
       tile.storage.tails[tile.lane] = job.segments.template tail_flags<tile_type::layout::thread_items>(
-          tile.first(), job.size, tile.lane, held.visited);
+          tile.first(), job.size, tile.lane, held.visited[rounds - 1]);
+      if (rounds > 1 && tile.number % rounds == 0) {
+#pragma unroll
+        for (int i = 0; i < tile_type::layout::thread_items; ++i) held.visited[0][i] = held.visited[rounds - 1][i];
+      }
     });
   }
 
   template <class Tile, class Held>
   MYSCAN_DEVICE static words<Key> last_of(const Tile& /*tile*/, const Held& held, int /*rank*/) {
-    return held.visited[Tile::layout::thread_items - 1];
+    return held.visited[Tile::layout::rounds - 1][Tile::layout::thread_items - 1];
   }
 
   /// They are packed in the place of the totals, from as many rows at a time as fit there.
@@ -79,7 +92,8 @@ struct held_keys : no_key_output {
     using layout = typename Tile::layout;
     using striping = stripes<layout::thread_items, sizeof(Key)>;
     constexpr int row_keys = warp_lanes * striping::width;
-    constexpr int rows = schedule::largest_divisor(striping::rows, warp_bytes<layout> / (row_keys * sizeof(Key)));
+    constexpr int rows = schedule::largest_divisor(
+        striping::rows, (layout::rounds > 1 ? layout::warp_tile_bytes : warp_bytes<layout>) / (row_keys * sizeof(Key)));
     const shared_items<Key, 0> packed{tile.bytes};
     int done = 0;
 #pragma unroll
@@ -92,7 +106,7 @@ struct held_keys : no_key_output {
 #pragma unroll
         for (int i = 0; i < striping::width; ++i) {
           if ((found.flags >> i & 1) != 0)
-            next.push(device::extract<byte_vector<sizeof(Key)>>(held.visited[row * striping::width + i]));
+            next.push(device::extract<byte_vector<sizeof(Key)>>(held.at(tile.number, row * striping::width + i)));
         }
       }
       __syncwarp();

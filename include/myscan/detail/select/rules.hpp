@@ -9,26 +9,32 @@
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// Items of less than a word are too narrow to be positions, and are read faster as a thread's own.
-template <class Layout>
+/// Whether items may be positions in columns: if the predicate has room for a pointer, or they come from no array.
+template <class Predicate, class In>
+using tests_in_stripes =
+    cstd::bool_constant<alignof(Predicate) >= alignof(void*) || !holds_within<itself::is_array, In>::value>;
+
+/// Other items of up to a word are tested a few percent faster by their own lanes, and smaller ones are no positions.
+template <class Layout, class Striped>
 using item_stripes =
     stripes<Layout::thread_items, 1,
-            sizeof(typename Layout::item) < 4 ? Layout::thread_items : schedule::stripe_width(Layout::thread_items, 1)>;
+            (sizeof(typename Layout::item) > (Striped::value ? 2 : 4)) ? schedule::stripe_width(Layout::thread_items, 1)
+                                                                       : Layout::thread_items>;
 
-template <class Tile, class Layout = typename Tile::layout>
-using item_stripe = item_registers<Layout, item_stripes<Layout>::width>;
+template <class Tile, class Striped, class Layout = typename Tile::layout>
+using item_stripe = item_registers<Layout, item_stripes<Layout, Striped>::width>;
 
 /// Flags the items of a warp tile for which `test(stripe, i, place, guarded)` holds, where item `i` of the `stripe`
 /// lies at that `place`. Guards keep the loads of a predicate from overlapping, so only a warp tile `at_end` of the
 /// input has them.
-template <class Tile, class Test>
+template <class Striped, class Tile, class Test>
 MYSCAN_DEVICE unsigned flag_items(const Tile& tile, bool at_end, Test test) {
   using layout = typename Tile::layout;
-  using striping = item_stripes<layout>;
+  using striping = item_stripes<layout, Striped>;
   unsigned visited = 0;
   const auto test_row = [&](int row, bool guarded) {
     const int first = striping::place(row, 0, tile.lane);
-    const item_stripe<Tile> stripe(tile.items().from(first));
+    const item_stripe<Tile, Striped> stripe(tile.items().from(first));
 #pragma unroll
     for (int i = 0; i < striping::width; ++i) {
       if ((!guarded || first + i < tile.count) && test(stripe, i, first + i, guarded))
@@ -68,7 +74,7 @@ struct basic_rule {
 
 /// Keeps the items for which the predicate gives `Wanted::value`. What it does to them reaches the output, as under
 /// Thrust.
-template <class Predicate, class Wanted>
+template <class Predicate, class Wanted, class Striped = cstd::true_type>
 struct item_test : basic_rule {
   Predicate test;
 
@@ -80,8 +86,8 @@ struct item_test : basic_rule {
   template <class Tile>
   MYSCAN_DEVICE unsigned select(const Tile& tile, none /*peeked*/) {
     using item = typename Tile::layout::item;
-    return device::flag_items(
-        tile, !tile.is_full(), [&](const item_stripe<Tile>& stripe, int i, int place, bool /*guarded*/) {
+    return device::flag_items<Striped>(
+        tile, !tile.is_full(), [&](const item_stripe<Tile, Striped>& stripe, int i, int place, bool /*guarded*/) {
           item tested = stripe.get(i);
           const auto before = words<item>::of(tested);
           const bool kept = keeps(tested);
@@ -96,7 +102,7 @@ struct item_test : basic_rule {
 };
 
 /// Keeps the first or the `Last` of each run of like items, or of values with like keys.
-template <class Predicate, class Last>
+template <class Predicate, class Last, class Striped = cstd::true_type>
 struct run_test : basic_rule {
   static constexpr int step = Last::value ? 1 : -1;  // from an item to the one that it is compared with
 
@@ -116,16 +122,16 @@ struct run_test : basic_rule {
   template <class Tile, class Item>
   MYSCAN_DEVICE unsigned select(const Tile& tile, const words<Item>& beside_part) {
     using layout = typename Tile::layout;
-    constexpr int width = item_stripes<layout>::width;
+    constexpr int width = item_stripes<layout, Striped>::width;
     const bool at_edge = tile.number % layout::rounds == (Last::value ? layout::rounds - 1 : 0);
-    const auto test = [&](const item_stripe<Tile>& stripe, int i, int place, bool guarded) {
+    const auto test = [&](const item_stripe<Tile, Striped>& stripe, int i, int place, bool guarded) {
       const bool in_stripe = i + step >= 0 && i + step < width;
       const bool is_outside = (guarded || !in_stripe) && place + step == outside_of(tile);
       if (guarded && is_outside && is_outermost(tile)) return true;
       if (in_stripe) return differ(stripe.get(i), stripe.get(i + step));
       return differ(stripe.get(i), is_outside && at_edge ? beside_part.get() : tile.items().get(place + step));
     };
-    return device::flag_items(tile, !tile.is_full() || is_outermost(tile), test);
+    return device::flag_items<Striped>(tile, !tile.is_full() || is_outermost(tile), test);
   }
 
  private:
