@@ -28,7 +28,7 @@ FAMILIES = {
     "`reduce_by_key`": "select/reduce_by_key",
 }
 OURS = "myscan|myscan::DeviceScan"
-THEIRS = r"Thrust.*|CUB|CUB \d.*"
+THEIRS = r"Thrust.*|CUB|CUB \d.*|simple kernel"
 COLUMNS = {"myscan": OURS, "Yielding": "myscan yielding", "CUB": r"CUB|CUB \d.*", "Thrust": "Thrust.*"}
 TOLERANCE = 1.03
 
@@ -142,6 +142,22 @@ def lost(found: list[tuple[Measurement, Measurement]]) -> list[tuple[Measurement
     return [(ours, theirs) for ours, theirs in found if ours.microseconds > TOLERANCE * theirs.microseconds]
 
 
+def ratios(points: Points) -> str:
+    """myscan's time over the fastest peer's at each length. It is bold if that is more than 5% plus 1 µs behind."""
+    lengths = sorted({p.items for p in points})
+
+    def length(point: Measurement) -> str:
+        """Cases round their lengths down to whole rows, so this takes the longest that is nearby."""
+        return f"{max(items for items in lengths if items < 1.2 * point.items):,}"
+
+    def ratio(found: list[tuple[Measurement, Measurement]]) -> str:
+        ours, theirs = (p.microseconds for p in found[0])
+        return f"**{ours / theirs:.2f}**" if ours > 1.05 * theirs + 1 else f"{ours / theirs:.2f}"
+
+    rows = grouped(points, lambda p: f"`{p.case.split('/', 1)[1]}`")
+    return table("Items", rows, across(points, length, over_races(ratio)))
+
+
 def families(points: Points) -> dict[str, Points]:
     return {name: having(points, pattern) for name, pattern in FAMILIES.items()}
 
@@ -197,7 +213,9 @@ def blocks(results: Path) -> dict[str, str]:
         "iterators": by_peer(scans, "layout/|iterator/|output/"),
         "keys": by_peer(scans, "key/"),
         "options": by_peer(scans, "option/|segments/|axis/|accumulator/"),
-        "totals": grid(scans, r"totals/mean(\d+)(-empties)?/\w+/(\w+)", r"\1", r"\3 totals\2", "Mean length"),
+        "totals": grid(
+            scans, r"totals/(\w+)/mean(\d+)(-empties)?/\w+/(\w+)", r"\1, \2", r"\4 totals\3", "Type, mean length"
+        ),
         "axes": table(
             "Case",
             grouped(axes, lambda p: f"`{p.case.rsplit('/', 1)[0]}`"),
@@ -213,7 +231,11 @@ def blocks(results: Path) -> dict[str, str]:
         "selections": by_peer(selections, "select/"),
         "short": by_length(having(short, "type/(u8|f32)-sum", "copy|myscan|myscan::DeviceScan|CUB 3.5")),
         "in a row": by_length(having(read(results, "in_a_row"), "type/f32", "copy|myscan|CUB 3.5")),
-        "short segments": by_length(having(segments, r"segmented/(gaps-)?mean\d+", "myscan|CUB.*")),
+        "short segments": by_length(having(segments, r"segmented/(gaps-)?mean\d+", "myscan.*|CUB.*")),
+        "enqueue": by_length(having(read(results, "enqueue"), peer="myscan.*|CUB.*")),
+        "programs": ratios(read(results, "programs")),
+        "tensors": ratios(read(results, "tensors")),
+        "host": grid(scans, r"host/(\w+)/(\w+)", r"\1", r"\2", "Length x stride"),
         "short selections": table(
             "Items",
             grouped(having(kept, peer="myscan|Thrust.*"), lambda p: p.peer),
