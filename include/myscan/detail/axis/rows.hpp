@@ -86,9 +86,10 @@ class row_agent {
   MYSCAN_DEVICE void load() {
     if (rows_ == 0) return;
     if constexpr (!memory::as_bytes) {
-      items::template load<memory::capacity>(bytes_, job_.in + first(), lines(), lane_);
+      items::template load<memory::capacity>(bytes_, job_.in + first(), own_lines(), lane_);
     } else if (packing_.access == row_access::bytes) {
-      device::copy_line<copy_kind::load, memory::capacity>(bytes_, job_.in + first(), rows_ * lines().length, lane_);
+      device::copy_line<copy_kind::load, memory::capacity>(bytes_, job_.in + first(), rows_ * own_lines().length,
+                                                           lane_);
     } else {
       device::load_units<vector_rows>([&](int i) -> uint4& { return padded(i); },
                                       reinterpret_cast<const uint4*>(job_.in + first()), count_vectors(), lane_);
@@ -113,9 +114,10 @@ class row_agent {
     if (rows_ == 0) return;
     if constexpr (!memory::as_bytes) {
       device::store_items<memory::capacity>(job_.out + first(), shared_items<typename items::result, 0>{bytes_},
-                                            lines(), lane_);
+                                            own_lines(), lane_);
     } else if (packing_.access == row_access::bytes) {
-      device::copy_line<copy_kind::store, memory::capacity>(bytes_, job_.out + first(), rows_ * lines().length, lane_);
+      device::copy_line<copy_kind::store, memory::capacity>(bytes_, job_.out + first(), rows_ * own_lines().length,
+                                                            lane_);
     } else {
       auto* const out = reinterpret_cast<uint4*>(job_.out + first());
       device::move_rows<vector_rows, schedule::store_batch, false>(
@@ -128,7 +130,9 @@ class row_agent {
   static constexpr int vector_rows =
       detail::ceil_div(memory::capacity * memory::item_bytes / max_vector_bytes, int{warp_lanes});
 
-  MYSCAN_DEVICE int count_vectors() const { return rows_ * (lines().length * memory::item_bytes / max_vector_bytes); }
+  MYSCAN_DEVICE int count_vectors() const {
+    return rows_ * (own_lines().length * memory::item_bytes / max_vector_bytes);
+  }
 
   /// The place of the `i`th vector, if each row is made of whole ones, and may have a gap after it.
   MYSCAN_DEVICE uint4& padded(int i) const {
@@ -136,7 +140,7 @@ class row_agent {
   }
 
   MYSCAN_DEVICE index_t first() const { return first_row_ * packing_.length + index_t{warp_tile_ * memory::capacity}; }
-  MYSCAN_DEVICE line_set lines() const {
+  MYSCAN_DEVICE line_set own_lines() const {
     return {rows_, detail::smaller(rest_, int{memory::capacity}), packing_.length, packing_.pitch};
   }
   MYSCAN_DEVICE thread_tiles thread_scan_of() const { return {job_, bytes_, 1, packing_.vectors}; }
