@@ -163,7 +163,7 @@ TEST_CASE("so do scans with options, recurrences and the stand-ins for CUB", "[h
     scan(myscan::by_offsets(offsets, offsets + segments() + 1), myscan::total_to(n.array<float>(2)));
   });
   require_good_neighbour(n, "short rows", [&] { scan(myscan::along(256, 1)); });
-  require_good_neighbour(n, "short columns", [&] { scan(myscan::along(32, 64)); });
+  require_good_neighbour(n, "short columns", [&] { scan(myscan::along(16, 64)); });
   require_good_neighbour(n, "long rows", [&] { scan(myscan::along(n.size<float>() / 2, 1)); });
   require_good_neighbour(n, "columns", [&] { scan(myscan::along(n.size<float>() / 64, 64)); });
   require_good_neighbour(n, "wide keys", [&] {
