@@ -235,7 +235,6 @@ def blocks(results: Path) -> dict[str, str]:
         "enqueue": by_length(having(read(results, "enqueue"), peer="myscan.*|CUB.*")),
         "programs": ratios(read(results, "programs")),
         "tensors": ratios(read(results, "tensors")),
-        "host": grid(scans, r"host/(\w+)/(\w+)", r"\1", r"\2", "Length x stride"),
         "short selections": table(
             "Items",
             grouped(having(kept, peer="myscan|Thrust.*"), lambda p: p.peer),

@@ -253,12 +253,10 @@ class engine {
   }
 
   /// Scans `width` columns from number `first` on, which starts at position `top`. Its cursors are local, so no store
-  /// of a result can change them. Where the results are the sums, it reads them back, which saves a store per item.
+  /// of a result can change them.
   MYSCAN_ANY_SPACE
   MYSCAN_HOST_DEVICE static void scan_strip(problem_type& p, const common_start& common, column_segments shape,
                                             index_t first, index_t top, index_t width) {
-    constexpr bool reads_back =
-        !Mode::exclusive && is_contiguous<Out> && is_built_in_number<acc> && cstd::is_same_v<dereference_t<Out>, acc&>;
     const index_t pitch = reverse ? -shape.stride : shape.stride;
     column_sums<acc> sums;
     cursor<In, false> head{detail::advanced(p.first, top)};
@@ -268,18 +266,9 @@ class engine {
       sums.start(i, scan_segment(p, start_of(p, common, first + i), head, head_out, one));
     }
     for (index_t row = 1; row < shape.length; ++row, top += pitch) {
-      [[maybe_unused]] cursor<Out, false> above{detail::advanced(p.out, top)};
       cursor<In, false> in{detail::advanced(p.first, top + pitch)};
       cursor<Out, false> out{detail::advanced(p.out, top + pitch)};
-      for (index_t i = 0; i < width; ++i) {
-        if constexpr (reads_back) {
-          acc sum = sequential::read_next(above);
-          step(p, sum, in, out);
-          if (is_given<Totals>) sums[i] = sum;
-        } else {
-          step(p, sums[i], in, out);
-        }
-      }
+      for (index_t i = 0; i < width; ++i) step(p, sums[i], in, out);
     }
     if constexpr (is_given<Totals>) {
       cursor<Totals, false> totals{detail::advanced(p.totals, first)};
