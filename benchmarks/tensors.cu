@@ -102,7 +102,7 @@ void add_shape(const std::string& kind, unsigned length, unsigned stride) {
 template <class T>
 void add_type(const std::string& type) {
   for (const unsigned length : {32, 100, 256, 512, 1000, 2000}) add_shape<T, false>(type + "-sum", length, 1);
-  const std::pair<unsigned, unsigned> columns[] = {{4, 1000}, {24, 16'384}, {32, 1024},
+  const std::pair<unsigned, unsigned> columns[] = {{4, 1000}, {24, 65'536}, {32, 1024},
                                                    {64, 96},  {128, 1024},  {512, 257}};
   for (const auto& [length, stride] : columns) {
     add_shape<T, false>(type + "-sum", length, stride);

@@ -77,6 +77,27 @@ TEST_CASE("columns of host numbers, in place and in reverse, with totals") {
   REQUIRE_SAME(totals, tabulate(stride, [](index_t column) { return 7 + length * column; }));
 }
 
+TEST_CASE("columns of host bytes, few and many, in place and in both directions") {
+  for (const index_t stride : {2, 7, 8, 16, 53, 20'001}) {
+    for (const bool reverse : {false, true}) {
+      CAPTURE(stride, reverse);
+      constexpr index_t length = 70;
+      const auto items = tabulate(length * stride, [](index_t i) { return static_cast<std::uint8_t>(noise(i)); });
+      auto expected = items;
+      for (index_t i = stride; i < length * stride; ++i) {
+        const index_t at = reverse ? length * stride - 1 - i : i;
+        expected[at] += expected[reverse ? at + stride : at - stride];
+      }
+      auto data = items;
+      const auto scan = [&](auto... options) {
+        myscan::scan(myscan::par, data.begin(), data.end(), data.begin(), myscan::along(length, stride), options...);
+      };
+      reverse ? scan(myscan::reverse) : scan();
+      REQUIRE_SAME(data, expected);
+    }
+  }
+}
+
 TEST_CASE("offsets may be a slice of host data") {
   const std::vector<index_t> sizes{0, 1, 2, 9, 9, 9, 100, 100, 100, 1000};
   check_options<host_array, cut::slice, false, false, start::none, true>(sizes);

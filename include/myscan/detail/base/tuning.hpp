@@ -109,9 +109,10 @@ MYSCAN_HOST_DEVICE constexpr int stripe_batch(int rows, int width, int bytes) {
 }
 
 // The look-back, chosen with the `type` and `large` benchmarks.
-inline constexpr int group_copies = 2;  // of each group's descriptor
-inline constexpr int group_lines = 8;   // over which neighbouring groups are spread
-inline constexpr int group_lag = 2;     // a tile polls in earnest only once no more groups than these are missing
+inline constexpr int group_copies = 2;      // of each group's descriptor
+inline constexpr int group_lines = 8;       // over which neighbouring groups are spread
+inline constexpr int group_lag = 2;         // a tile polls in earnest only once no more groups than these are missing
+inline constexpr unsigned few_tiles = 400;  // so many finish together, and poll at once
 inline constexpr int lag_pause_ns = 400;
 inline constexpr int poll_pause_ns = 100;
 
@@ -179,7 +180,7 @@ MYSCAN_HOST_DEVICE constexpr int column_load_batch(int item_bytes) { return item
 MYSCAN_HOST_DEVICE constexpr bool prefers_thread_per_column(index_t size, index_t length, index_t stride,
                                                             int item_bytes) {
   if (size <= 1 << 22 && stride >= 8 && length * detail::larger(item_bytes, 8) <= 1024) return true;
-  return size <= 1 << 25 && size / length >= 1 << 15 && stride * item_bytes >= cache_line_bytes &&
+  return size <= 1 << 25 && size / length >= 1 << 14 && stride * item_bytes >= cache_line_bytes &&
          (length * item_bytes >= 16 || size / length <= 1 << 21);
 }
 
@@ -207,6 +208,20 @@ inline constexpr int most_searched_items = 1 << 24;
 // Selections and reductions by key, chosen with the `select` benchmarks.
 inline constexpr int few_rows = 5;  // of 32 kept items, which are stored one by one
 
+/// Whether values are better read after their keys have been selected, which takes longer for a wave of narrow pairs.
+MYSCAN_HOST_DEVICE constexpr bool spares_values(index_t size, int pair_bytes) {
+  return pair_bytes > 8 || size > 1 << 21;
+}
+
+/// The values of kept keys that a lane loads together.
+MYSCAN_HOST_DEVICE constexpr int kept_value_batch(int thread_items, int value_bytes) {
+  return schedule::largest_divisor(thread_items, 112 / detail::larger(value_bytes, 8));
+}
+
+// The threads that finish a partition in place, and the items that each takes.
+inline constexpr int restoring_threads = 256;
+MYSCAN_HOST_DEVICE constexpr int restored_batch(int item_bytes) { return detail::clamped(32 / item_bytes, 1, 16); }
+
 /// The keys that a lane copies to scratch memory together.
 MYSCAN_HOST_DEVICE constexpr int saved_key_batch(int key_bytes) { return schedule::batch_size(8, 2 * key_bytes); }
 
@@ -230,8 +245,14 @@ inline constexpr int object_copy_batch = 8;      // vectors of a large item that
 inline constexpr int most_spare_threads = 2048;  // that take whole segments, where each needs scratch memory
 inline constexpr int init_threads = 64;          // that copy or destroy inits
 inline constexpr int clear_threads = 256;
+inline constexpr cstd::size_t most_memset_bytes = 2048;  // that a memset clears sooner than a kernel
 
-inline constexpr int host_strip_bytes = 16 * 1024;  // of the sums of columns that the host scans together
+// Columns on the host, chosen with the `host` benchmarks.
+inline constexpr int host_strip_bytes = 16 * 1024;  // of the sums of columns that are scanned together
+inline constexpr int host_narrow_columns = 8;       // fewer are scanned one by one, a band of rows at a time
+inline constexpr int host_band_rows = 32;
+inline constexpr int host_piece_bytes = 512;  // of a row, between prefetches
+inline constexpr int host_line_bytes = 64;
 
 // The workspace cache of one context.
 inline constexpr cstd::size_t smallest_workspace = cstd::size_t{64} << 10;

@@ -93,39 +93,5 @@ struct key_boundary {
   }
 };
 
-/// The running sums of some neighbouring columns. A thread of the GPU has little stack, and keeps one.
-template <class Acc>
-class column_sums {
- public:
-#ifdef __CUDA_ARCH__
-  static constexpr int capacity = 1;
-#else
-  static constexpr int capacity = detail::larger<int>(schedule::host_strip_bytes / sizeof(Acc), 1);
-#endif
-
-  MYSCAN_HOST_DEVICE column_sums() {}  // a defaulted one would be deleted
-  column_sums(const column_sums&) = delete;
-  column_sums& operator=(const column_sums&) = delete;
-
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE ~column_sums() {
-    while (count_ > 0) sums_[--count_].~Acc();
-  }
-
-  /// Called for each column in turn.
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE void start(index_t i, Acc&& sum) {
-    ::new (static_cast<void*>(sums_ + i)) Acc(cstd::move(sum));
-    if constexpr (!cstd::is_trivially_destructible_v<Acc>) ++count_;
-  }
-  MYSCAN_HOST_DEVICE Acc& operator[](index_t i) { return sums_[i]; }
-
- private:
-  union {
-    Acc sums_[capacity];
-  };
-  int count_ = 0;
-};
-
 }  // namespace detail::sequential
 MYSCAN_END_NAMESPACE

@@ -1,8 +1,8 @@
 // The sequential engine: host data, and calls from device code.
 #pragma once
 
-#include <myscan/detail/model/cursors.hpp>
 #include <myscan/detail/model/identity.hpp>
+#include <myscan/detail/model/sequential_columns.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::sequential {
@@ -30,6 +30,7 @@ class engine {
   using start = cstd::conditional_t<is_given<Init>, acc, none>;
   using common_start = cstd::conditional_t<is_init_sequence<Init>, none, start>;
   static constexpr bool reverse = Mode::reverse;
+  friend class column_scan<engine, In, Out, Totals>;
 
  public:
   using problem_type = problem<Mode, In, End, Out, Op, Init, Segments, Totals, Transform>;
@@ -38,7 +39,7 @@ class engine {
   MYSCAN_HOST_DEVICE static Out execute(problem_type& p) {
     const common_start init = read_common_start(p);  // once, since a result may overwrite it
     if constexpr (cstd::is_same_v<Segments, column_segments>) {
-      return scan_columns(p, init);
+      return column_scan<engine, In, Out, Totals>::execute(p, init);
     } else if constexpr (reverse) {
       const Out end = detail::advanced(p.out, p.size());
       cursor<In, true> in{p.last()};
@@ -95,6 +96,12 @@ class engine {
   template <class Source, class Sink>
   MYSCAN_HOST_DEVICE static void step(problem_type& p, acc& sum, Source& in, Sink& out) {
     operand item = read_item(p, in);
+    take(p, sum, item, out);
+  }
+
+  MYSCAN_ANY_SPACE
+  template <class Sink>
+  MYSCAN_HOST_DEVICE static void take(problem_type& p, acc& sum, operand& item, Sink& out) {
     if constexpr (Mode::exclusive) sequential::write_next(out, sum);
     if constexpr (reverse) {
       sum = static_cast<acc>(p.op(item, sum));
@@ -230,50 +237,6 @@ class engine {
       done += length;
     }
     out.skip(size - done);
-  }
-
-  /// Takes neighbouring columns together, row by row, so that it goes through memory in order.
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static Out scan_columns(problem_type& p, const common_start& common) {
-    const column_segments shape = p.segments;
-    const index_t size = p.size();
-    const index_t count = detail::count_segments(shape, size);
-    if (size == 0) {
-      for (index_t column = 0; column < count; ++column) write_empty_total(p, start_of(p, common, column), column);
-      return p.out;
-    }
-    constexpr index_t widest = column_sums<acc>::capacity;
-    for (index_t slice = 0; slice < count; slice += shape.stride) {
-      for (index_t column = 0; column < shape.stride; column += widest) {
-        const index_t top = slice * shape.length + column + (reverse ? (shape.length - 1) * shape.stride : 0);
-        scan_strip(p, common, shape, slice + column, top, detail::smaller(shape.stride - column, widest));
-      }
-    }
-    return detail::advanced(p.out, size);
-  }
-
-  /// Scans `width` columns from number `first` on, which starts at position `top`. Its cursors are local, so no store
-  /// of a result can change them.
-  MYSCAN_ANY_SPACE
-  MYSCAN_HOST_DEVICE static void scan_strip(problem_type& p, const common_start& common, column_segments shape,
-                                            index_t first, index_t top, index_t width) {
-    const index_t pitch = reverse ? -shape.stride : shape.stride;
-    column_sums<acc> sums;
-    cursor<In, false> head{detail::advanced(p.first, top)};
-    cursor<Out, false> head_out{detail::advanced(p.out, top)};
-    for (index_t i = 0; i < width; ++i) {
-      counted_boundary one{1};
-      sums.start(i, scan_segment(p, start_of(p, common, first + i), head, head_out, one));
-    }
-    for (index_t row = 1; row < shape.length; ++row, top += pitch) {
-      cursor<In, false> in{detail::advanced(p.first, top + pitch)};
-      cursor<Out, false> out{detail::advanced(p.out, top + pitch)};
-      for (index_t i = 0; i < width; ++i) step(p, sums[i], in, out);
-    }
-    if constexpr (is_given<Totals>) {
-      cursor<Totals, false> totals{detail::advanced(p.totals, first)};
-      for (index_t i = 0; i < width; ++i) sequential::write_next(totals, sums[i]);
-    }
   }
 };
 
