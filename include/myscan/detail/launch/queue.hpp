@@ -21,9 +21,16 @@ class queue {
       : scratch(memory, size), context_(&context), result_(&result) {
     load(device::clear_kernel<uint4>);
     if (memory.clear_from >= size.tagged) return;
-    const auto vectors = static_cast<index_t>((size.tagged - memory.clear_from) / sizeof(uint4));
-    launch_over(vectors, schedule::clear_threads, device::clear_kernel<uint4>,
-                reinterpret_cast<uint4*>(memory.memory + memory.clear_from), vectors);
+    char* const dirty = memory.memory + memory.clear_from;
+    const std::size_t bytes = size.tagged - memory.clear_from;
+    // A graph cannot always be updated to a memset of another size.
+    if (bytes <= schedule::most_memset_bytes && !context.capturing) {
+      if (live()) result.check("clear its scratch memory", cudaMemsetAsync(dirty, 0, bytes, context.stream));
+    } else {
+      const auto vectors = static_cast<index_t>(bytes / sizeof(uint4));
+      launch_over(vectors, schedule::clear_threads, device::clear_kernel<uint4>, reinterpret_cast<uint4*>(dirty),
+                  vectors);
+    }
   }
 
   arena scratch;

@@ -70,6 +70,9 @@ struct listed_segments {
     if constexpr (has_targets) segment.target = static_cast<index_t>(targets[s]);
     return segment;
   }
+
+  /// Says that segment `s` has this `place` among those with items, or is `empty`.
+  MYSCAN_DEVICE static void note(index_t /*s*/, index_t /*place*/, bool /*empty*/) {}
 #endif
 };
 

@@ -108,10 +108,15 @@ class serial_tile_scan {
   serial_scan<Aggregate, WarpTiles> warp_tiles_;
 };
 
+/// A job with no output uses its prefixes before it parks.
+template <class Job, class Layout>
+inline constexpr bool has_prefixes_in_registers =
+    Layout::parts < order::tile_warps || (!is_given<decltype(Job::out)> && Layout::rounds == 1);
+
 template <class Job, class Layout, class Aggregate = typename Job::aggregate_type>
 using tile_scan_t =
     cstd::conditional_t<Job::nested, serial_tile_scan<Aggregate, Layout::warp_tiles>,
-                        tree_tile_scan<Aggregate, Layout::warp_tiles, (Layout::parts < order::tile_warps)>>;
+                        tree_tile_scan<Aggregate, Layout::warp_tiles, has_prefixes_in_registers<Job, Layout>>>;
 
 }  // namespace detail::device
 MYSCAN_END_NAMESPACE

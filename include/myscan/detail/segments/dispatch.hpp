@@ -144,38 +144,44 @@ device::segment_list enqueue_list(queue& q, const Segments& segments, int warp_t
   list.hints = q.scratch.take_plain<index_t>(hint_room + 1);
 
   q.load(listing::count_kernel<Segments>);
-  q.load(listing::hint_kernel<device::segment_list>);
   if (count > 1) q.launch(shares.count, {listing::threads}, listing::count_kernel<Segments>, segments, shares);
   q.launch(detail::larger(shares.count, vectors / schedule::cleared_vectors), {listing::threads},
            listing::list_kernel<Segments>, segments, shares, list, hint_room, warp_tile_items, tile_state, vectors);
-  if (count > 1) {
-    q.launch(shares.count, {listing::threads}, listing::hint_kernel<device::segment_list>, list, warp_tile_items);
-  }
   return list;
 }
 
+/// Lists the `segments` of a job `by_list`, and launches its tiles.
+template <template <class, tuned_for> class Agent, class Job, class Segments>
+void enqueue_listed_tiles(queue& q, Job job, const Segments& segments) {
+  using state = typename Agent<Job, tuned_for::latency>::tile_state;
+  constexpr int vectors = state::bytes / sizeof(uint4);
+  auto* const memory = q.scratch.take_plain<uint4>(vectors);
+  job.segments.list = launch::enqueue_list(q, segments, launch::warp_tile_items_of<Job>(), memory, vectors);
+  if (q.live()) launch::launch_tiles<Agent>(q, job, state(memory));
+}
+
+template <class Offset, class Begins, class Ends, class Targets>
+auto lower_segments(const listed_segments<Offset, Begins, Ends, Targets>& given) {
+  auto begins = launch::lower_source(given.begins);
+  auto ends = launch::lower_source(given.ends);
+  auto targets = launch::lower_source(given.targets);
+  return listed_segments<Offset, decltype(begins), decltype(ends), decltype(targets)>{begins, ends, targets,
+                                                                                      given.count};
+}
+
 template <class Job, class Segments>
-void enqueue_listed(queue& q, const Job& unlisted, const Segments& segments) {
+void enqueue_listed(queue& q, const Job& job, const Segments& segments) {
   if constexpr (device::fits_tiles<typename Job::accumulator>) {
-    auto job = launch::with_segments(unlisted, device::by_list{});
-    using state = typename device::scan_agent<decltype(job), tuned_for::latency>::tile_state;
-    constexpr int vectors = state::bytes / sizeof(uint4);
-    auto* const memory = q.scratch.take_plain<uint4>(vectors);
-    job.segments.list = launch::enqueue_list(q, segments, launch::warp_tile_items_of<decltype(job)>(), memory, vectors);
-    if (q.live()) launch::launch_tiles<device::scan_agent>(q, job, state(memory));
+    launch::enqueue_listed_tiles<device::scan_agent>(q, launch::with_segments(job, device::by_list{}), segments);
   } else {
-    launch::enqueue_whole_segments(q, unlisted, segments);
+    launch::enqueue_whole_segments(q, job, segments);
   }
 }
 
 template <class Job, class Offset, class Begins, class Ends, class Targets>
 void enqueue_scan(queue& q, const Job& job, const listed_segments<Offset, Begins, Ends, Targets>& given) {
   if (given.count == 0) return;
-  auto begins = launch::lower_source(given.begins);
-  auto ends = launch::lower_source(given.ends);
-  auto targets = launch::lower_source(given.targets);
-  const listed_segments<Offset, decltype(begins), decltype(ends), decltype(targets)> segments{begins, ends, targets,
-                                                                                              given.count};
+  const auto segments = launch::lower_segments(given);
   launch::with_stable_init(q, job, [&](const auto& stable) { launch::enqueue_listed(q, stable, segments); });
 }
 

@@ -19,6 +19,10 @@ struct by_length : numbered_segments {
   MYSCAN_DEVICE segment_range ending_in(index_t first, int count) const {
     return {first / length, (first + count) / length};
   }
+  template <class Tile>
+  MYSCAN_DEVICE index_t first_segment_of(const Tile& tile) const {
+    return tile.first() / length;
+  }
   MYSCAN_DEVICE index_t end_of(index_t segment) const { return (segment + 1) * length; }
   MYSCAN_DEVICE index_t segment_of(index_t item, segment_range /*range*/) const { return item / length; }
   MYSCAN_DEVICE index_t segment_after(index_t segment, index_t /*item*/, segment_range /*range*/) const {

@@ -90,9 +90,26 @@ __global__ __launch_bounds__(threads) void count_kernel(Segments segments, share
   listing::count_share(all.aggregates[blockIdx.x], segments, all);
 }
 
+/// Writes the hints that point into the lanes' segments, which lie from `start` up to `end` and have these `place`s. A
+/// hint stands for `span` items. The whole warp writes those of a long segment.
+MYSCAN_DEVICE void write_hints(index_t* hints, index_t span, index_t start, index_t end, index_t place, int lane) {
+  const index_t last = start < end ? (end - 1) / span : -1;
+  const index_t reach = start < end ? last * span - start : -1;
+  if (reach >= 0) hints[last] = place;
+  for (unsigned lanes = __ballot_sync(all_lanes, reach >= span); lanes != 0; lanes &= lanes - 1) {
+    const int owner = __ffs(static_cast<int>(lanes)) - 1;
+    const index_t first = detail::ceil_div(device::shuffle(start, owner), span);
+    const index_t stop = device::shuffle(last, owner);
+    const index_t number = device::shuffle(place, owner);
+    for (index_t hint = first + lane; hint < stop; hint += warp_lanes) hints[hint] = number;
+  }
+}
+
 /// Lists a warp's segments. Packed ones need neither shifts nor a scan, since their own offsets say where they are.
+/// With no `span` there are no hints to write.
 template <bool Packed, class Segments>
-MYSCAN_DEVICE void list_range(Segments& segments, const warp_range& own, census before, const segment_list& list) {
+MYSCAN_DEVICE void list_range(Segments& segments, const warp_range& own, census before, const segment_list& list,
+                              index_t span) {
   constexpr int rows = Packed ? batch : schedule::scattered_listing_batch;
   const auto lane = static_cast<int>(threadIdx.x % warp_lanes);
   const index_t origin = segments.at(0).source;
@@ -116,6 +133,8 @@ MYSCAN_DEVICE void list_range(Segments& segments, const warp_range& own, census 
         end = before.items + device::scan_lanes(plus, aggregate<index_t, false>{length}, lane, true).value;
         before.items = device::shuffle(end, warp_lanes - 1);
       }
+      if (row * warp_lanes + lane <= last) segments.note(first + row * warp_lanes + lane, place, length == 0);
+      if (span > 0) listing::write_hints(list.hints, span, end - length, end, place, lane);
       if (length == 0) continue;
       list.offsets[place + 1] = end;
       if (!Packed) list.shifts[input_side][place] = segment.source + length - end;
@@ -136,44 +155,35 @@ __global__ __launch_bounds__(threads) void list_kernel(Segments segments, shares
 
   __shared__ share_aggregate found;
   census before{};
-  census total{};  // up to the end of this share
   if (all.count == 1) {
     listing::count_share(found, segments, all);
     before = found.before_warp[device::warp_index()];
-    total = found.all;
   } else {
+    __shared__ share_aggregate earlier;
+    census total{};
     bool packed = true;
     for (auto other = static_cast<int>(threadIdx.x); other < all.count; other += threads) {
+      total = total + all.aggregates[other].all;
       if (other < share) before = before + all.aggregates[other].all;
       packed &= all.aggregates[other].packed;
     }
-    listing::add_up(found, before, packed);
-    before = found.all + all.aggregates[share].before_warp[device::warp_index()];
-    total = found.all + all.aggregates[share].all;
+    listing::add_up(earlier, before, true);
+    listing::add_up(found, total, packed);
+    before = earlier.all + all.aggregates[share].before_warp[device::warp_index()];
   }
 
-  if (share == all.count - 1 && threadIdx.x == 0) {
+  const int hint_shift = device::hint_shift_for(detail::ceil_div<index_t>(found.all.items, warp_tile_items), hint_room);
+  const index_t span = index_t{warp_tile_items} << hint_shift;
+  if (share == 0 && threadIdx.x == 0) {
     const listed_segment head = segments.at(0);
-    const int hint_shift = device::hint_shift_for(detail::ceil_div<index_t>(total.items, warp_tile_items), hint_room);
-    *list.header = {total.items, total.filled, {head.source, head.target}, hint_shift, found.packed};
-    list.hints[0] = 0;  // all the hints there are, if there is room for one
-    list.hints[1] = total.filled - 1;
+    *list.header = {found.all.items, found.all.filled, {head.source, head.target}, hint_shift, found.packed};
+    if (hint_room == 1) list.hints[0] = 0;
+    list.hints[detail::ceil_div(found.all.items, span)] = found.all.filled - 1;
   }
   if (found.packed) {
-    listing::list_range<true>(segments, {all, segments.count}, before, list);
+    listing::list_range<true>(segments, {all, segments.count}, before, list, hint_room > 1 ? span : 0);
   } else {
-    listing::list_range<false>(segments, {all, segments.count}, before, list);
-  }
-}
-
-template <class List>
-__global__ void hint_kernel(List list, int warp_tile_items) {
-  const list_header header = *list.header;
-  if (header.size == 0) return;
-  const index_t last = ((header.size - 1) / warp_tile_items >> header.hint_shift) + 1;
-  ordered_offsets<const index_t*, false> offsets{list.offsets, header.count, header.size};
-  for (index_t hint = blockIdx.x * threads + threadIdx.x; hint <= last; hint += index_t{gridDim.x} * threads) {
-    list.hints[hint] = offsets.segment_of((hint << header.hint_shift) * warp_tile_items, 0, header.count - 1);
+    listing::list_range<false>(segments, {all, segments.count}, before, list, hint_room > 1 ? span : 0);
   }
 }
 

@@ -63,7 +63,7 @@ struct by_list : flagged_segments {
   template <class Aggregate>
   using tile_state = ring_tile_state<Aggregate>;
 
-  struct storage : flagged_segments::storage {
+  struct storage {
     warp_tile_map map;
   };
 
@@ -77,6 +77,11 @@ struct by_list : flagged_segments {
 
   MYSCAN_DEVICE bool is_packed() const { return header.packed; }
   MYSCAN_DEVICE index_t origin() const { return header.shifts[input_side]; }
+
+  template <class Tile>
+  MYSCAN_DEVICE static index_t first_segment_of(const Tile& tile) {
+    return tile.storage.map.first_segment;
+  }
 
   /// Scattered items can be found only with the map. Packed ones start to load first.
   template <class Job, class Part>
@@ -93,23 +98,29 @@ struct by_list : flagged_segments {
     part.for_each_warp_tile([&](const typename Part::warp_tile& tile) { job.segments.make_map(tile); });
   }
 
+  template <class Tile>
+  MYSCAN_DEVICE static unsigned tails_of(const Tile& tile) {
+    const warp_tile_map::row* const rows = tile.storage.map.rows + tile.thread_first() / warp_lanes;
+    return __funnelshift_r(rows[0].tails, rows[1].tails, tile.thread_first()) &
+           ((1U << Tile::layout::thread_items) - 1);
+  }
+
   template <class Job, class Tile, class Results>
   MYSCAN_DEVICE static void store(Job& job, const Tile& tile, Results results) {
     job.segments.scatter(job.out, tile, results);
   }
 
  private:
-  /// Fills in the map and the tail flags of a warp tile.
+  /// Fills in the map of a warp tile.
   template <class Tile>
   MYSCAN_DEVICE void make_map(const Tile& tile) const {
     warp_tile_map& map = tile.storage.map;
     set_tails<Tile::capacity>(map, tile.first(), tile.count, tile.lane);
-    const unsigned tails = map.rows[tile.lane].tails;
     if (!header.packed) {
-      map.rows[tile.lane].earlier = device::sum_up_to(__popc(tails), tile.lane) - __popc(tails);
-      __syncwarp();
+      const int tails = __popc(map.rows[tile.lane].tails);
+      map.rows[tile.lane].earlier = device::sum_up_to(tails, tile.lane) - tails;
     }
-    tile.storage.tails[tile.lane] = device::thread_flags<Tile::layout::thread_items>(tails, tile.lane);
+    __syncwarp();
   }
 
   /// Goes through the ends of the segments from the nearest hint on, and sets the flags of those in the warp tile.

@@ -116,7 +116,7 @@ class look_back {
 
   /// Polls delay the writes that they wait for, so a tile that has long to wait watches a single word, and seldom.
   MYSCAN_DEVICE void await_older_groups() const {
-    if (group_ <= schedule::group_lag) return;
+    if (group_ <= schedule::group_lag || state_.tiles <= schedule::few_tiles) return;
     const descriptor<aggregate_type> older = of_group(group_ - 1 - schedule::group_lag);
     while (__any_sync(all_lanes, older.status_of(older.template peek<1>()) == tile_status::invalid)) {
       __nanosleep(schedule::lag_pause_ns);
