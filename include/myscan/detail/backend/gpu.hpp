@@ -128,7 +128,7 @@ class gpu_backend {
         enqueue(memory.get());
         if (waits) synchronize(result);
       } else {
-        enqueue(runtime::stream_scratch(size, context, result).get());  // protected by stream order afterwards
+        enqueue(runtime::stream_scratch(size, context, result, policy_waits()).get());  // then in stream order
         if (waits) synchronize(result);
       }
     };

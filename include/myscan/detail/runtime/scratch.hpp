@@ -32,12 +32,13 @@ inline scratch adopt(void* memory) {
 
 /// Scratch memory for the work that is enqueued on the context's stream during this object's life. It is a cached
 /// workspace where possible. Inside a graph, or when the cache is full, it is allocated and freed in stream order.
-/// Where that cannot be, the object waits for the work at its end, and frees the memory then.
+/// Where that cannot be, the object waits for the work at its end, and frees the memory then. So it does for a caller
+/// who `waits` anyway and needs more than the cache can hold, since a pool takes longer to grow by so much.
 class stream_scratch {
   using limit = workspace_cache::limit;
 
  public:
-  stream_scratch(scratch_size size, const stream_context& context, status& result)
+  stream_scratch(scratch_size size, const stream_context& context, status& result, bool waits = false)
       : context_(context), result_(result) {
     if (size.total() == 0) return;
     if (context.capturing) {
@@ -46,6 +47,8 @@ class stream_scratch {
       } else {
         allocate_in_order(size);
       }
+    } else if (waits && size.total() > schedule::most_cached_bytes) {
+      allocate_until_done(size);
     } else {
       // A default stream must stay clear of stream-ordered calls, even through events: driver 580 then hangs when a
       // thread exits with work pending.
