@@ -63,10 +63,6 @@ std::vector<unsigned> loop_results(int member, const segment_list<>& list) {
       .out;
 }
 
-void require_only_myscan(const graph& g) {
-  for (const std::string& name : g.kernel_names()) REQUIRE(name.find("_ZN6myscan") != std::string::npos);
-}
-
 }  // namespace
 
 TEST_CASE("every form of DeviceSegmentedScan gives CUB's results, directly and from a graph") {

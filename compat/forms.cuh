@@ -85,6 +85,10 @@ inline void run_cub(const form_call& call, bool in_one_call) {
   check(cudaDeviceSynchronize());
 }
 
+inline void require_only_myscan(const graph& g) {
+  for (const std::string& name : g.kernel_names()) REQUIRE(name.find("_ZN6myscan") != std::string::npos);
+}
+
 /// Runs myscan's form in `bytes` of dirty, misaligned storage. `inspect` sees its graph; with none, it is not captured.
 inline void run_myscan(const form_call& call, bool in_one_call, std::size_t bytes,
                        const std::function<void(const graph&)>& inspect) {
@@ -101,6 +105,19 @@ inline void run_myscan(const form_call& call, bool in_one_call, std::size_t byte
   }
   check(cudaStreamSynchronize(s));
   dirty.deallocate(static_cast<char*>(w.storage), bytes);
+}
+
+/// Calls `require_results(run)` for each way to run myscan's form, where `run(call)` makes the call.
+inline void for_each_way(const std::function<void(const std::function<void(const form_call&)>&)>& require_results,
+                         bool has_work = true) {
+  for (const bool in_one_call : ways_to_call) {
+    for (const bool captured : {false, has_work}) {
+      CAPTURE(in_one_call, captured);
+      require_results([&](const form_call& call) {
+        run_myscan(call, in_one_call, bytes_for(call), captured ? require_only_myscan : nullptr);
+      });
+    }
+  }
 }
 
 }  // namespace test

@@ -14,7 +14,7 @@ myscan_add_test(every_kernel gpu builds/every_kernel.cu)
 
 myscan_batch(gpu_files gpu_1.cu gpu/accumulators.cu gpu/axes.cu gpu/monotonic.cu gpu/same_bits.cu)
 myscan_batch(gpu_files gpu_2.cu gpu/objects.cu gpu/options.cu gpu/recurrences.cu gpu/segmented.cu gpu/tensors.cu)
-myscan_batch(gpu_files gpu_3.cu gpu/runtime.cu gpu/sides.cu gpu/types.cu gpu/user_code.cu)
+myscan_batch(gpu_files gpu_3.cu gpu/runtime.cu gpu/sides.cu gpu/stand_ins.cu gpu/types.cu gpu/user_code.cu)
 myscan_batch(gpu_files gpu_4.cu gpu/iterators.cu gpu/lengths.cu gpu/policy.cu gpu/positions.cu gpu/process.cu
              gpu/warp_and_block.cu)
 myscan_batch(gpu_files gpu_5.cu gpu/reductions.cu gpu/selections.cu gpu/three_pass.cu gpu/wide_keys.cu)
@@ -28,6 +28,9 @@ myscan_add_test(reroute gpu gpu/reroute.cu)
 target_link_libraries(reroute PRIVATE myscan::reroute)
 myscan_add_test(reroute_cub gpu gpu/reroute_cub.cu)
 target_link_libraries(reroute_cub PRIVATE myscan::reroute myscan::reroute_cub)  # the harder order
+
+myscan_add_gpu_test(reroute_selections gpu gpu/reroute_selections.cu)
+target_link_libraries(reroute_selections PRIVATE myscan::reroute_cub)
 
 myscan_add_test(nvrtc gpu gpu/nvrtc.cpp)
 target_link_libraries(nvrtc PRIVATE CUDA::nvrtc CUDA::cudart_static)

@@ -8,8 +8,8 @@
 MYSCAN_BEGIN_NAMESPACE
 
 /// `myscan::copy_if(policy, ..., myscan::count_to(it))`, and likewise `remove`, `remove_if`, `remove_copy`,
-/// `remove_copy_if`, `partition_copy`, `stable_partition_copy`, `unique`, `unique_copy`, `unique_by_key`,
-/// `unique_by_key_copy` and `reduce_by_key`.
+/// `remove_copy_if`, `partition`, `stable_partition`, `partition_copy`, `stable_partition_copy`, `unique`,
+/// `unique_copy`, `unique_by_key`, `unique_by_key_copy` and `reduce_by_key`.
 ///
 /// Each takes the arguments of Thrust's algorithm, and writes the length of its first output in place of returning
 /// the end. So under a policy that does not wait, it returns as soon as it is enqueued, and can be captured in a graph.

@@ -58,7 +58,17 @@ TEST_CASE("every kernel gives right results") {
   }
   check_listed<false>(segment_list(random, {0, 5, 5, 90}, placing::gaps), wide<64>::at(-1), compose_wide{});
 
+  const gpu_array<affine> maps(tabulate(50'000, affine::at));
+  const gpu_array<int> offsets(std::vector{0, 0, 9, 50'000});
+  const gpu_array<affine> totals(3);
+  in_two_phases([&](void* storage, std::size_t& bytes) {
+    return myscan::DeviceSegmentedReduce::Reduce(storage, bytes, maps.begin(), totals.begin(), 3, offsets.begin(),
+                                                 offsets.begin() + 1, compose{}, affine(1, 0));
+  });
+  REQUIRE(totals.read()[2] == loop_scan(maps.read(9, 49'991), compose{}).back());
+
   const auto encode = [](auto /*form*/, const auto& policy, auto first, auto last, auto aux, auto out, auto second) {
+    thrust::stable_partition(policy, aux, aux + (last - first), has_bit{2});
     const auto ends = thrust::reduce_by_key(policy, first, last, thrust::make_constant_iterator(1U), out, second);
     return std::pair(ends.first, thrust::reduce_by_key(policy, first, last, aux, out, aux).second);
   };

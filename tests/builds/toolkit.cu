@@ -15,7 +15,7 @@ __global__ void use_block_scan(int* data) {
 }
 
 // Where one is not rerouted, Thrust's own runs kernels on host memory.
-TEST_CASE("rerouted: all 39 overloads reach myscan's host fallback") {
+TEST_CASE("rerouted: all 43 overloads reach myscan's host fallback") {
   std::vector<int> items(9, 1);
   for_each_overload(0, std::plus<>{}, std::equal_to<>{}, std::negate<>{}, [&](const char* name, auto call) {
     CAPTURE(name);
@@ -56,5 +56,8 @@ TEST_CASE("the other interfaces") {
   REQUIRE(bytes > 0);
   bytes = 0;
   REQUIRE(myscan::DeviceSegmentedScan::InclusiveSegmentedSum(nullptr, bytes, data, data, data, data, 5) == cudaSuccess);
+  REQUIRE(bytes > 0);
+  bytes = 0;
+  REQUIRE(myscan::DeviceSegmentedReduce::Min(nullptr, bytes, data, data, 2, keys, keys + 1) == cudaSuccess);
   REQUIRE(bytes > 0);
 }

@@ -102,6 +102,7 @@ void check_drawn(rng& random) {
     if constexpr (Way == entry::scan) through_scan<Cut, Start, Totals, Exclusive, Reverse>(c);
     if constexpr (Way == entry::thrust) through_thrust<Cut, Start>(c);
     if constexpr (Way == entry::device_scan) through_device_scan<Cut, Start>(c);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): value() throws
     if constexpr (Way == entry::segmented_scan) through_segmented_scan<Start, Exclusive>(c, c.list.value());
     c.require_results();
   }

@@ -91,7 +91,7 @@ TEST_CASE("rerouted: all 16 overloads run a myscan kernel on the policy's stream
       });
 }
 
-TEST_CASE("rerouted: all 23 selections and reductions by key run a myscan kernel") {
+TEST_CASE("rerouted: all 27 selections and reductions by key run a myscan kernel") {
   require_gpu();
   rng random(1);
   const selection_data data(random, size);
@@ -103,7 +103,7 @@ TEST_CASE("rerouted: all 23 selections and reductions by key run a myscan kernel
   });
   thrust::device_vector<unsigned> zeros(size);
   REQUIRE(thrust::unique(zeros.begin(), zeros.end()) == zeros.begin() + 1);
-  REQUIRE(seen.plans.size() == 23 + 1);
+  REQUIRE(seen.plans.size() == 27 + 1);
 }
 
 TEST_CASE("rerouted: no policy, thrust::device and allocators") {

@@ -296,7 +296,9 @@ TEST_CASE("selections and reductions of more than 2^32 items") {
   REQUIRE(faults.value() == 0);
 }
 
-TEST_CASE("each form with a count is one kernel in a graph, and Thrust's form refuses a capture") {
+TEST_CASE(
+    "each form with a count is one kernel in a graph, or two for a partition in place, and Thrust's form refuses a "
+    "capture") {
   require_gpu();
   rng random(9);
   const selection_data data(random, 100'000);
@@ -310,7 +312,8 @@ TEST_CASE("each form with a count is one kernel in a graph, and Thrust's form re
       REQUIRE_THROWS_AS(data.run(call, returning_ends{}, myscan::par_nosync.on(s), all.begin()), thrust::system_error);
       data.run(call, myscan::count_to(count.begin()), myscan::par_nosync.on(s), all.begin());
     });
-    REQUIRE(g.is_one_myscan_kernel());
+    const bool parts_in_place = std::strstr(name, "partition(") != nullptr;
+    REQUIRE((parts_in_place ? g.kernel_names().size() == 3 : g.is_one_myscan_kernel()));
     g.launch(s);
     check(cudaStreamSynchronize(s));
     REQUIRE(count.read()[0] == expected.ends.first % data.pitch);

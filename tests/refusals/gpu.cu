@@ -10,6 +10,15 @@ struct huge {
   __host__ __device__ huge operator+(const huge& right) const { return right; }
 };
 
+template <int Words>
+struct ordered {
+  int words[Words];
+  __host__ __device__ ordered operator+(const ordered& /*other*/) const { return *this; }
+  __host__ __device__ bool operator<(const ordered& other) const { return words[0] < other.words[0]; }
+};
+extern ordered<1>* unbounded;
+extern ordered<100>* heavy;
+
 void refused(std::vector<int>& v, huge* data) {
   // REFUSAL: values of up to 4096 bytes
   thrust::inclusive_scan(myscan::par, data, data + 1, data);
@@ -49,4 +58,8 @@ void mistaken(int* data, const int* constant, thrust::device_ptr<const int> devi
   myscan::DeviceScan::InclusiveSum(nullptr, bytes, odd, 1);
   // REFUSAL: offsets of segments must be given by iterators over integers
   myscan::DeviceSegmentedScan::InclusiveSegmentedSum(nullptr, bytes, data, data, odd, odd, 1);
+  // REFUSAL: Min and Max need cuda::std::numeric_limits
+  myscan::DeviceSegmentedReduce::Min(nullptr, bytes, unbounded, unbounded, 1, 1);
+  // REFUSAL: myscan leaves calls with these types to CUB
+  myscan::DeviceSegmentedReduce::Sum(nullptr, bytes, heavy, heavy, 1, 1);
 }

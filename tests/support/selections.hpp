@@ -39,6 +39,10 @@ void for_each_selection(T value, Test test, Same same, Op op, Visit visit) {
   VISIT(remove_copy, , out, value);
   VISIT(remove_copy_if, , out, test);
   VISIT(remove_copy_if, , aux, out, test);
+  VISIT(partition, , test);
+  VISIT(partition, , aux, test);
+  VISIT(stable_partition, , test);
+  VISIT(stable_partition, , aux, test);
   VISIT(partition_copy, , out, second, test);
   VISIT(partition_copy, , aux, out, second, test);
   VISIT(stable_partition_copy, , out, second, test);

@@ -1,4 +1,4 @@
-// Makes cub::DeviceScan and cub::DeviceSegmentedScan run myscan's kernels, in code that is not edited.
+// Makes CUB's scans, selections, partitions and run lengths use myscan's kernels, in code that is not edited.
 //
 // Link the CMake target myscan::reroute_cub, or pass `-include myscan/compat/reroute_cub.hpp` ahead of all other
 // headers, for every CUDA file of a program or for none. docs/limits.md has the limits.
@@ -16,12 +16,21 @@
 // Members cannot be overloaded from outside a class, so CUB's own classes get other names.
 #  define DeviceScan UpstreamDeviceScan
 #  define DeviceSegmentedScan UpstreamDeviceSegmentedScan
+#  define DeviceSelect UpstreamDeviceSelect
+#  define DevicePartition UpstreamDevicePartition
+#  define DeviceRunLengthEncode UpstreamDeviceRunLengthEncode
+#  include <cub/device/device_partition.cuh>
+#  include <cub/device/device_run_length_encode.cuh>
 #  include <cub/device/device_scan.cuh>
+#  include <cub/device/device_select.cuh>
 #  if CCCL_VERSION >= 3003000
 #    include <cub/device/device_segmented_scan.cuh>
 #  endif
 #  undef DeviceScan
 #  undef DeviceSegmentedScan
+#  undef DeviceSelect
+#  undef DevicePartition
+#  undef DeviceRunLengthEncode
 
 #  include <myscan/compat/cub.hpp>
 
@@ -30,6 +39,18 @@ struct DeviceScan : ::myscan::DeviceScan {};
 #  if CCCL_VERSION >= 3003000
 struct DeviceSegmentedScan : ::myscan::DeviceSegmentedScan {};
 #  endif
+
+// These keep CUB's other members.
+struct DeviceSelect : UpstreamDeviceSelect, ::myscan::DeviceSelect {
+  using ::myscan::DeviceSelect::Flagged, ::myscan::DeviceSelect::FlaggedIf, ::myscan::DeviceSelect::If;
+  using ::myscan::DeviceSelect::Unique, ::myscan::DeviceSelect::UniqueByKey;
+};
+struct DevicePartition : UpstreamDevicePartition, ::myscan::DevicePartition {
+  using ::myscan::DevicePartition::Flagged, ::myscan::DevicePartition::If;
+};
+struct DeviceRunLengthEncode : UpstreamDeviceRunLengthEncode, ::myscan::DeviceRunLengthEncode {
+  using ::myscan::DeviceRunLengthEncode::Encode;
+};
 CUB_NAMESPACE_END
 
 #endif

@@ -47,6 +47,12 @@ auto lower_source(It it) {
   return launch::unwrap(launch::for_reading(it));
 }
 
+template <class T, class It>
+auto lower_source(converted_input<T, It> it) {
+  auto origin = launch::lower_source(it.origin);
+  return device::transformed_view<value_t<It>, T, decltype(origin), cstd::identity>{origin, {}};
+}
+
 /// The `size` items from `it` on, in the order in which the scan visits them.
 template <bool Reverse, class It>
 auto in_scan_order(It it, [[maybe_unused]] index_t size) {

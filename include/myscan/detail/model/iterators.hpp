@@ -114,5 +114,24 @@ template <class Accessor, class Mapping>
 struct iterator_description<accessor_iterator<Accessor, Mapping>>
     : origin_description<typename Accessor::data_handle_type, 0> {};
 
+/// An input whose items are converted to `T` as they are read.
+template <class T, class It>
+struct converted_input {
+  It origin;
+};
+
+template <class T, class It>
+struct value_type_of<converted_input<T, It>> : type_is<T> {};
+
+MYSCAN_ANY_SPACE
+template <class T, class It>
+MYSCAN_HOST_DEVICE auto as_input_of(It it) {
+  if constexpr (cstd::is_same_v<T, value_t<It>>) {
+    return it;
+  } else {
+    return converted_input<T, It>{it};
+  }
+}
+
 }  // namespace detail
 MYSCAN_END_NAMESPACE

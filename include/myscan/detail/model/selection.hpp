@@ -20,6 +20,41 @@ struct by_runs {
   Predicate test;
 };
 
+/// Where a partition with one output puts the items that it does not keep.
+struct rest_from_end {};  // backwards from the end of an output that is not the input
+template <class Backwards>
+struct rest_in_place {};
+
+/// A `by_test` whose other items follow those that it keeps.
+template <class Rule, class Rest>
+struct partitioning : Rule {
+  using rest = Rest;
+};
+
+/// Keeps the items that pass `test`, and parts the others by a `second_test`. There are two counts.
+template <class Predicate, class SecondPredicate>
+struct by_two_tests {
+  none stencil;
+  Predicate test;
+  SecondPredicate second_test;
+};
+
+/// The second output of that rule.
+template <class Passed, class Failed>
+struct two_outputs {
+  Passed passed;
+  Failed failed;
+};
+
+/// The values whose totals are the lengths of runs.
+template <class Length>
+struct ones {
+  Length operator*() const { return 1; }
+};
+
+template <class Length>
+struct value_type_of<ones<Length>> : type_is<Length> {};
+
 /// The test of `remove`, for kernels.
 template <class T>
 struct equals {
@@ -34,19 +69,19 @@ struct equals {
 };
 
 /// The items that the `rule` keeps go to `out`. If they are keys, their `values` go to `second`, or with an `op` the
-/// total of each run does. If not, `second` gets the other items.
-template <class In, class Rule, class Out, class Second = none, class Values = none, class Op = none>
+/// total of each run does. If not, `second` gets the other items. `End` is as in a `problem`.
+template <class In, class Rule, class Out, class Second = none, class Values = none, class Op = none, class End = In>
 struct selection {
   In first;
-  In last;
+  End end;
   Rule rule;
   Out out;
   Second second{};
   Values values{};
   Op op{};
 
-  [[nodiscard]] index_t size() const { return detail::length_of(first, last); }
-  [[nodiscard]] bool is_empty() const { return detail::is_empty_range(first, last); }
+  [[nodiscard]] index_t size() const { return detail::size_of(first, end); }
+  [[nodiscard]] bool is_empty() const { return detail::is_empty_range(first, end); }
 };
 
 /// A selection that writes how many items it keeps.

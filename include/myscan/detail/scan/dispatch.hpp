@@ -54,12 +54,12 @@ void enqueue_empty_totals([[maybe_unused]] queue& q, [[maybe_unused]] const Job&
   }
 }
 
-/// Writes a count of zero, if there is a place for it.
+/// Writes so many `counts` of zero, if there is a place for them.
 template <class Count>
-void enqueue_zero([[maybe_unused]] queue& q, [[maybe_unused]] Count count) {
+void enqueue_zero([[maybe_unused]] queue& q, [[maybe_unused]] Count count, [[maybe_unused]] int counts = 1) {
   if constexpr (is_given<Count>) {
-    q.launch_over(1, schedule::init_threads, device::empty_totals_kernel<index_t, cstd::plus<>, Count, none>, count,
-                  none{}, 1);
+    q.launch_over(counts, schedule::init_threads, device::empty_totals_kernel<index_t, cstd::plus<>, Count, none>,
+                  count, none{}, counts);
   }
 }
 

@@ -8,13 +8,12 @@
 
 #include <myscan/detail/device/look_back/look_back.hpp>
 #include <myscan/detail/select/item_registers.hpp>
-#include <myscan/detail/select/rules.hpp>
-#include <myscan/detail/select/second_outputs.hpp>
+#include <myscan/detail/select/partitions.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
-/// A selection as kernels take it. See rules.hpp and second_outputs.hpp for the two policies.
+/// A selection as kernels take it. See rules.hpp, second_outputs.hpp and partitions.hpp for the two policies.
 template <class Item, class In, class Rule, class Out, class Second, class Count>
 struct select_job {
   using item = Item;
@@ -135,18 +134,15 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
   MYSCAN_DEVICE void pack(const warp_tile& tile, unsigned flags) {
     const item_registers<layout> own(tile.items().from(tile.thread_first()));
     using bits = byte_vector<sizeof(item)>;
-    const int through =
-        device::count_in(shared_.sums.add_warp_tile(tile.number, job_.second.note(tile, flags), tile.lane));
-    const int before = through - __popc(flags);
-    auto kept = tile.items().from(before);
-    auto rejected = tile.items().from(
-        second::takes_rejected ? device::shuffle(through, warp_lanes - 1) + tile.thread_first() - before : 0);
+    const auto through = shared_.sums.add_warp_tile(tile.number, job_.second.note(tile, flags), tile.lane);
+    auto kept = tile.items().from(device::count_in(through) - __popc(flags));
+    auto others = second::pack_others(tile, flags, through);
 #pragma unroll
     for (int i = 0; i < layout::thread_items; ++i) {
       if ((flags >> i & 1) != 0) {
         kept.push(own.template get<bits>(i));
-      } else if (second::takes_rejected) {
-        rejected.push(own.template get<bits>(i));
+      } else {
+        others.push(i, own.template get<bits>(i));
       }
     }
     if (layout::rounds > 1) __syncwarp();  // a rule may read the last item again, for the next warp tile

@@ -52,6 +52,19 @@ MYSCAN_DEVICE unsigned flag_items(const Tile& tile, bool at_end, Test test) {
   return striping::own_flags(visited, tile.lane);
 }
 
+/// What a test does to the item at a `place` reaches the output, as under Thrust.
+template <class Tile, class Item, class Test>
+MYSCAN_DEVICE bool test_item(const Tile& tile, Item item, int place, Test test) {
+  const auto before = words<Item>::of(item);
+  const bool passed = test(item);
+  const auto after = words<Item>::of(item);
+  bool changed = false;  // where the test only reads, the compiler sees that this stays so
+#pragma unroll
+  for (int w = 0; w < words<Item>::count; ++w) changed |= after.word[w] != before.word[w];
+  if (changed) tile.items().set(place, after);
+  return passed;
+}
+
 struct basic_rule {
   static constexpr bool reads_array = false;  // whether it reads an element for each item
 
@@ -72,8 +85,7 @@ struct basic_rule {
   MYSCAN_DEVICE static void prepare(const Tile& /*tile*/) {}
 };
 
-/// Keeps the items for which the predicate gives `Wanted::value`. What it does to them reaches the output, as under
-/// Thrust.
+/// Keeps the items for which the predicate gives `Wanted::value`.
 template <class Predicate, class Wanted, class Striped = cstd::true_type>
 struct item_test : basic_rule {
   Predicate test;
@@ -85,18 +97,10 @@ struct item_test : basic_rule {
 
   template <class Tile>
   MYSCAN_DEVICE unsigned select(const Tile& tile, none /*peeked*/) {
-    using item = typename Tile::layout::item;
     return device::flag_items<Striped>(
         tile, !tile.is_full(), [&](const item_stripe<Tile, Striped>& stripe, int i, int place, bool /*guarded*/) {
-          item tested = stripe.get(i);
-          const auto before = words<item>::of(tested);
-          const bool kept = keeps(tested);
-          const auto after = words<item>::of(tested);
-          bool changed = false;  // where the predicate only reads, the compiler sees that this stays so
-#pragma unroll
-          for (int w = 0; w < words<item>::count; ++w) changed |= after.word[w] != before.word[w];
-          if (changed) tile.items().set(place, after);
-          return kept;
+          return device::test_item(tile, stripe.get(i), place,
+                                   [&](typename Tile::layout::item& item) { return keeps(item); });
         });
   }
 };

@@ -1,15 +1,13 @@
 // What a selection writes besides the items that it keeps. `no_second_output` shows the members of a policy.
 #pragma once
 
+#include <myscan/detail/device/primitives/flag_ranks.hpp>
 #include <myscan/detail/segments/bitmap.hpp>
 
 MYSCAN_BEGIN_NAMESPACE
 namespace detail::device {
 
 struct no_second_output {
-  /// Whether a warp packs the other items behind those that it keeps.
-  static constexpr bool takes_rejected = false;
-
   // What the selection adds up within a tile, and across tiles. `count_in` gives the number of kept items in either.
   using tile_sum = int;
   using sum = index_t;
@@ -23,6 +21,17 @@ struct no_second_output {
     return __popc(flags);
   }
 
+  struct dropped_items {
+    template <class Bits>
+    MYSCAN_DEVICE static void push(int /*i*/, const Bits& /*item*/) {}
+  };
+
+  /// Called by a whole warp with the sum `through` the thread. The result gets each item `i` that is not kept.
+  template <class Tile, class Sum>
+  MYSCAN_DEVICE static dropped_items pack_others(const Tile& /*tile*/, unsigned /*flags*/, Sum /*through*/) {
+    return {};
+  }
+
   MYSCAN_DEVICE static sum across_tiles(tile_sum own, const tile_place& /*place*/) { return own; }
 
   /// Called by a whole warp, which has `kept` items, once it knows the sum `before` its warp tile.
@@ -30,24 +39,14 @@ struct no_second_output {
   MYSCAN_DEVICE static void store(const Tile& /*tile*/, sum /*before*/, int /*kept*/) {}
 };
 
-template <class Integer>
-MYSCAN_DEVICE Integer count_in(Integer sum) {
-  return sum;
-}
-
-/// The items that are not kept.
-template <class Out>
-struct rejected_items : no_second_output {
-  static constexpr bool takes_rejected = true;
-  Out out;
-
-  template <class Tile>
-  MYSCAN_DEVICE void store(const Tile& tile, index_t before, int kept) {
-    if (kept == tile.count) return;
-    device::store_packed<Tile::capacity>(out + (tile.first() - before), tile.items(), kept, tile.count - kept,
-                                         tile.lane);
+template <class Sum>
+MYSCAN_DEVICE auto count_in(const Sum& sum) {
+  if constexpr (cstd::is_integral_v<Sum>) {
+    return sum;
+  } else {
+    return sum.count;
   }
-};
+}
 
 /// The flags, as a bitmap.
 struct saved_flags : no_second_output {
@@ -57,6 +56,58 @@ struct saved_flags : no_second_output {
   MYSCAN_DEVICE int note(const Tile& tile, unsigned flags) const {
     device::store_flags<Tile::layout::thread_items>(bitmap, tile.first(), tile.count, flags, tile.lane);
     return __popc(flags);
+  }
+};
+
+/// The values of the keys that are kept. Only those are read, after the look-back, so no output may overlap them.
+template <class Value, class Values, class Out>
+struct kept_values : no_second_output {
+  struct storage {
+    unsigned kept[warp_lanes];
+  };
+
+  Values values;
+  Out out;
+
+  template <class Tile>
+  MYSCAN_DEVICE int note(const Tile& tile, unsigned flags) const {
+    tile.storage.kept[tile.lane] = flags;
+    return __popc(flags);
+  }
+
+  template <class Tile>
+  MYSCAN_DEVICE void store(const Tile& tile, index_t before, int kept) {
+    if (kept == 0) return;
+    const ranked_flags<Tile::layout::thread_items> flags(tile.storage.kept[tile.lane], tile.lane);
+    auto from = values + tile.first();
+    auto to = out + before;
+    if (kept > warp_lanes) return copy_rows(from, to, flags, tile.lane);
+    const int item = flags.item_of(tile.lane);
+    if (tile.lane < kept) device::write_at(to, tile.lane, device::read_as<Value, Value>(from, item));
+  }
+
+ private:
+  /// Neighbouring lanes take neighbouring items.
+  template <int Rows, class From, class To>
+  MYSCAN_DEVICE static void copy_rows(From& from, To& to, const ranked_flags<Rows>& flags, int lane) {
+    constexpr int batch = schedule::kept_value_batch(Rows, sizeof(Value));
+#pragma unroll 1
+    for (int row = 0; row < Rows; row += batch) {
+      words<Value> loaded[batch] = {};
+      int ranks[batch];
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        const int item = (row + i) * warp_lanes + lane;
+        const auto found = flags.from(item);
+        ranks[i] = (found.flags & 1) != 0 ? found.rank : -1;
+        if (ranks[i] >= 0) loaded[i] = words<Value>::of(device::read_as<Value, Value>(from, item));
+      }
+      __syncwarp();  // see `move_rows`
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (ranks[i] >= 0) device::write_at(to, ranks[i], loaded[i].get());
+      }
+    }
   }
 };
 
@@ -70,11 +121,6 @@ struct count_and_end {
     return {count + later.count, detail::larger(end, later.end)};
   }
 };
-
-template <class Index>
-MYSCAN_DEVICE Index count_in(const count_and_end<Index>& sum) {
-  return sum.count;
-}
 
 /// For a selection of the last item of each run: the run's length times a `weight`, which is the sum of so many equal
 /// integers.
@@ -130,7 +176,7 @@ struct run_lengths : no_second_output {
       last = i;
     }
     __syncwarp();
-#pragma unroll 4
+#pragma unroll 8
     for (int i = tile.lane; i < kept; i += warp_lanes) {
       if (lengths[i] < Tile::layout::thread_items) write(totals, i, lengths[i]);
     }

@@ -1,14 +1,6 @@
 // CUB's scans as problems, with CUB's accumulator types.
 #pragma once
 
-#include <myscan/detail/base/config.hpp>
-
-#if !MYSCAN_HAS_KERNELS
-#  error "<myscan/compat/cub.hpp> needs a CUDA compiler, and CUDA as Thrust's device system."
-#endif
-
-#include <cub/util_type.cuh>
-
 #include <myscan/detail/api/checks.hpp>
 #include <myscan/detail/api/cub/storage.hpp>
 #include <myscan/detail/api/start.hpp>

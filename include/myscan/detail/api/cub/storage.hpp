@@ -2,6 +2,14 @@
 // environment. Each is an `execute_in(name, environment, work)` that returns a status.
 #pragma once
 
+#include <myscan/detail/base/config.hpp>
+
+#if !MYSCAN_HAS_KERNELS
+#  error "<myscan/compat/cub.hpp> needs a CUDA compiler, and CUDA as Thrust's device system."
+#endif
+
+#include <cub/util_type.cuh>
+
 #include <myscan/detail/launch/submit.hpp>
 
 // Some calls of CUB 3.2 to 3.4 take an environment too, and must go on compiling when they are rerouted.
@@ -35,6 +43,29 @@ cudaError_t execute_in(const char* name, const given_storage& storage, const Wor
   return launch::submit(name, runtime::explicit_stream(storage.stream), provide, work).code;
 }
 
+/// Some calls in two phases take an environment where others take a stream. A literal 0 is neither.
+template <class Environment>
+cudaStream_t stream_in([[maybe_unused]] const Environment& environment) {
+  if constexpr (cstd::is_convertible_v<const Environment&, cudaStream_t>) {
+    return environment;
+#if MYSCAN_HAS_ENVIRONMENTS
+  } else if constexpr (is_valid<call_t, decltype(::cuda::get_stream), const Environment&>) {
+    return ::cuda::get_stream(environment).get();
+#else
+  } else if constexpr (!cstd::is_integral_v<Environment>) {
+    static_assert(refused<Environment>, "The last argument must be a stream. Environments need CCCL 3.5.");
+    return nullptr;
+#endif
+  } else {
+    return nullptr;
+  }
+}
+
+template <class Environment>
+given_storage in_storage(void* memory, std::size_t& bytes, const Environment& environment) {
+  return {memory, bytes, api::stream_in(environment)};
+}
+
 #if MYSCAN_HAS_ENVIRONMENTS
 
 using default_environment = cstd::execution::env<>;
@@ -51,13 +82,10 @@ void with_block_of(Resource resource, cudaStream_t stream, std::size_t bytes, ru
   result.check("get scratch memory from the resource", cudaErrorMemoryAllocation);
 }
 
-/// Every scan meets whatever determinism the environment requires, and has no use for a tuning of CUB's.
+/// Every call meets whatever determinism the environment requires, and has no use for a tuning of CUB's.
 template <class Environment, class Work>
 cudaError_t execute_in(const char* name, const Environment& environment, const Work& work) {
-  cudaStream_t stream = nullptr;
-  if constexpr (is_valid<call_t, decltype(::cuda::get_stream), const Environment&>) {
-    stream = ::cuda::get_stream(environment).get();
-  }
+  cudaStream_t stream = api::stream_in(environment);
   const auto provide = [&](runtime::scratch_size size, const runtime::stream_context& context, runtime::status& result,
                            auto enqueue) {
     if constexpr (is_valid<call_t, decltype(::cuda::mr::get_memory_resource), const Environment&>) {

@@ -18,6 +18,8 @@
   X(remove_if)                              \
   X(remove_copy)                            \
   X(remove_copy_if)                         \
+  X(partition)                              \
+  X(stable_partition)                       \
   X(partition_copy)                         \
   X(stable_partition_copy)                  \
   X(unique)                                 \
@@ -91,6 +93,24 @@ struct remove {
   }
 };
 
+/// Thrust leaves the other items of `partition` in reverse order.
+template <bool Backwards>
+struct partition_in_place {
+  template <class It, class Stencil, class Predicate>
+  static auto describe(It first, It last, Stencil stencil, Predicate test) {
+    using rule =
+        partitioning<by_test<Stencil, Predicate, cstd::true_type>, rest_in_place<cstd::bool_constant<Backwards>>>;
+    return selection<It, rule, It>{first, last, rule{{stencil, test}}, first};
+  }
+  template <class It, class Predicate>
+  static auto describe(It first, It last, Predicate test) {
+    return describe(first, last, none{}, test);
+  }
+};
+
+using partition = partition_in_place<true>;
+using stable_partition = partition_in_place<false>;
+
 struct partition_copy {
   template <class In, class Out, class Rejected, class Predicate>
   static auto describe(In first, In last, Out out, Rejected rejected, Predicate test) {
@@ -156,6 +176,7 @@ using thrust::copy_if, thrust::remove, thrust::remove_if, thrust::remove_copy, t
 using thrust::unique, thrust::unique_copy, thrust::unique_by_key, thrust::unique_by_key_copy, thrust::reduce_by_key;
 
 // Not through <thrust/partition.h>, with which every file would have to compile Thrust's sorts.
+using thrust::system::detail::sequential::partition, thrust::system::detail::sequential::stable_partition;
 using thrust::system::detail::sequential::stable_partition_copy;
 
 MYSCAN_ANY_SPACE
@@ -181,7 +202,8 @@ MYSCAN_FOR_EACH_THRUST_SELECTION(MYSCAN_THRUST_SELECTION)
 #undef MYSCAN_THRUST_SELECTION
 
 template <class Algorithm>
-inline constexpr bool works_in_place = is_one_of<Algorithm, remove, remove_if, unique, unique_by_key>;
+inline constexpr bool works_in_place =
+    is_one_of<Algorithm, remove, remove_if, partition, stable_partition, unique, unique_by_key>;
 
 }  // namespace thrust_selections
 MYSCAN_END_HOST_LAYER
