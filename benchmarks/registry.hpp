@@ -8,6 +8,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -45,12 +46,12 @@ double median(Iterator first, Iterator last) {
   return *middle;
 }
 
-/// Hands out one block, allocated beforehand, as a good pool would.
+/// Hands out pieces of one block, allocated beforehand, as a good pool would. They must come back in reverse order.
 struct fixed_allocator {
   using value_type = char;
   char* block;
-  [[nodiscard]] char* allocate(std::size_t /*bytes*/) const { return block; }
-  void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
+  [[nodiscard]] char* allocate(std::size_t bytes) { return std::exchange(block, block + (bytes + 255) / 256 * 256); }
+  void deallocate(char* piece, std::size_t /*bytes*/) { block = piece; }
 };
 
 using step = std::function<void(const arena&)>;
