@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const int status = report([&] {
-    const std::int64_t cells = argc > 1 ? std::atoll(argv[1]) : 1'000'000;
+    const std::int64_t cells = argc > 1 ? std::strtoll(argv[1], nullptr, 10) : 1'000'000;
     if (cells <= 0) throw std::invalid_argument("usage: global_ids [CELLS_PER_RANK], a positive number");
     if (!have_gpu()) return number_particles<std::vector<std::int64_t>>(cells, rank, ranks);
     int gpus = 0;

@@ -118,6 +118,7 @@ void check_tensors(const std::vector<index_t>& sizes, Make make, Op op) {
           options_for<Exclusive, Reverse, Start, Totals>(slots[0], totals.begin()));
 
       for (index_t i = 0; i < shape.size; ++i) target[to.place_of(i)] = expected.out[i];
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): no line is empty
       for (std::size_t s = 0; Totals && s < lines.size(); ++s) slots[s] = *expected.totals[s];
       REQUIRE_SAME(out.read(), target);
       REQUIRE_SAME(totals.read(), slots);
