@@ -29,7 +29,13 @@ FAMILIES = {
 }
 OURS = "myscan|myscan::DeviceScan"
 THEIRS = r"Thrust.*|CUB|CUB \d.*|simple kernel"
-COLUMNS = {"myscan": OURS, "Yielding": "myscan yielding", "CUB": r"CUB|CUB \d.*", "Thrust": "Thrust.*"}
+COLUMNS = {
+    "myscan": OURS,
+    "Yielding": "myscan yielding",
+    "With a pool": "myscan with a pool",
+    "CUB": r"CUB|CUB \d.*",
+    "Thrust": "Thrust.*",
+}
 TOLERANCE = 1.03
 
 
@@ -148,7 +154,7 @@ def ratios(points: Points) -> str:
 
     def length(point: Measurement) -> str:
         """Cases round their lengths down to whole rows, so this takes the longest that is nearby."""
-        return f"{max(items for items in lengths if items < 1.2 * point.items):,}"
+        return f"{max(items for items in lengths if items < 1.25 * point.items):,}"
 
     def ratio(found: list[tuple[Measurement, Measurement]]) -> str:
         ours, theirs = (p.microseconds for p in found[0])
@@ -167,7 +173,10 @@ def blocks(results: Path) -> dict[str, str]:
     scans, selections, axes = read(results, "all"), read(results, "selections"), read(results, "axes")
     short, segments, kept = (read(results, name) for name in ("short", "short_segmented", "short_selections"))
     headline, groups, sharing = read(results, "headline"), read(results, "groups"), read(results, "sharing")
-    long = having(scans, "(?!call/)") + selections
+    stand_ins = read(results, "stand_ins")
+    # A partition in place allocates a copy of its input, so there like is compared with like.
+    unpooled = [p for p in selections if not (re.match("select/(stable_)?partition/", p.case) and "pool" in p.peer)]
+    long = having(scans, "(?!call/|host/)") + unpooled
     behind = {ours.case for ours, _ in lost(races(long))}
     waits = {peer: figure(peer, sum, lambda p: p.microseconds > 1000) for peer in grouped(sharing, lambda p: p.peer)}
 
@@ -234,6 +243,16 @@ def blocks(results: Path) -> dict[str, str]:
         "short segments": by_length(having(segments, r"segmented/(gaps-)?mean\d+", "myscan.*|CUB.*")),
         "enqueue": by_length(having(read(results, "enqueue"), peer="myscan.*|CUB.*")),
         "programs": ratios(read(results, "programs")),
+        "stand ins": ratios(stand_ins),
+        "segmented sums": table(
+            "Percent of copy speed at 10^8 items",
+            grouped(
+                [p for p in having(stand_ins, "cub/SegmentedSum") if p.items > 5e7],
+                lambda p: f"`{p.case.split('/', 2)[2]}`",
+            ),
+            peer_columns(["myscan", "CUB"]),
+        ),
+        "host": grid(scans, r"host/(\w+)/(\w+)", r"\1", r"\2", "Length x stride"),
         "tensors": ratios(read(results, "tensors")),
         "short selections": table(
             "Items",
