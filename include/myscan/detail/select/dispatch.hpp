@@ -1,7 +1,7 @@
 // What the host does for selections and partitions.
 #pragma once
 
-#include <myscan/detail/select/by_key.hpp>
+#include <myscan/detail/select/dispatch_by_key.hpp>
 #include <myscan/detail/select/overlap.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(launch)

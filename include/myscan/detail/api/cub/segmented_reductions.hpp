@@ -5,7 +5,7 @@
 
 #include <myscan/detail/api/cub/call.hpp>
 #include <myscan/detail/backend/functions.hpp>
-#include <myscan/detail/select/by_segment.hpp>
+#include <myscan/detail/select/dispatch_by_segment.hpp>
 
 MYSCAN_BEGIN_HOST_LAYER(api)
 
