@@ -138,6 +138,7 @@ TEST_CASE("every form of the selections and reductions by key gives CUB's result
     };
     for (int form = 0; form < select_forms; ++form) {
       CAPTURE(seed, data.size, form);
+      if (CUB_VERSION < 300000 && form == 12 && data.size == 0) continue;  // there CUB 2.8 writes no counts
       const auto expected = outcome_of([&](const ranges& r) { run_cub(form_of<cubs>(form, r), false); });
       for_each_way([&](const auto& run) {
         const auto found = outcome_of([&](const ranges& r) { run(form_of<ours>(form, r)); });
