@@ -60,7 +60,7 @@ void enqueue_run_ends(queue& q, const Selection& s, Second second, Count count) 
 }
 
 /// Keys that registers cannot hold are selected by a kernel of their own, which also gives the tails, if they
-/// `may_lead`. That is a `bool`, or a constant if only one way is to be compiled.
+/// `may_lead`.
 template <class Selection, class Count, class MayLead>
 void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] MayLead may_lead) {
   using key = value_t<decltype(s.first)>;
@@ -88,7 +88,7 @@ void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] 
       launch::enqueue_run_ends(q, s, device::saved_flags{{}, tails.bitmap}, none{});
       launch::enqueue_reduction(q, scan_by(tails), device::no_key_output{});
     }
-  } else if constexpr (!cstd::is_same_v<MayLead, cstd::true_type>) {
+  } else {
     const auto scan = scan_by_keys();
     launch::enqueue_reduction(q, scan, launch::take_key_store<key, layout>(q, keys, keys_out, s.size()));
   }
