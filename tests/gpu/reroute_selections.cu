@@ -43,7 +43,6 @@ TEST_CASE("rerouted: CUB's selections, partitions and run lengths run myscan's k
   REQUIRE(RESULT_OF(true, DeviceSelect::Flagged, in, in, out + 1, out, size) == size - 2);
   REQUIRE(RESULT_OF(true, DeviceSelect::FlaggedIf, in, in, out + 1, out, size, odd) == size / 2);
   REQUIRE(RESULT_OF(true, DeviceSelect::Unique, in, out + 1, out, size) == size / 2);
-  REQUIRE(RESULT_OF(true, DeviceSelect::UniqueByKey, in, in, out + 1, out + size, out, size) == size / 2);
   REQUIRE(RESULT_OF(true, DevicePartition::If, in, out + 1, out, size, odd) == size / 2);
   REQUIRE(RESULT_OF(true, DevicePartition::Flagged, in, in, out + 1, out, size) == size - 2);
   REQUIRE(RESULT_OF(true, DeviceRunLengthEncode::Encode, in, out + 1, out + size, out, size) == size / 2);
@@ -51,11 +50,34 @@ TEST_CASE("rerouted: CUB's selections, partitions and run lengths run myscan's k
 
 TEST_CASE("rerouted: CUB's other members stay its own") {
   require_gpu();
+  REQUIRE(RESULT_OF(false, DeviceSelect::UniqueByKey, in, in, out + 1, out + size, out, size) == size / 2);
   REQUIRE(RESULT_OF(false, DeviceRunLengthEncode::NonTrivialRuns, in, out + 1, out + size, out, size) == size / 2);
   REQUIRE(RESULT_OF(false, DeviceReduce::Max, in, out, size) == size / 2 - 1);
   REQUIRE(RESULT_OF(false, DeviceReduce::ReduceByKey, in, out + 1, in, out + size, out, ::cuda::std::plus<>{}, size) ==
           size / 2);
   REQUIRE(RESULT_OF(false, DeviceSegmentedReduce::Sum, in + 6, out, 1, in, in + 4) == 6);
+}
+
+TEST_CASE("rerouted: the three-way partition stays CUB's, in each of its forms") {
+  require_gpu();
+  const has_bit odd{1};
+  REQUIRE(RESULT_OF(false, DevicePartition::If, in, out + 2, out + size, out + 2 * size, out, size, odd, odd) ==
+          size / 2);
+
+  unsigned* const none = nullptr;
+  std::size_t bytes = 0;
+  std::size_t upstream_bytes = 0;
+  cub::UpstreamDevicePartition::If(nullptr, upstream_bytes, none, none, none, none, none, size, odd, odd);
+  REQUIRE(cub::DevicePartition::If(nullptr, bytes, none, none, none, none, none, size, odd, odd, 0) == cudaSuccess);
+  REQUIRE(bytes == upstream_bytes);
+
+#if CUB_VERSION >= 300500
+  const auto in_one_call = [&](const way& w, unsigned* in, unsigned* out) {
+    const way single{w.storage, w.bytes, w.stream, w.storage != nullptr};
+    return CALL(single, cub::DevicePartition::If, in, out + 2, out + size, out + 2 * size, out, size, odd, odd);
+  };
+  REQUIRE(result_of(false, in_one_call) == size / 2);
+#endif
 }
 
 TEST_CASE("rerouted: what CUB, Thrust and libcu++ build on the selections still works") {

@@ -40,13 +40,36 @@ struct DeviceScan : ::myscan::DeviceScan {};
 struct DeviceSegmentedScan : ::myscan::DeviceSegmentedScan {};
 #  endif
 
-// These keep CUB's other members.
+// These keep CUB's other members. So they do `UniqueByKey` and the three-way `If`: ours trail near a million items.
 struct DeviceSelect : UpstreamDeviceSelect, ::myscan::DeviceSelect {
   using ::myscan::DeviceSelect::Flagged, ::myscan::DeviceSelect::FlaggedIf, ::myscan::DeviceSelect::If;
-  using ::myscan::DeviceSelect::Unique, ::myscan::DeviceSelect::UniqueByKey;
+  using ::myscan::DeviceSelect::Unique;
+  using UpstreamDeviceSelect::UniqueByKey;
 };
 struct DevicePartition : UpstreamDevicePartition, ::myscan::DevicePartition {
   using ::myscan::DevicePartition::Flagged, ::myscan::DevicePartition::If;
+
+  // Each hides the overload of ours that has its signature.
+  template <class In, class Out, class SecondOut, class Rest, class Counts, class Test, class SecondTest, class Size,
+            class Env = cudaStream_t>
+  CUB_RUNTIME_FUNCTION static cudaError_t If(void* storage, std::size_t& bytes, In in, Out out, SecondOut second_out,
+                                             Rest rest, Counts counts, Size size, Test test, SecondTest second_test,
+                                             const Env& env = {}) {
+    if constexpr (::cuda::std::is_integral_v<Env>) {  // a literal 0 for the stream
+      return UpstreamDevicePartition::If(storage, bytes, in, out, second_out, rest, counts, size, test, second_test);
+    } else {
+      return UpstreamDevicePartition::If(storage, bytes, in, out, second_out, rest, counts, size, test, second_test,
+                                         env);
+    }
+  }
+
+  template <class In, class Out, class SecondOut, class Rest, class Counts, class Test, class SecondTest, class Size,
+            class Env = ::myscan::detail::api::default_environment, ::myscan::detail::api::if_single_call<Env, Out> = 0>
+  [[nodiscard]] CUB_RUNTIME_FUNCTION static cudaError_t If(In in, Out out, SecondOut second_out, Rest rest,
+                                                           Counts counts, Size size, Test test, SecondTest second_test,
+                                                           const Env& env = {}) {
+    return UpstreamDevicePartition::If(in, out, second_out, rest, counts, size, test, second_test, env);
+  }
 };
 struct DeviceRunLengthEncode : UpstreamDeviceRunLengthEncode, ::myscan::DeviceRunLengthEncode {
   using ::myscan::DeviceRunLengthEncode::Encode;
