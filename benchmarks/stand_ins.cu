@@ -99,7 +99,12 @@ void add_for(const std::string& bits) {
   for (const index_t length : {32, 4096}) add_sum<Float>("f" + bits + "/length", {length, placing::packed}, true);
 }
 
-const bool registered = (add_for<u32, float>("32"), add_for<u64, double>("64"), true);
+const bool registered = [] {
+  add_for<u32, float>("32");
+  add_for<u64, double>("64");
+  add<kind::reduce, record<24>, float>("ReduceByKey/24-bytes-f32", {{1000}, {8}, {1}});
+  return true;
+}();
 
 }  // namespace
 }  // namespace bench

@@ -165,21 +165,26 @@ TEST_CASE("a partition in place that the cache cannot hold leaves no memory behi
   REQUIRE(myscan::workspace_bytes() == 0);
 }
 
-TEST_CASE("ReduceByKey may write wide keys over its values, and its totals over its keys") {
+TEST_CASE("ReduceByKey may write wide keys over its values, in storage that was sized with null pointers") {
   require_gpu();
   using wide = padded_map<1>;
   constexpr index_t runs = 400'000;
-  const gpu_array<wide> keys(tabulate(2 * runs, [](index_t i) { return wide::at(~(i / 2)); }));
-  const gpu_array<wide> values(tabulate(2 * runs, wide::at));
   const gpu_array<index_t> count(1);
-  in_two_phases([&](void* storage, std::size_t& bytes) {
-    return myscan::DeviceReduce::ReduceByKey(storage, bytes, keys.begin(), values.begin(), values.begin(), keys.begin(),
-                                             count.begin(), compose_derived{}, 2 * runs);
-  });
-  REQUIRE(count.read()[0] == runs);
-  REQUIRE_SAME(values.read(0, runs), tabulate(runs, [](index_t run) { return wide::at(~run); }));
-  REQUIRE_SAME(keys.read(0, runs),
-               tabulate(runs, [](index_t run) { return compose{}(affine::at(2 * run), affine::at(2 * run + 1)); }));
+  for (const bool over_values : {false, true}) {
+    const gpu_array<wide> keys(tabulate(2 * runs, [](index_t i) { return wide::at(~(i / 2)); }));
+    const gpu_array<wide> values(tabulate(2 * runs, wide::at));
+    const gpu_array<wide> apart(2 * runs);
+    const gpu_array<wide>& keys_out = over_values ? values : apart;
+    in_two_phases([&](void* storage, std::size_t& bytes) {
+      const auto at = [&](const gpu_array<wide>& array) { return storage == nullptr ? nullptr : array.begin(); };
+      return myscan::DeviceReduce::ReduceByKey(storage, bytes, at(keys), at(keys_out), at(values), at(keys),
+                                               count.begin(), compose_derived{}, 2 * runs);
+    });
+    REQUIRE(count.read()[0] == runs);
+    REQUIRE_SAME(keys_out.read(0, runs), tabulate(runs, [](index_t run) { return wide::at(~run); }));
+    REQUIRE_SAME(keys.read(0, runs),
+                 tabulate(runs, [](index_t run) { return compose{}(affine::at(2 * run), affine::at(2 * run + 1)); }));
+  }
 }
 
 TEST_CASE("a segmented reduction keeps the order of its items, and its operator sees only those") {

@@ -120,8 +120,19 @@ void enqueue(queue& q, const selection<In, Rule, Out, Second, Values, Op, End>& 
   }
 }
 
-/// The same for keys with values, which are left unread unless they are kept, if no output can overwrite them. It
-/// measures the memory for both ways, since a caller who asks for its size may pass other addresses.
+/// `keys_may_lead` for a call in two phases. It has no value while the memory is measured, since a caller who asks for
+/// its size may pass other addresses.
+template <class Selection>
+auto keys_may_lead_once_live([[maybe_unused]] const queue& q, [[maybe_unused]] const Selection& s) {
+  if constexpr (cstd::is_same_v<decltype(launch::keys_may_lead(s)), bool>) {
+    return q.live() ? std::optional(launch::keys_may_lead(s)) : std::nullopt;
+  } else {
+    return cstd::false_type{};
+  }
+}
+
+/// `enqueue` for keys with values, which are left unread unless they are kept, if no output can overwrite them. It
+/// too measures the memory for both ways.
 template <class Selection, class Count>
 void enqueue_sparing_values(queue& q, const Selection& s, Count count) {
   if constexpr (covers_arrays<decltype(s.values)> && covers_arrays<decltype(s.out)> &&

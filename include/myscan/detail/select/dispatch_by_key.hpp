@@ -60,7 +60,7 @@ void enqueue_run_ends(queue& q, const Selection& s, Second second, Count count) 
 }
 
 /// Keys that registers cannot hold are selected by a kernel of their own, which also gives the tails, if they
-/// `may_lead`.
+/// `may_lead`. If that is an empty optional, both ways are taken, to measure their memory.
 template <class Selection, class Count, class MayLead>
 void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] MayLead may_lead) {
   using key = value_t<decltype(s.first)>;
@@ -82,13 +82,15 @@ void enqueue_by_key(queue& q, const Selection& s, Count count, [[maybe_unused]] 
   } else if constexpr (device::can_hold_keys<key, layout>) {
     q.yields = true;  // later tiles would wait through the long last step of a block that had drawn its next
     launch::enqueue_reduction(q, scan_by_keys(), device::held_keys<key, decltype(keys_out)>{{}, keys_out});
-  } else if (may_lead) {
-    if constexpr (!cstd::is_same_v<MayLead, cstd::false_type>) {
-      const device::by_bitmap tails{{}, launch::take_bitmap(q, s.size())};
-      launch::enqueue_run_ends(q, s, device::saved_flags{{}, tails.bitmap}, none{});
-      launch::enqueue_reduction(q, scan_by(tails), device::no_key_output{});
-    }
   } else {
+    if constexpr (!cstd::is_same_v<MayLead, cstd::false_type>) {
+      if (may_lead != false) {
+        const device::by_bitmap tails{{}, launch::take_bitmap(q, s.size())};
+        launch::enqueue_run_ends(q, s, device::saved_flags{{}, tails.bitmap}, none{});
+        launch::enqueue_reduction(q, scan_by(tails), device::no_key_output{});
+      }
+      if (may_lead == true) return;
+    }
     const auto scan = scan_by_keys();
     launch::enqueue_reduction(q, scan, launch::take_key_store<key, layout>(q, keys, keys_out, s.size()));
   }

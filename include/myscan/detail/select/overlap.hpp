@@ -32,8 +32,8 @@ bool overlaps_at_most(overlap allowed, const In& in, const Out& out, index_t siz
 
 /// Whether a reduction may write its keys before it reads its values. `false_type` if the types leave that open, and
 /// for other selections.
-template <class In, class Rule, class Out, class Totals, class Values, class Op>
-auto keys_may_lead([[maybe_unused]] const selection<In, Rule, Out, Totals, Values, Op>& s) {
+template <class In, class Rule, class Out, class Totals, class Values, class Op, class End>
+auto keys_may_lead([[maybe_unused]] const selection<In, Rule, Out, Totals, Values, Op, End>& s) {
   if constexpr (is_given<Op> && covers_arrays<In> && covers_arrays<Out> && covers_arrays<Values>) {
     return launch::overlaps_at_most(overlap::behind, s.first, s.out, s.size()) &&
            launch::overlaps_at_most(overlap::none, s.values, s.out, s.size());

@@ -22,7 +22,7 @@ cudaError_t cub_select(const Call& call, [[maybe_unused]] In in, [[maybe_unused]
       if constexpr (is_given<Values> && !is_given<Op>) {
         launch::enqueue_sparing_values(q, s, count);  // Thrust passes the same arrays twice
       } else {
-        launch::enqueue(q, s, count, cstd::false_type{});  // the size of the storage cannot depend on addresses
+        launch::enqueue(q, s, count, launch::keys_may_lead_once_live(q, s));
       }
     });
   } else {
