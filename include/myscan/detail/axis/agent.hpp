@@ -33,7 +33,7 @@ class column_agent {
   static constexpr int warp_bytes = items::planes * capacity * sizeof(staged) + max_vector_bytes;
   static constexpr int item_bytes = sizeof(staged) + sizeof(result);
   static constexpr bool parks = false;
-  static constexpr bool prefetches = false;
+  static constexpr bool prefetches = !calls_user_code<decltype(Job::in)>;
 
   MYSCAN_HOST_DEVICE static constexpr int sm_warps(int /*shared_bytes*/) { return schedule::column_warps_per_sm; }
 
@@ -50,6 +50,23 @@ class column_agent {
     return state.where.count();
   }
   MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
+
+  /// Only blocks that look back leave memory idle, so the others ask for nothing.
+  MYSCAN_DEVICE static void prefetch(Job& job, const tile_state& state, unsigned tile) {
+    const tiling& where = state.where;
+    if (where.block_tiles == 1) return;
+    const warp_tile top = where.warp_tile_of(tile, 0);
+    const int rows = detail::smaller(top.rows_on, parts * where.warp_rows());
+    const int lane = device::fresh_lane_index();
+    if (where.strips == 1) return device::prefetch(job.in, top.first, rows * top.width, lane);
+    constexpr int line_items = cache_line_bytes / levels::limits().item_bytes;
+#pragma unroll 1
+    for (int row = lane; row < rows; row += warp_lanes) {
+#pragma unroll 1
+      for (int column = 0; column < top.width; column += line_items)
+        device::prefetch(job.in, top.first + row * where.shape.stride + column, 1, 0);
+    }
+  }
 
   template <class Context>
   MYSCAN_DEVICE column_agent(const Context& context, int part)

@@ -47,7 +47,7 @@ struct column_levels {
     sum groups[widest];
   };
 
-  using tile_state = strip_tile_state<aggregate_type, limits().width>;
+  using tile_state = strip_tile_state<aggregate_type>;
 
   typename Job::op_type& op;
   const tile_state& state;

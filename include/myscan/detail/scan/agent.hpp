@@ -66,7 +66,7 @@ class scan_agent : public tile_agent<scan_layout<Job, Goal>> {
     if constexpr (segments::sized_on_device) state.tiles = static_cast<unsigned>(count_tiles(job, state));
   }
 
-  MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
+  MYSCAN_DEVICE static void prefetch(Job& job, const tile_state& /*state*/, unsigned tile) {
     if (job.segments.is_packed()) scan_agent::prefetch_tile(job.in, job.segments.origin(), place_of(job, tile));
   }
 

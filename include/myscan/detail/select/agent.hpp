@@ -70,7 +70,7 @@ class select_agent : public tile_agent<tile_layout<select_spec<typename Job::ite
     return detail::ceil_div<index_t>(job.size, layout::items);
   }
   MYSCAN_DEVICE static void settle(Job& /*job*/, tile_state& /*state*/) {}
-  MYSCAN_DEVICE static void prefetch(Job& job, unsigned tile) {
+  MYSCAN_DEVICE static void prefetch(Job& job, const tile_state& /*state*/, unsigned tile) {
     select_agent::prefetch_tile(job.in, 0, place_of(job, tile));
   }
 

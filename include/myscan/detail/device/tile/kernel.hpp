@@ -101,7 +101,7 @@ __global__ void tile_kernel(typename Agent::job_type job, typename Agent::tile_s
     device::sync_warps(warps);
     if constexpr (Agent::prefetches) {
       const unsigned later = tile + pace.ahead;
-      if (warp == warps - 1 && later > tile && later < state.tiles) Agent::prefetch(job, later);
+      if (warp == warps - 1 && later > tile && later < state.tiles) Agent::prefetch(job, state, later);
     }
     Agent(context, warp).publish(warps);
     device::sync_warps(warps);
