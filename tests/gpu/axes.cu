@@ -205,6 +205,9 @@ TEST_CASE("a column has the same bits with a thread of its own as on tiles") {
   require_same_columns<float, float>(sum);
   require_same_columns<floats<6>, floats<6>>(sum);
   require_same_columns<__half, float>(with_options);
+  require_same_columns<float, double>([](float* in, index_t size, float* out, double* totals, auto along) {
+    myscan::scan(myscan::par, in, in + size, out, along, myscan::accumulate_as<double>, myscan::total_to(totals));
+  });
   require_same_columns<floats<1>, floats<1>>(with_options);
   require_same_columns<float, float>([](float* in, index_t size, float* out, float* states, auto along) {
     myscan::linear_recurrence(myscan::par, in, in + size, in, out, along, myscan::init_each(states),

@@ -43,9 +43,9 @@ inline void for_each_column_kernel(const std::function<void()>& body) {
     decltype(launch::walks_columns) usual = launch::walks_columns;
     ~restore() { launch::walks_columns = usual; }
   } const at_end;
-  launch::walks_columns = [](index_t, index_t, index_t, int) { return true; };
+  launch::walks_columns = [](index_t, index_t, index_t, int, bool) { return true; };
   body();
-  launch::walks_columns = [](index_t, index_t, index_t, int) { return false; };
+  launch::walks_columns = [](index_t, index_t, index_t, int, bool) { return false; };
   body();
 }
 

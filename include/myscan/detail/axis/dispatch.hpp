@@ -58,19 +58,28 @@ void enqueue_scan(queue& q, const Job& job, row_segments rows) {
 }
 
 /// Says whether this thread's columns get a thread each, where they can. Tests replace it, to reach both kernels.
-inline thread_local bool (*walks_columns)(index_t, index_t, index_t, int) = schedule::prefers_thread_per_column;
+inline thread_local auto* walks_columns = &schedule::prefers_thread_per_column;
+
+/// Whether an operator returns one of its operands, and computes nothing.
+template <class Op>
+inline constexpr bool only_compares = false;
+template <class Op>
+inline constexpr bool only_compares<device::flipped<Op>> = only_compares<Op>;
 
 /// A thread of its own has a column's items and results in registers, where the compiler could fuse an iterator's
-/// function with the operator, and change bits. So such iterators stay on tiles.
+/// function with the operator's arithmetic, and change bits. So such iterators stay on tiles, unless there is none.
 template <class Job>
 void enqueue_narrow_columns(queue& q, const Job& job, column_segments shape) {
   namespace axis = device::axis;
   using in = decltype(job.in);
-  if constexpr (!device::is_strided<in> && !calls_user_code<in> && !calls_user_code<decltype(job.out)>) {
+  constexpr bool is_plain = !calls_user_code<in> && !calls_user_code<decltype(job.out)>;
+  if constexpr (!device::is_strided<in> && (is_plain || only_compares<typename Job::op_type>)) {
+    using item = typename Job::value_type;
+    constexpr bool widens = is_number<item> && sizeof(item) <= 4 && sizeof(typename Job::accumulator) >= 8;
     constexpr axis::tile_limits limits = axis::column_levels<Job>::limits();
     const auto full = axis::full_shape::of(shape.stride, limits);
     if (axis::can_walk_columns(job.size, shape, full) &&
-        walks_columns(job.size, shape.length, shape.stride, limits.item_bytes)) {
+        walks_columns(job.size, shape.length, shape.stride, limits.item_bytes, widens || !is_plain)) {
       const index_t count = job.size / shape.length;
       return q.launch_over(count, schedule::column_threads, axis::column_walk_kernel<Job>, job,
                            static_cast<int>(shape.length), static_cast<unsigned>(shape.stride), full,
