@@ -174,17 +174,18 @@ inline constexpr int most_integer_row_items = 1 << 24;  // in all; more run as s
 MYSCAN_HOST_DEVICE constexpr int row_warps_per_sm(int warp_bytes) { return warp_bytes <= 4096 ? 24 : 16; }
 
 // Columns with a thread each, chosen with the `tensor` and `columns` benchmarks. They win where a launch costs more
-// than the data, and up to middle sizes if they are many and short, and fill cache lines. A scan that `converts` its
-// items is slow on tiles, so there they win whenever they fill the GPU; see benchmarks/frameworks.py.
+// than the data, and up to middle sizes if they are many for their length, and fill cache lines. A scan that `converts`
+// its items is slow on tiles, so there they win whenever they fill the GPU; see benchmarks/frameworks.py.
 inline constexpr int column_threads = 128;
 MYSCAN_HOST_DEVICE constexpr int column_load_batch(int item_bytes) { return item_bytes <= 8 ? 16 : 4; }
 MYSCAN_HOST_DEVICE constexpr bool prefers_thread_per_column(index_t size, index_t length, index_t stride,
                                                             int item_bytes, bool converts) {
   if (size <= 1 << 22 && stride >= 8 && length * detail::larger(item_bytes, 8) <= 1024) return true;
   if (stride * item_bytes < cache_line_bytes) return false;
-  if (converts && size / length >= 1 << 16) return true;
-  return size <= 1 << 25 && size / length >= 1 << 14 && length <= 384 &&
-         (length * item_bytes >= 16 || size / length <= 1 << 21);
+  const index_t columns = size / length;
+  if (converts && columns >= 1 << 16) return true;
+  return size <= 1 << 25 && columns >= detail::larger<index_t>(1 << 14, 48 * length) &&
+         (length * item_bytes >= 16 || columns <= 1 << 21);
 }
 
 // A warp tile takes fewer slices to save a round if it keeps this share of them, and each then takes so much less work.
