@@ -173,7 +173,7 @@ def blocks(results: Path) -> dict[str, str]:
     scans, selections, axes = read(results, "all"), read(results, "selections"), read(results, "axes")
     short, segments, kept = (read(results, name) for name in ("short", "short_segmented", "short_selections"))
     headline, groups, sharing = read(results, "headline"), read(results, "groups"), read(results, "sharing")
-    stand_ins = read(results, "stand_ins")
+    stand_ins, frameworks = read(results, "stand_ins"), read(results, "frameworks")
     # A partition in place allocates a copy of its input, so there like is compared with like.
     unpooled = [p for p in selections if not (re.match("select/(stable_)?partition/", p.case) and "pool" in p.peer)]
     long = having(scans, "(?!call/|host/)") + unpooled
@@ -251,6 +251,11 @@ def blocks(results: Path) -> dict[str, str]:
                 lambda p: f"`{p.case.split('/', 2)[2]}`",
             ),
             peer_columns(["myscan", "CUB"]),
+        ),
+        "frameworks": table(
+            "Microseconds",
+            grouped(frameworks, lambda p: "`{}`, {}, {}, axis {}".format(*p.case.split("/"))),
+            {peer: figure(peer, min, lambda p: p.microseconds) for peer in grouped(frameworks, lambda p: p.peer)},
         ),
         "host": grid(scans, r"host/(\w+)/(\w+)", r"\1", r"\2", "Length x stride"),
         "tensors": ratios(read(results, "tensors")),

@@ -33,13 +33,3 @@ endif()
 
 myscan_add_command_test("example: line_index" examples line_index)
 myscan_add_mpi_test("example: global_ids" examples 2 global_ids)
-
-# PyTorch's own builder compiles this one, when it runs.
-find_package(Python3 QUIET)
-if(Python3_FOUND)
-  myscan_add_command_test("example: pytorch" examples Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/pytorch/run.py)
-  set_tests_properties("example: pytorch" PROPERTIES COST 20
-                       ENVIRONMENT TORCH_EXTENSIONS_DIR=${CMAKE_CURRENT_BINARY_DIR}/pytorch)
-else()
-  myscan_add_skipped_test("example: pytorch" examples "Python was not found")
-endif()

@@ -1,0 +1,5 @@
+// Products on the GPU, and sums of exponentials.
+#include "scans.hpp"
+
+MYSCAN_ENTRIES(product)
+MYSCAN_FLOAT_ENTRIES(log_sum_exp)

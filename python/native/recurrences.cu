@@ -1,0 +1,4 @@
+// Linear recurrences on the GPU.
+#include "scans.hpp"
+
+MYSCAN_ENTRIES(recurrence)
