@@ -182,10 +182,10 @@ MYSCAN_HOST_DEVICE constexpr bool prefers_thread_per_column(index_t size, index_
                                                             int item_bytes, bool converts) {
   if (size <= 1 << 22 && stride >= 8 && length * detail::larger(item_bytes, 8) <= 1024) return true;
   if (stride * item_bytes < cache_line_bytes) return false;
-  const index_t columns = size / length;
-  if (converts && columns >= 1 << 16) return true;
-  return size <= 1 << 25 && columns >= detail::larger<index_t>(1 << 14, 48 * length) &&
-         (length * item_bytes >= 16 || columns <= 1 << 21);
+  const index_t count = size / length;
+  if (converts && count >= 1 << 16) return true;
+  return size <= 1 << 25 && count >= detail::larger<index_t>(1 << 14, 48 * length) &&
+         (length * item_bytes >= 16 || count <= 1 << 21);
 }
 
 // A warp tile takes fewer slices to save a round if it keeps this share of them, and each then takes so much less work.
