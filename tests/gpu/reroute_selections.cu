@@ -1,10 +1,10 @@
 // CUB's selections and the calls that are built on them, in code that does not know of myscan.
-#include <thrust/unique.h>
 #include <cub/cub.cuh>
 #if CUB_VERSION >= 300500
 #  include <cuda/execution>
 #  include <cuda/std/algorithm>
 #  include <cuda/std/execution>
+#  include <cuda/std/numeric>
 #endif
 
 #include "../../compat/forms.cuh"
@@ -35,6 +35,11 @@ int result_of(bool rerouted, const std::function<cudaError_t(const way&, unsigne
   })
 
 }  // namespace
+
+// With -rdc=true, Thrust calls CUB from here.
+__global__ void select_in_kernel(unsigned* items) {
+  thrust::unique(thrust::device, items, thrust::remove_if(thrust::device, items, items + size, has_bit{1}));
+}
 
 TEST_CASE("rerouted: CUB's selections, partitions and run lengths run myscan's kernels") {
   require_gpu();
@@ -80,17 +85,27 @@ TEST_CASE("rerouted: the three-way partition stays CUB's, in each of its forms")
 #endif
 }
 
-TEST_CASE("rerouted: what CUB, Thrust and libcu++ build on the selections still works") {
+TEST_CASE("rerouted: Thrust's selections, some of which are built on CUB's, still work") {
   require_gpu();
-  const auto items = tabulate(3'000'000, [](index_t i) { return static_cast<unsigned>(i / 2); });
-  const gpu_array<unsigned> keys(items);
-  const gpu_array<unsigned> values(items);
-  const auto kept =
-      thrust::unique_by_key(thrust::device, keys.begin(), keys.end(), values.begin()).first - keys.begin();
-  REQUIRE_SAME(values.read(0, kept), tabulate(1'500'000, [](index_t i) { return i; }));
+  rng random(1);
+  const selection_data data(random, 3'000'000);
+  for_each_selection([&](const char* name, const auto& call) {
+    CAPTURE(name);
+    const auto expected = data.outcome_of<host_array>(call, thrust::seq);
+    const auto found = data.outcome_of<gpu_array>(call, thrust::device);
+    REQUIRE(found.ends == expected.ends);
+    if (std::string(name).rfind("partition(", 0) == 0) return;  // its order is unspecified
+    const auto kept = [&](const std::vector<unsigned>& all) {
+      return std::vector(all.begin() + found.ends.first / data.pitch * data.pitch, all.begin() + found.ends.first);
+    };
+    REQUIRE_SAME(kept(found.all), kept(expected.all));
+  });
+}
 
-  // With so many segments, the sort partitions them by their lengths.
+TEST_CASE("rerouted: CUB's segmented sort, which partitions many segments by their lengths, still works") {
+  require_gpu();
   const gpu_array<unsigned> backwards(tabulate(size, [](index_t i) { return static_cast<unsigned>(i ^ 3); }));
+  const gpu_array<unsigned> keys(size);
   const gpu_array<int> offsets(tabulate(size / 4 + 1, [](index_t s) { return static_cast<int>(4 * s); }));
   run_cub(
       [&](const way& w) {
@@ -98,15 +113,43 @@ TEST_CASE("rerouted: what CUB, Thrust and libcu++ build on the selections still 
                                                   offsets.begin(), offsets.begin() + 1);
       },
       false);
-  REQUIRE_SAME(keys.read(0, size), tabulate(size, [](index_t i) { return i; }));
+  REQUIRE_SAME(keys.read(), tabulate(size, [](index_t i) { return i; }));
+}
 
 #if CUB_VERSION >= 300500
-  const auto& gpu = ::cuda::execution::gpu;
-  unsigned* const first = keys.begin();
-  REQUIRE(::cuda::std::partition_copy(gpu, first, first + size, values.begin(), backwards.begin(), has_bit{1}).first ==
-          values.begin() + size / 2);
-  REQUIRE(::cuda::std::stable_partition(gpu, first, first + size, has_bit{1}) == first + size / 2);
-  REQUIRE_SAME(keys.read(0, size), tabulate(size, [](index_t i) { return i < size / 2 ? 2 * i + 1 : 2 * i - size; }));
-  REQUIRE(::cuda::std::remove_if(gpu, first, first + size, has_bit{1}) == first + size / 2);
-#endif
+TEST_CASE("rerouted: the parallel algorithms that libcu++ builds on CUB still work") {
+  require_gpu();
+  const auto items = tabulate(size, [](index_t i) { return static_cast<unsigned>(i / 3); });
+  const has_bit odd{1};
+  // Compares the items from `first` or `out` up to the end that the call returns.
+  const auto check = [&](const char* name, auto call) {
+    CAPTURE(name);
+    std::vector<unsigned> expected = items;
+    expected.resize(3 * size);
+    const gpu_array<unsigned> found(expected);
+    const index_t end = call(expected.data()) - expected.data();
+    REQUIRE(call(found.begin(), ::cuda::execution::gpu) - found.begin() == end);
+    const index_t start = end > size ? size : 0;
+    REQUIRE_SAME(found.read(start, end - start), std::vector(expected.begin() + start, expected.begin() + end));
+  };
+#  define CHECK_ALGORITHM(name, ...)                    \
+    check(#name, [&](unsigned* first, auto... policy) { \
+      unsigned* const last = first + size;              \
+      [[maybe_unused]] unsigned* const out = last;      \
+      return ::cuda::std::name(policy..., __VA_ARGS__); \
+    })
+  CHECK_ALGORITHM(copy_if, first, last, out, odd);
+  CHECK_ALGORITHM(remove_if, first, last, odd);
+  CHECK_ALGORITHM(unique, first, last);
+  CHECK_ALGORITHM(unique_copy, first, last, out);
+  CHECK_ALGORITHM(stable_partition, first, last, odd);
+  CHECK_ALGORITHM(rotate, first, first + 77, last);
+  CHECK_ALGORITHM(rotate_copy, first, first + 77, last, out);
+  CHECK_ALGORITHM(shift_left, first, last, 77);
+  CHECK_ALGORITHM(inclusive_scan, first, last, out);
+  CHECK_ALGORITHM(exclusive_scan, first, last, out, 5U);
+  check("partition_copy", [&](unsigned* first, auto... policy) {
+    return ::cuda::std::partition_copy(policy..., first, first + size, first + size, first + 2 * size, odd).first;
+  });
 }
+#endif

@@ -26,6 +26,11 @@
 #  if CCCL_VERSION >= 3003000
 #    include <cub/device/device_segmented_scan.cuh>
 #  endif
+// Thrust's selections keep those classes, which they call from device code too, and with no flags.
+#  if CCCL_VERSION >= 3005000
+#    include <thrust/copy.h>
+#    include <thrust/unique.h>
+#  endif
 #  undef DeviceScan
 #  undef DeviceSegmentedScan
 #  undef DeviceSelect
