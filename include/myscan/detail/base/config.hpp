@@ -83,13 +83,24 @@
 #  define MYSCAN_SYSTEM_HEADER _Pragma("GCC system_header")
 #endif
 
+// Clang warns of each request to unroll that it does not follow, even in a system header.
+#if defined(__clang__) && defined(__CUDA__)
+#  define MYSCAN_BEGIN_HINTS _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+#  define MYSCAN_END_HINTS _Pragma("clang diagnostic pop")
+#else
+#  define MYSCAN_BEGIN_HINTS
+#  define MYSCAN_END_HINTS
+#endif
+
 #define MYSCAN_BEGIN_NAMESPACE \
   MYSCAN_SYSTEM_HEADER         \
+  MYSCAN_BEGIN_HINTS           \
   namespace myscan {           \
   inline namespace MYSCAN_BUILD_NAMESPACE {
 #define MYSCAN_END_NAMESPACE \
   }                          \
-  }
+  }                          \
+  MYSCAN_END_HINTS
 
 // Opens `detail::name` for host code, of which each shared library keeps its own copy. A library may have a CUDA
 // runtime of its own, and that knows only the library's kernels.
