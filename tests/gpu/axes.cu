@@ -164,6 +164,11 @@ TEST_CASE("a row has the bits that it has when it is scanned alone") {
   require_all_rows_as_alone<floats<40>>();
   require_all_rows_as_alone<floats<70>>();
 
+  constexpr index_t prefetched = myscan::detail::schedule::least_prefetched_bytes / sizeof(float);
+  require_rows_as_alone<float, float>(16, prefetched / 16 + 1);
+  require_rows_as_alone<float, float>(1001, prefetched / 1001 + 1, myscan::exclusive, myscan::init(0.3F),
+                                      myscan::reverse);
+
   const index_t tile = tile_items<float>();
   for (const index_t length : {tile + 1, 3 * tile, 70 * tile + 8}) {
     for_each_plan([&] { require_rows_as_alone<float, float>(length, 3 + forced_size<float>() / length); });

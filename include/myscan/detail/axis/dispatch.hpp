@@ -19,7 +19,9 @@ void enqueue_short_rows(queue& q, const Job& job) {
   const device::axis::row_packing packing = memory::pack(job, job.size / length, static_cast<int>(length));
   const auto kernel = device::axis::rows_kernel<Job>;
   const block_fit fit = q.load(kernel, {packing.block_warps * warp_lanes, memory::bytes_with(packing.block_bytes())});
-  q.launch(packing.count_blocks(), fit.shape, kernel, job, packing);
+  const bool prefetches = job.size >= schedule::least_prefetched_bytes / memory::item_bytes;
+  const double bytes_ahead = prefetches ? schedule::row_prefetch_cycles * q.bytes_per_cycle() : 0;
+  q.launch(packing.count_blocks(), fit.shape, kernel, job, packing, static_cast<int>(bytes_ahead) / memory::item_bytes);
 }
 
 /// Each has tiles of its own.

@@ -5,6 +5,7 @@
 #include <myscan/detail/axis/row_packing.hpp>
 #include <myscan/detail/axis/staging.hpp>
 #include <myscan/detail/axis/thread_scan.hpp>
+#include <myscan/detail/device/io/prefetch.hpp>
 #include <myscan/detail/device/primitives/block_scan.hpp>
 #include <myscan/detail/device/primitives/shared_memory.hpp>
 #include <myscan/detail/device/tile/bounds.hpp>
@@ -80,6 +81,15 @@ class row_agent {
       if (packing.vectors != vectorized::all_items && packing.access == row_access::bytes) {
         bytes_ += device::address_of(job.in + first()) % max_vector_bytes;
       }
+    }
+  }
+
+  /// Fetches the items that lie so far `ahead`, which keeps memory busy while warps scan.
+  MYSCAN_DEVICE void prefetch([[maybe_unused]] int ahead) const {
+    if constexpr (!calls_user_code<decltype(Job::in)> && !is_strided<decltype(Job::in)>) {
+      const index_t later = first() + ahead;
+      const int count = rows_ * own_lines().length;
+      if (later + count <= job_.size) device::prefetch(job_.in, later, count, lane_);
     }
   }
 
@@ -223,10 +233,11 @@ inline constexpr int row_sm_threads =
 
 template <class Job>
 MYSCAN_TUNED_BOUNDS(Job, row_sm_threads<Job>)
-__global__ void rows_kernel(Job job, row_packing packing) {
+__global__ void rows_kernel(Job job, row_packing packing, int ahead) {
   const int warp = device::warp_index();
   if (warp >= packing.block_warps) return;  // further warps are padding
   row_agent<Job> agent(job, packing, device::dynamic_shared_memory<row_memory<Job>>(), warp);
+  if (ahead > 0) agent.prefetch(ahead);
   agent.load();
   device::complete_loads();
   agent.scan();

@@ -171,6 +171,8 @@ inline constexpr int short_column_batch = 4;
 inline constexpr int row_warps = 4;                     // of a block, unless a row takes more
 inline constexpr double least_round_share = 0.7;        // of the rows that fit a warp, which it keeps to save a round
 inline constexpr int most_integer_row_items = 1 << 24;  // in all; more run as segments
+inline constexpr int least_prefetched_bytes = 1 << 26;  // in all; fewer may be in the L2 cache already
+inline constexpr int row_prefetch_cycles = 576;         // from a prefetch to its load, at memory's full speed
 MYSCAN_HOST_DEVICE constexpr int row_warps_per_sm(int warp_bytes) { return warp_bytes <= 4096 ? 24 : 16; }
 
 // Columns with a thread each, chosen with the `tensor` and `columns` benchmarks. They win where a launch costs more
