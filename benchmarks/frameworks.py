@@ -46,6 +46,7 @@ CASES = [
         for function in ("cumprod", "cummax", "logcumsumexp")
         for shape, axis in (((1024, 1024), 1), ((8192, 8192), 1), ((16, 4096, 1024), 1), ((16, 2**22), 0))
     ),
+    Case("cummax", (256, 2**18), 0),
     Case("cumsum", (64, 2**20), 0, "bool"),
     *(Case("logcumsumexp", shape, axis, "bfloat16") for shape, axis in (((8192, 8192), 1), ((64, 2**20), 0))),
 ]

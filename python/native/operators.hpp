@@ -50,17 +50,17 @@ struct extreme {
   }
 };
 
-/// Pairs an item with its index along the axis.
+/// Pairs an item with its index along the axis. `Index` holds the number of all items.
 template <class T, class Index>
 struct read_indexed {
   const T* in;
-  int64 length;
-  detail::long_divisor by_length;
-  detail::long_divisor by_stride;
+  Index length;
+  detail::fast_divisor<Index> by_length;
+  detail::fast_divisor<Index> by_stride;
 
   MYSCAN_HOST_DEVICE indexed<detail::widened_t<T>, Index> operator()(int64 i) const {
-    const int64 row = by_stride.into(i);
-    return {in[i], static_cast<Index>(row - by_length.into(row) * length)};
+    const Index row = by_stride.into(static_cast<Index>(i));
+    return {in[i], row - by_length.into(row) * length};
   }
 };
 

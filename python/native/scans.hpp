@@ -65,8 +65,10 @@ int64 log_sum_exp(const call& c) {
 
 template <class T, class Index>
 int64 indexed_extremes(const call& c, extreme op) {
-  const read_indexed<T, Index> read{static_cast<const T*>(c.in), c.length, detail::long_divisor(c.length),
-                                    detail::long_divisor(c.stride)};
+  using divisor = detail::fast_divisor<Index>;
+  const auto length = static_cast<Index>(c.length);
+  const read_indexed<T, Index> read{static_cast<const T*>(c.in), length, divisor(length),
+                                    divisor(static_cast<Index>(c.stride))};
   const write_indexed<T> write{static_cast<T*>(c.out), c.indices};
   return scan(c, tabulated(read), thrust::make_tabulate_output_iterator(write), axis_of(c), myscan::op(op));
 }
@@ -79,7 +81,7 @@ int64 extremes(const call& c, bool largest) {
                 myscan::accumulate_as<detail::widened_t<T>>);
   }
   if constexpr (MYSCAN_HAS_KERNELS && sizeof(T) <= sizeof(int32)) {
-    if (c.length <= INT32_MAX) return indexed_extremes<T, int32>(c, op);  // pairs of 8 bytes take a third less time
+    if (c.size <= INT32_MAX) return indexed_extremes<T, int32>(c, op);  // pairs of 8 bytes take a third less time
   }
   return indexed_extremes<T, int64>(c, op);
 }

@@ -176,6 +176,9 @@ def test_lengths_past_2_to_the_32(gpu):
     x = torch.zeros(size, dtype=torch.bfloat16, device="cuda")
     x[-4:] = torch.tensor([1, 1, 1, 0])
     assert myscan.cummax(x, 0, return_indices=True)[1][-1] == size - 2
+    for rows in (2**31 // 3, 2**31 // 3 + 1):  # positions fit 32 bits only in the first
+        last = myscan.cummax(x[-3 * rows :].view(rows, 3), 0, return_indices=True)[1][-1].tolist()
+        assert last == [rows - 1, rows - 1, rows - 2]
     assert myscan.cumsum(x, 0, offsets=[0, size - 3, size])[-4:].tolist() == [1, 1, 2, 2]
     assert myscan.linear_recurrence(x, x, 0)[-4:].tolist() == [1, 2, 3, 0]
     torch.cuda.empty_cache()

@@ -1,20 +1,28 @@
 // Scans of mdspans on host data, and the stride maps behind them.
+#include <limits>
 #include <stdexcept>
+
+#include <catch2/catch_template_test_macros.hpp>
 
 #include "../support/layouts.hpp"
 
 using namespace test;
 namespace detail = myscan::detail;
 
-TEST_CASE("a long divisor is exact") {
+TEMPLATE_TEST_CASE("a fast divisor is exact", "", int, index_t) {
+  constexpr index_t largest = std::numeric_limits<TestType>::max();
+  constexpr int bits = std::numeric_limits<TestType>::digits;
   rng random(6);
+  std::vector<index_t> divisors = tabulate(100'000, [&](index_t) { return 1 + any_size(random, bits - 2); });
+  for (int bit = 0; bit < bits; ++bit)
+    divisors.insert(divisors.end(), {index_t{1} << bit, (index_t{1} << bit) + 1, largest >> bit});
   int faults = 0;
-  for (int trial = 0; trial < 100'000; ++trial) {
-    const index_t divisor = trial < 63 ? index_t{1} << trial : 1 + any_size(random, 61);
-    const index_t multiple = INT64_MAX / divisor * divisor;
+  for (const index_t divisor : divisors) {
+    const detail::fast_divisor<TestType> fast(static_cast<TestType>(divisor));
+    const index_t multiple = largest / divisor * divisor;
     for (const index_t number :
-         {index_t{0}, divisor - 1, divisor, multiple - 1, multiple, INT64_MAX, any_size(random, 62)}) {
-      faults += detail::long_divisor(divisor).into(number) != number / divisor ? 1 : 0;
+         {index_t{0}, divisor - 1, divisor, multiple - 1, multiple, largest, any_size(random, bits - 1)}) {
+      faults += fast.into(static_cast<TestType>(number)) != number / divisor ? 1 : 0;
     }
   }
   REQUIRE(faults == 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda/cmath>
+#include <cuda/std/type_traits>
 
 #include <myscan/detail/base/config.hpp>
 
@@ -51,37 +52,44 @@ class small_divisor {
   unsigned factor_ = 0;
 };
 
-/// The same for numbers below 2^63.
-class long_divisor {
+/// The same for any `Int` that is not negative.
+template <class Int>
+class fast_divisor {
+  using word = cstd::make_unsigned_t<Int>;
+  static constexpr int bits = 8 * sizeof(Int);
+
  public:
-  long_divisor() = default;
-  MYSCAN_HOST_DEVICE constexpr explicit long_divisor(index_t divisor) {
+  fast_divisor() = default;
+  MYSCAN_HOST_DEVICE constexpr explicit fast_divisor(Int divisor) {
     while ((divisor - 1) >> shift_ > 0) ++shift_;
-    factor_ = 1ULL << 63;
-    // 2^(63 + shift) / divisor, rounded up, by long division.
-    cstd::uint64_t rest = factor_ % divisor;
+    factor_ = word{1} << (bits - 1);
+    // 2^(bits - 1 + shift) / divisor, rounded up, by long division.
+    word rest = factor_ % divisor;
     factor_ /= divisor;
     for (int i = 0; i < shift_; ++i) {
-      const bool fits = 2 * rest >= static_cast<cstd::uint64_t>(divisor);
+      const bool fits = 2 * rest >= static_cast<word>(divisor);
       factor_ = 2 * factor_ + (fits ? 1 : 0);
       rest = 2 * rest - (fits ? divisor : 0);
     }
     factor_ += rest != 0 ? 1 : 0;
   }
 
-  MYSCAN_HOST_DEVICE index_t into(index_t number) const {
-    const cstd::uint64_t twice = 2 * static_cast<cstd::uint64_t>(number);
+  MYSCAN_HOST_DEVICE Int into(Int number) const {
+    const word twice = 2 * static_cast<word>(number);
 #ifdef __CUDA_ARCH__
-    return static_cast<index_t>(__umul64hi(twice, factor_) >> shift_);
+    const word high = bits == 64 ? __umul64hi(twice, factor_) : __umulhi(twice, factor_);
 #else
-    return static_cast<index_t>(static_cast<cstd::uint64_t>(static_cast<__uint128_t>(twice) * factor_ >> 64) >> shift_);
+    const auto high = static_cast<word>(static_cast<__uint128_t>(twice) * factor_ >> bits);
 #endif
+    return static_cast<Int>(high >> shift_);
   }
 
  private:
-  cstd::uint64_t factor_ = 0;
+  word factor_ = 0;
   int shift_ = 0;
 };
+
+using long_divisor = fast_divisor<index_t>;
 
 }  // namespace detail
 MYSCAN_END_NAMESPACE
