@@ -89,16 +89,22 @@ TEST_CASE("rerouted: Thrust's selections, some of which are built on CUB's, stil
   require_gpu();
   rng random(1);
   const selection_data data(random, 3'000'000);
-  for_each_selection([&](const char* name, const auto& call) {
+  for_each_selection([&](const std::string& name, const auto& call) {
     CAPTURE(name);
     const auto expected = data.outcome_of<host_array>(call, thrust::seq);
     const auto found = data.outcome_of<gpu_array>(call, thrust::device);
     REQUIRE(found.ends == expected.ends);
-    if (std::string(name).rfind("partition(", 0) == 0) return;  // its order is unspecified
-    const auto kept = [&](const std::vector<unsigned>& all) {
-      return std::vector(all.begin() + found.ends.first / data.pitch * data.pitch, all.begin() + found.ends.first);
+    if (name.rfind("partition(", 0) == 0) return;  // its order is unspecified
+    const auto kept = [&](const std::vector<unsigned>& all, index_t end) {
+      return std::vector(all.begin() + end / data.pitch * data.pitch, all.begin() + end);
     };
-    REQUIRE_SAME(kept(found.all), kept(expected.all));
+    REQUIRE_SAME(kept(found.all, found.ends.second), kept(expected.all, found.ends.second));
+
+    // Of keys that are alike but differ, Thrust's reduction gives the last on the GPU and the first in a loop.
+    const bool picks_keys = name.rfind("reduce_by_key", 0) == 0 && name.find("same") != std::string::npos;
+    const auto agree = [&](unsigned a, unsigned b) { return picks_keys ? same_half{}(a, b) : a == b; };
+    REQUIRE(first_difference(kept(found.all, found.ends.first), kept(expected.all, found.ends.first), agree) ==
+            nowhere);
   });
 }
 
