@@ -11,6 +11,8 @@ from myscan import _native
 
 Array = Any
 
+RECURRENCES = ("recurrence", "absorbing_recurrence")
+
 
 class Scan(NamedTuple):
     """What to do with the operands `x`, `other` and `initial`.
@@ -114,7 +116,7 @@ class Framework(abc.ABC):
         if plan.converts:
             x, out = self.convert(x, scan.result_type), None  # which may round or wrap
         x = self.packed(x, plan.reads)
-        if scan.name == "recurrence":
+        if scan.name in RECURRENCES:
             other = self.packed(other, plan.reads)
             initial = initial if initial is None else self.packed(initial, plan.states)
         if out is None:

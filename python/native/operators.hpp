@@ -97,6 +97,21 @@ struct exponential_sum {
   [[nodiscard]] MYSCAN_HOST_DEVICE T result() const { return peak + ::cuda::std::log1p(rest); }
 };
 
+/// A float whose zero cancels even a product that has overflowed.
+template <class T>
+struct absorbing {
+  T value;
+
+  absorbing() = default;
+  MYSCAN_HOST_DEVICE explicit absorbing(T value) : value(value) {}
+  MYSCAN_HOST_DEVICE operator T() const { return value; }  // NOLINT(google-explicit-constructor)
+
+  MYSCAN_HOST_DEVICE absorbing operator+(absorbing other) const { return absorbing(value + other.value); }
+  MYSCAN_HOST_DEVICE absorbing operator*(absorbing other) const {
+    return absorbing(value == 0 || other.value == 0 ? 0 : value * other.value);
+  }
+};
+
 /// The starts of the segments of all rows. Each row is cut where it starts and at every offset, so no item is left out.
 struct segment_start {
   const int64* offsets;

@@ -96,18 +96,28 @@ int64 minimum(const call& c) {
   return extremes<Out>(c, false);
 }
 
+template <class In, class Out, class State, class... Options>
+int64 recur(const call& c, Options... options) {
+  const auto* const factors = static_cast<const In*>(c.other);
+  return with_option(c.reverse, myscan::reverse, [&](auto... reverse) {
+    return execute(detail::api::recurrence_problem(factors, factors + c.size, static_cast<const In*>(c.in),
+                                                   static_cast<Out*>(c.out), axis_of(c), myscan::accumulate_as<State>,
+                                                   options..., reverse...),
+                   c);
+  });
+}
+
 template <class In, class Out>
 int64 recurrence(const call& c) {
-  const auto* const factors = static_cast<const In*>(c.other);
   const auto states = myscan::init_each(static_cast<const detail::widened_t<Out>*>(c.initial));
-  return with_option(c.with_initial, states, [&](auto... initial) {
-    return with_option(c.reverse, myscan::reverse, [&](auto... reverse) {
-      return execute(detail::api::recurrence_problem(factors, factors + c.size, static_cast<const In*>(c.in),
-                                                     static_cast<Out*>(c.out), axis_of(c),
-                                                     myscan::accumulate_as<accumulator_t<Out>>, initial..., reverse...),
-                     c);
-    });
-  });
+  return with_option(c.with_initial, states,
+                     [&](auto... initial) { return recur<In, Out, accumulator_t<Out>>(c, initial...); });
+}
+
+/// For the derivatives of products, which start from zero.
+template <class In, class Out>
+int64 absorbing_recurrence(const call& c) {
+  return recur<In, Out, absorbing<accumulator_t<Out>>>(c);
 }
 
 }  // namespace native

@@ -71,6 +71,18 @@ def test_cumprod_at_zeros(device, reverse, exclusive):
     check_derivatives(lambda x: myscan.cumprod(x, 1, reverse=reverse, exclusive=exclusive), x.requires_grad_())
 
 
+@each_direction
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])
+def test_a_zero_cancels_later_products_that_overflow(device, dtype, reverse):
+    large = torch.finfo(dtype).max / 4
+    order = (lambda items: items[::-1]) if reverse else list
+    product = functools.partial(myscan.cumprod, axis=0, reverse=reverse)
+    for items, expected in [([2, 0, 0], [1, 2, 0]), ([2, 0, large], [1, torch.inf, 0])]:
+        x = torch.tensor(order([*items, large, large, large]), dtype=dtype, device=device)
+        for jacobian in (jacrev, jacfwd):
+            assert jacobian(lambda x: product(x).sum())(x).tolist() == order([*expected, 0, 0, 0])
+
+
 def test_logcumsumexp_gives_masked_items_no_gradient(device):
     x = torch.tensor([-torch.inf, -torch.inf, 0, -torch.inf, 0], device=device)
     for jacobian in (jacrev, jacfwd):

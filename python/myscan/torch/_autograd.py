@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from myscan import _native
-from myscan._framework import Scan
+from myscan._framework import RECURRENCES, Scan
 from myscan.torch import _derivatives
 from myscan.torch._tensors import DTYPES, FRAMEWORK, are_plain
 
@@ -96,7 +96,7 @@ def _compute(x: Tensor, other: Tensor | None, initial: Tensor | None, *fields: A
     scan = Scan(*fields)
     # A traced graph may have been given other inputs than those that were checked.
     fits = all(operand is None or operand.device == x.device for operand in (other, initial))
-    if scan.name == "recurrence":
+    if scan.name in RECURRENCES:
         fits &= other is not None and other.shape == x.shape
         fits &= initial is None or initial.shape == x.shape[: scan.axis] + x.shape[scan.axis + 1 :]
     if not fits:

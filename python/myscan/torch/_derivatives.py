@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from myscan import _native
-from myscan._framework import Scan
+from myscan._framework import RECURRENCES, Scan
 from myscan.torch._tensors import FRAMEWORK
 
 Gradients = tuple[Tensor, Tensor | None, Tensor | None]
@@ -16,6 +16,8 @@ Gradients = tuple[Tensor, Tensor | None, Tensor | None]
 
 class Derivatives(abc.ABC):
     """Tangents and gradients are those of `x`, `other` and `initial`."""
+
+    recurrence = "recurrence"
 
     def __init__(self, scan: Scan) -> None:
         self.scan = scan
@@ -55,7 +57,7 @@ class Derivatives(abc.ABC):
         return torch.cat([rest, edge] if reverse else [edge, rest], axis)
 
     def recur(self, factors: Tensor, terms: Tensor, reverse: bool, initial: Tensor | None = None) -> Tensor:
-        scan = Scan("recurrence", FRAMEWORK.type_name(factors.dtype), self.scan.axis, reverse)
+        scan = Scan(self.recurrence, FRAMEWORK.type_name(factors.dtype), self.scan.axis, reverse)
         return FRAMEWORK.run(scan, terms, factors, initial)
 
     def recur_back(self, factors: Tensor, grad: Tensor) -> Tensor:
@@ -91,10 +93,20 @@ class Linearized(Derivatives):
         factors, weights = self.coefficients(self.widen(*saved))
         if self.scan.exclusive:
             grad = self.shift(grad, not self.scan.reverse)
-        return weights * self.recur_back(factors, grad), None, None
+        return self.weigh(weights, self.recur_back(factors, grad)), None, None
+
+    def weigh(self, weights: Tensor, sums: Tensor) -> Tensor:
+        return weights * sums
 
 
 class Product(Linearized):
+    """The products of the items after a zero may overflow, though no result does. A zero must cancel those too."""
+
+    recurrence = "absorbing_recurrence"
+
+    def weigh(self, weights: Tensor, sums: Tensor) -> Tensor:
+        return weights * torch.where(weights == 0, sums.nan_to_num(), sums)
+
     def coefficients(self, x: Tensor) -> tuple[Tensor, Tensor]:
         return x, self.run(x, result_type=self.wide, exclusive=True)  # with no division, so zeros are no exception
 
@@ -147,7 +159,7 @@ _BY_NAME: dict[str, type[Derivatives]] = {
     "log_sum_exp": LogSumExp,
     "maximum": Extreme,
     "minimum": Extreme,
-    "recurrence": Recurrence,
+    **dict.fromkeys(RECURRENCES, Recurrence),
 }
 
 
