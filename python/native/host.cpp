@@ -3,6 +3,8 @@
 
 MYSCAN_ENTRIES(sum)
 MYSCAN_ENTRIES(product)
+MYSCAN_ENTRY(absorbing_product, float32, float32)
+MYSCAN_ENTRY(absorbing_product, float64, float64)
 MYSCAN_ENTRIES(segmented_sum)
 MYSCAN_ENTRIES(recurrence)
 MYSCAN_ENTRY(absorbing_recurrence, float32, float32)

@@ -48,6 +48,14 @@ int64 product(const call& c) {
   return accumulate<In, Out>(c, axis_of(c), myscan::op(::cuda::std::multiplies<>{}));
 }
 
+/// For the derivatives of products, which need only the exclusive form.
+template <class In, class Out>
+int64 absorbing_product(const call& c) {
+  using factor = absorbing<accumulator_t<Out>>;
+  return scan(c, static_cast<const In*>(c.in), static_cast<Out*>(c.out), axis_of(c), myscan::accumulate_as<factor>,
+              myscan::op(::cuda::std::multiplies<>{}), myscan::exclusive, myscan::init(factor(1)));
+}
+
 /// Along the last axis only.
 template <class In, class Out>
 int64 segmented_sum(const call& c) {

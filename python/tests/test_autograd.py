@@ -83,6 +83,23 @@ def test_a_zero_cancels_later_products_that_overflow(device, dtype, reverse):
             assert jacobian(lambda x: product(x).sum())(x).tolist() == order([*expected, 0, 0, 0])
 
 
+@each_direction
+@pytest.mark.parametrize("exclusive", [False, True])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
+@pytest.mark.parametrize("shape", [(1, 100_000, 1), (3, 5000, 1), (2, 5000, 3), (2, 200, 300)], ids=str)
+def test_a_zero_cancels_overflows_along_a_long_axis(device, shape, dtype, exclusive, reverse):
+    x = torch.full(shape, 1000, dtype=dtype, device=device)
+    x[:, 0], x[:, 1:3] = 2, 0
+    expected = torch.zeros_like(x)
+    expected[:, 0], expected[:, 1] = 1, 2
+    if reverse:
+        x, expected = x.flip(1), expected.flip(1)
+    product = functools.partial(myscan.cumprod, axis=1, reverse=reverse, exclusive=exclusive)
+    assert torch.equal(torch.func.grad(lambda x: product(x).sum())(x), expected)
+    tangent = torch.func.jvp(product, (x,), (torch.ones_like(x),))[1]
+    assert torch.equal(tangent.sum(1), expected.sum(1))
+
+
 def test_logcumsumexp_gives_masked_items_no_gradient(device):
     x = torch.tensor([-torch.inf, -torch.inf, 0, -torch.inf, 0], device=device)
     for jacobian in (jacrev, jacfwd):

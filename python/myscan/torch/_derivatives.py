@@ -100,7 +100,7 @@ class Linearized(Derivatives):
 
 
 class Product(Linearized):
-    """The products of the items after a zero may overflow, though no result does. A zero must cancel those too."""
+    """The products of the items after a zero may overflow, and the zero must cancel those too."""
 
     recurrence = "absorbing_recurrence"
 
@@ -108,7 +108,8 @@ class Product(Linearized):
         return weights * torch.where(weights == 0, sums.nan_to_num(), sums)
 
     def coefficients(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        return x, self.run(x, result_type=self.wide, exclusive=True)  # with no division, so zeros are no exception
+        # There is no division, so zeros are no exception.
+        return x, self.run(x, name="absorbing_product", result_type=self.wide, exclusive=True)
 
 
 class LogSumExp(Linearized):
@@ -156,6 +157,7 @@ _BY_NAME: dict[str, type[Derivatives]] = {
     "sum": Sum,
     "segmented_sum": Sum,
     "product": Product,
+    "absorbing_product": Product,
     "log_sum_exp": LogSumExp,
     "maximum": Extreme,
     "minimum": Extreme,
