@@ -114,7 +114,9 @@ int64 execute(const Problem& problem, const call& c) {
 #  define MYSCAN_16_BIT_ENTRIES(function)
 #endif
 
-#define MYSCAN_FLOAT_ENTRIES(function) \
-  MYSCAN_16_BIT_ENTRIES(function) MYSCAN_ENTRY(function, float32, float32) MYSCAN_ENTRY(function, float64, float64)
+#define MYSCAN_WIDE_FLOAT_ENTRIES(function) \
+  MYSCAN_ENTRY(function, float32, float32) MYSCAN_ENTRY(function, float64, float64)
+
+#define MYSCAN_FLOAT_ENTRIES(function) MYSCAN_16_BIT_ENTRIES(function) MYSCAN_WIDE_FLOAT_ENTRIES(function)
 
 #define MYSCAN_ENTRIES(function) MYSCAN_FLOAT_ENTRIES(function) MYSCAN_ENTRY(function, int64, int64)

@@ -97,7 +97,7 @@ struct exponential_sum {
   [[nodiscard]] MYSCAN_HOST_DEVICE T result() const { return peak + ::cuda::std::log1p(rest); }
 };
 
-/// A float whose zero cancels even a product that has overflowed.
+/// A float whose zero cancels even infinity and NaN, which a product that overflows can be.
 template <class T>
 struct absorbing {
   T value;

@@ -2,6 +2,5 @@
 #include "scans.hpp"
 
 MYSCAN_ENTRIES(product)
-MYSCAN_ENTRY(absorbing_product, float32, float32)
-MYSCAN_ENTRY(absorbing_product, float64, float64)
+MYSCAN_WIDE_FLOAT_ENTRIES(absorbing_product)
 MYSCAN_FLOAT_ENTRIES(log_sum_exp)

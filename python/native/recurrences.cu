@@ -2,5 +2,4 @@
 #include "scans.hpp"
 
 MYSCAN_ENTRIES(recurrence)
-MYSCAN_ENTRY(absorbing_recurrence, float32, float32)
-MYSCAN_ENTRY(absorbing_recurrence, float64, float64)
+MYSCAN_WIDE_FLOAT_ENTRIES(absorbing_recurrence)
