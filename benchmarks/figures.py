@@ -258,7 +258,7 @@ def blocks(results: Path) -> dict[str, str]:
             {peer: figure(peer, min, lambda p: p.microseconds) for peer in grouped(frameworks, lambda p: p.peer)},
         ),
         "host": grid(scans, r"host/(\w+)/(\w+)", r"\1", r"\2", "Length x stride"),
-        "tensors": ratios(read(results, "tensors")),
+        "tensors": ratios(read(results, "tensors") + read(results, "large_tensors")),
         "short selections": table(
             "Items",
             grouped(having(kept, peer="myscan|Thrust.*"), lambda p: p.peer),
