@@ -11,6 +11,7 @@ from myscan._numpy import NumPy
 
 class CuPy(NumPy):
     module = cupy
+    array_types = (cupy.ndarray,)
 
     def convert(self, x: Array, type_name: str) -> Array:
         with x.device:

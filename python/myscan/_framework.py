@@ -46,6 +46,7 @@ class Framework(abc.ABC):
     """Types go by NumPy's names."""
 
     module: ModuleType
+    array_types: tuple[type, ...]
     axis_error: type[Exception]
     first_extreme_wins: bool
 

@@ -2,7 +2,6 @@
 
 import numbers
 import operator
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -124,21 +123,24 @@ def _extremes(name: str, x: Array, axis: int | None, dim: int | None, reverse: b
 
 
 def _framework_of(x: Array) -> Framework:
-    """It imports none, since whoever made the array has."""
-    if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
+    """An attribute tells which is worth importing. A look at `sys.modules` can make torch.compile fail."""
+    if hasattr(x, "is_meta"):
         import myscan.torch._tensors as tensors
 
-        return tensors.FRAMEWORK
-    if (cupy := sys.modules.get("cupy")) and isinstance(x, cupy.ndarray):
+        if isinstance(x, tensors.FRAMEWORK.array_types):
+            return tensors.FRAMEWORK
+    if hasattr(x, "reduced_view"):
         import myscan._cupy as cupy_arrays
 
-        return cupy_arrays.FRAMEWORK
-    if (numpy := sys.modules.get("numpy")) and isinstance(x, (numpy.ndarray, numpy.generic)):
+        if isinstance(x, cupy_arrays.FRAMEWORK.array_types):
+            return cupy_arrays.FRAMEWORK
+    if hasattr(x, "__array_priority__"):
         import myscan._numpy as numpy_arrays
 
         if hasattr(x, "filled"):
             raise TypeError("myscan would ignore the mask of a masked array. Pass x.filled(value)")
-        return numpy_arrays.FRAMEWORK
+        if isinstance(x, numpy_arrays.FRAMEWORK.array_types):
+            return numpy_arrays.FRAMEWORK
     raise TypeError(
         f"myscan takes a PyTorch tensor, a CuPy array or a NumPy array, not {type(x).__name__}. "
         "Convert it with torch.as_tensor, cupy.asarray or numpy.asarray"

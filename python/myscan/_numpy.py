@@ -13,6 +13,7 @@ _NAMES: dict[Any, str] = {}  # since NumPy is slow to name a type
 
 class NumPy(Framework):
     module: ModuleType = numpy
+    array_types: tuple[type, ...] = (numpy.ndarray, numpy.generic)
     axis_error = numpy.exceptions.AxisError
     first_extreme_wins = True  # as in argmax
 

@@ -194,6 +194,17 @@ def test_compile(device, dynamic):
             torch.testing.assert_close(value_and_gradient(compiled, x), value_and_gradient(all_forms, x))
 
 
+def test_compile_takes_parameters(device):
+    a = torch.nn.Parameter(torch.rand(5, device=device))
+
+    def f(x):
+        return myscan.linear_recurrence(a, myscan.cumsum(a, 0) + x, 0)
+
+    x = torch.randn(5, device=device, requires_grad=True)
+    compiled = torch.compile(f, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(value_and_gradient(compiled, x), value_and_gradient(f, x))
+
+
 def test_compiled_transforms_keep_their_derivatives(device):
     def f(x):
         product = functools.partial(myscan.cumprod, axis=0)

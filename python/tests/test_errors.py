@@ -1,5 +1,7 @@
 """Bad arguments raise the usual exception, with a message that names the fix."""
 
+import types
+
 import myscan
 import numpy as np
 import pytest
@@ -36,6 +38,7 @@ def test_kinds_of_array(function):
     for x, fix in [
         ([1, 2], "numpy.asarray"),
         (None, "numpy.asarray"),
+        (types.SimpleNamespace(is_meta=False, __array_priority__=0), "numpy.asarray"),
         (np.ma.array([1, 2], mask=[0, 1]), "filled"),
         (np.array([1, None]), "float32"),
         (np.array(["a"]), "float32"),

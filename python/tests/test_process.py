@@ -34,6 +34,17 @@ assert f(torch.ones(3)).tolist() == [1, 2, 3]
 """)
 
 
+def test_modules_may_be_imported_while_a_call_is_compiled():
+    """Other threads and finalizers do that. Here every garbage collection does."""
+    run_python("""
+import gc, sys, types, numpy, torch, myscan
+f = torch.compile(lambda x: myscan.cumsum(x, 0), backend="eager")
+gc.callbacks.append(lambda *_: sys.modules.setdefault(f"new_{len(sys.modules)}", types.ModuleType("new")))
+assert f(torch.ones(3)).tolist() == f(numpy.ones(3)).tolist() == [1, 2, 3]
+gc.callbacks.pop()
+""")
+
+
 def test_the_cpu_scans_without_the_gil():
     x = np.zeros(10_000_000)
     started, others_ran = threading.Event(), threading.Event()

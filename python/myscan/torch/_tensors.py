@@ -36,6 +36,7 @@ def are_plain(*operands: Tensor | None) -> bool:
 
 class PyTorch(Framework):
     module = torch
+    array_types = (Tensor,)
     axis_error = IndexError
     first_extreme_wins = False
 
