@@ -123,24 +123,27 @@ def _extremes(name: str, x: Array, axis: int | None, dim: int | None, reverse: b
 
 
 def _framework_of(x: Array) -> Framework:
-    """An attribute tells which is worth importing. A look at `sys.modules` can make torch.compile fail."""
-    if hasattr(x, "is_meta"):
-        import myscan.torch._tensors as tensors
+    """An attribute tells which to import and ask. A look at `sys.modules` can make torch.compile fail."""
+    try:
+        if hasattr(x, "is_meta"):
+            import myscan.torch._tensors as tensors
 
-        if isinstance(x, tensors.FRAMEWORK.array_types):
-            return tensors.FRAMEWORK
-    if hasattr(x, "reduced_view"):
-        import myscan._cupy as cupy_arrays
+            if isinstance(x, tensors.FRAMEWORK.array_types):
+                return tensors.FRAMEWORK
+        if hasattr(x, "reduced_view"):
+            import myscan._cupy as cupy_arrays
 
-        if isinstance(x, cupy_arrays.FRAMEWORK.array_types):
-            return cupy_arrays.FRAMEWORK
-    if hasattr(x, "__array_priority__"):
-        import myscan._numpy as numpy_arrays
+            if isinstance(x, cupy_arrays.FRAMEWORK.array_types):
+                return cupy_arrays.FRAMEWORK
+        if hasattr(x, "__array_priority__"):
+            import myscan._numpy as numpy_arrays
 
-        if hasattr(x, "filled"):
-            raise TypeError("myscan would ignore the mask of a masked array. Pass x.filled(value)")
-        if isinstance(x, numpy_arrays.FRAMEWORK.array_types):
-            return numpy_arrays.FRAMEWORK
+            if isinstance(x, numpy_arrays.FRAMEWORK.array_types):
+                if hasattr(x, "filled"):
+                    raise TypeError("myscan would ignore the mask of a masked array. Pass x.filled(value)")
+                return numpy_arrays.FRAMEWORK
+    except ModuleNotFoundError:
+        pass  # it only resembles the arrays of a framework that is not installed
     raise TypeError(
         f"myscan takes a PyTorch tensor, a CuPy array or a NumPy array, not {type(x).__name__}. "
         "Convert it with torch.as_tensor, cupy.asarray or numpy.asarray"

@@ -205,6 +205,14 @@ def test_compile_takes_parameters(device):
     torch.testing.assert_close(value_and_gradient(compiled, x), value_and_gradient(f, x))
 
 
+def test_compile_takes_tensors_that_wrap_others(device):
+    from torch.testing._internal.two_tensor import TwoTensor
+
+    x = torch.ones(3, device=device)
+    sums = torch.compile(lambda x: myscan.cumsum(x, 0), fullgraph=True, backend="aot_eager")(TwoTensor(x, x * 2))
+    assert (sums.a.tolist(), sums.b.tolist()) == ([1, 2, 3], [2, 4, 6])
+
+
 def test_compiled_transforms_keep_their_derivatives(device):
     def f(x):
         product = functools.partial(myscan.cumprod, axis=0)

@@ -1,7 +1,5 @@
 """Bad arguments raise the usual exception, with a message that names the fix."""
 
-import types
-
 import myscan
 import numpy as np
 import pytest
@@ -33,12 +31,19 @@ def test_axes(arrays, function):
         function(x, 0, dim=0)
 
 
+class LookAlike:
+    """It has the attributes of every framework's arrays, as a proxy does."""
+
+    def __getattr__(self, name):
+        return None
+
+
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_kinds_of_array(function):
     for x, fix in [
         ([1, 2], "numpy.asarray"),
         (None, "numpy.asarray"),
-        (types.SimpleNamespace(is_meta=False, __array_priority__=0), "numpy.asarray"),
+        (LookAlike(), "numpy.asarray"),
         (np.ma.array([1, 2], mask=[0, 1]), "filled"),
         (np.array([1, None]), "float32"),
         (np.array(["a"]), "float32"),
